@@ -1,0 +1,65 @@
+#include "base/paths.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static char *
+user_path(const char *xdg_folder, const char *home_subfolder, const char *name)
+{
+    const char *home = g_getenv("KERF_HOME");
+    if (home == NULL || *home == '\0')
+        return g_build_filename(xdg_folder, "kerf", name, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(home, NULL);
+    return g_build_filename(absolute, home_subfolder, name, NULL);
+}
+
+char *
+kerf_path_config(const char *name)
+{
+    return user_path(g_get_user_config_dir(), "", name);
+}
+
+char *
+kerf_path_state(const char *name)
+{
+    return user_path(g_get_user_state_dir(), "state", name);
+}
+
+char *
+kerf_path_cache(const char *name)
+{
+    return user_path(g_get_user_cache_dir(), "cache", name);
+}
+
+char *
+kerf_path_bundled(const char *name)
+{
+    static const char inside_this_library = 0;
+    Dl_info library;
+    dladdr(&inside_this_library, &library);
+    g_autofree char *folder = g_path_get_dirname(library.dli_fname);
+    return g_canonicalize_filename(name != NULL ? name : ".", folder);
+}
+
+char *
+kerf_path_workspace_key(const char *root)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, root, -1);
+    return g_strndup(hash, 16);
+}
+
+gboolean
+kerf_path_is_within(const char *path, const char *folder)
+{
+    gsize length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
+}
+
+char *
+kerf_path_abbreviate(const char *path)
+{
+    const char *home = g_get_home_dir();
+    if (strlen(home) > 1 && kerf_path_is_within(path, home))
+        return g_strconcat("~", path + strlen(home), NULL);
+    return g_strdup(path);
+}

@@ -1,0 +1,22 @@
+/* paths.h: where kerf's own files are. Nothing is created here. Callers free the results.
+ * KERF_HOME puts the user's three folders in one; otherwise they follow XDG. */
+#pragma once
+
+#include <glib.h>
+
+/* `name` may be NULL for the folder itself. */
+char *kerf_path_config(const char *name);
+char *kerf_path_state(const char *name);
+char *kerf_path_cache(const char *name);
+
+/* Beside the engine: the launcher, bundled extensions and data. */
+char *kerf_path_bundled(const char *name);
+
+/* A short name for a workspace, to key its state and caches by. */
+char *kerf_path_workspace_key(const char *root);
+
+/* Whether `path` is `folder` or lies beneath it. Both must be canonical. */
+gboolean kerf_path_is_within(const char *path, const char *folder);
+
+/* With ~ for the home folder. */
+char *kerf_path_abbreviate(const char *path);

@@ -1,0 +1,21 @@
+/* settings.h: one table of settings, read from flags, the environment and the user's
+ * settings.json, strongest first. docs/settings.md lists them. */
+#pragma once
+
+#include "base/json.h"
+
+/* Immutable, so threads may share it. */
+typedef struct KerfSettings KerfSettings;
+
+/* `flags` maps setting names to values, and may be NULL. The error names the file and line, or the
+ * variable, at fault. */
+KerfSettings *kerf_settings_load(const cJSON *flags, GError **error);
+void kerf_settings_free(KerfSettings *settings);
+
+/* An object with a member of the right type for each setting that is set or has a default. */
+const cJSON *kerf_settings_values(const KerfSettings *settings);
+
+/* Sentences about what was ignored, such as an unknown key. Ends with NULL. */
+const char *const *kerf_settings_warnings(const KerfSettings *settings);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfSettings, kerf_settings_free)

@@ -1,0 +1,75 @@
+/* tool.h: a thin GLib layer over extension.h, in which a tool is a table and a function. */
+#pragma once
+
+#include <cJSON.h>
+#include <glib.h>
+#include <kerf/extension.h>
+
+typedef struct KerfCall KerfCall;
+
+typedef enum {
+    KERF_EFFECT_READ,
+    KERF_EFFECT_WRITE,
+    KERF_EFFECT_EXECUTE,
+    KERF_EFFECT_NETWORK,
+    KERF_EFFECT_STATE,
+} KerfEffect;
+
+typedef enum {
+    KERF_PARAM_STRING,
+    KERF_PARAM_INT,
+    KERF_PARAM_BOOL,
+    KERF_PARAM_ARRAY,
+    KERF_PARAM_OBJECT,
+} KerfParamType;
+
+typedef enum { KERF_OPTIONAL, KERF_REQUIRED } KerfNeed;
+
+typedef struct {
+    const char *name;
+    KerfParamType type;
+    KerfNeed need;
+    const char *description; /* may be NULL: every byte here is sent with every request */
+    const char *schema;      /* NULL, or a JSON object of further schema keywords */
+} KerfParam;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    KerfEffect effect;
+    gboolean on_demand;  /* left out of requests, and reached through discover_tools */
+    const char *subject; /* the parameter to show beside the tool's name */
+    const KerfParam *params;
+    gsize n_params;
+
+    /* Returns the text for the model, or NULL with an error that says how to do better. */
+    char *(*run)(KerfCall *call, GError **error);
+} KerfTool;
+
+/* For `activate`. `tools` ends with NULL, and must last as long as the process. */
+void kerf_tools_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfTool *const *tools);
+
+/* Arguments are borrowed until `run` returns. */
+const cJSON *kerf_call_get(KerfCall *call, const char *name);
+const char *kerf_call_get_string(KerfCall *call, const char *name, const char *fallback);
+gint64 kerf_call_get_int(KerfCall *call, const char *name, gint64 fallback);
+gboolean kerf_call_get_bool(KerfCall *call, const char *name, gboolean fallback);
+
+/* Both take ownership of `params`; the caller owns the result. */
+cJSON *kerf_call_request(KerfCall *call, const char *service, cJSON *params, GError **error);
+cJSON *kerf_call_stream(KerfCall *call, const char *service, cJSON *params, KerfSink sink,
+                        gpointer data, GError **error);
+
+/* A few words for the tool's row on screen, such as "36 lines". */
+void kerf_call_set_summary(KerfCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The result's fields for programs. Takes ownership. */
+void kerf_call_set_data(KerfCall *call, cJSON *data);
+
+/* Marks the returned text as a failure, such as the output of a command that exited with 1. */
+void kerf_call_set_failed(KerfCall *call);
+
+gboolean kerf_call_cancelled(KerfCall *call);
+
+/* Returns `text`, or if it is long its head and tail, with the path of a file that holds it all. */
+char *kerf_call_spill(KerfCall *call, const char *text);

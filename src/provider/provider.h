@@ -1,0 +1,50 @@
+/* provider.h: the provider plane: one model call, with no vendor's format showing.
+ *
+ * History is a list of journal records (docs/session.md), of which these are sent:
+ *   user         {text}
+ *   note         {text}, a late fact from kerf itself
+ *   assistant    {text, thinking?, calls?: [{id, name, arguments}], stop, usage?, origin?, opaque?}
+ *   tool_result  {call_id, text, error}
+ * `arguments` is the text that the model wrote, valid JSON or not. `stop` is "end", "calls",
+ * "length", "refusal" or "aborted". `usage` is {input, output, cache_read}, where input includes
+ * cache_read. Records may come from a damaged file, so any member may be missing. */
+#pragma once
+
+#include "base/json.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+    const char *system;
+    const cJSON *tools;       /* [{name, description, parameters}] */
+    const GPtrArray *history; /* of cJSON */
+} KerfRequest;
+
+/* Called on the thread that asked. Strings are borrowed. */
+typedef struct {
+    /* All that arrived since the last call. Either may be empty. */
+    void (*delta)(const char *text, const char *thinking, gpointer data);
+    /* What was streamed so far is void, and the call is made again after the delay. */
+    void (*retry)(int attempt, int attempts, gint64 delay_ms, const char *reason, gpointer data);
+    gpointer data;
+} KerfReplyListener;
+
+typedef struct KerfProvider KerfProvider;
+
+typedef struct {
+    /* Blocks, retrying what can be retried, and returns an `assistant` record. Its calls all have
+     * ids that are new to the history. Once cancelled it fails with KERF_ERROR_CANCELLED. */
+    cJSON *(*complete)(KerfProvider *provider, const KerfRequest *request,
+                       const KerfReplyListener *listener, GCancellable *cancellable,
+                       GError **error);
+    void (*free)(KerfProvider *provider);
+} KerfProviderOps;
+
+/* An implementation starts with this. */
+struct KerfProvider {
+    const KerfProviderOps *ops;
+};
+
+/* Talks to the model that the settings' values name, and copies what it needs of them. Does no
+ * I/O. With no model set up, the error says exactly what to set. */
+KerfProvider *kerf_provider_new_local(const cJSON *settings, GError **error);

@@ -1,0 +1,22 @@
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.kerf import Kerf  # noqa: E402
+from support.model import Model  # noqa: E402
+
+
+@pytest.fixture
+def model():
+    server = Model()
+    yield server
+    server.close()
+    assert not server.faults
+
+
+@pytest.fixture
+def kerf(tmp_path, model):
+    """Fails the test afterwards if a sanitizer reported anything."""
+    runner = Kerf(tmp_path, model.url)
+    yield runner
+    runner.close()

@@ -1,0 +1,20 @@
+# Each FOLDER_TOPIC.c is one GLib test program, linked to the target of that folder. An extension's
+# test is linked to its sources instead. tests/e2e/test_unit.py runs them.
+file(GLOB tests CONFIGURE_DEPENDS *.c)
+foreach(source ${tests})
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX MATCH "^[^_]+" folder ${name})
+  add_executable(unit-${name} ${source})
+  set_target_properties(unit-${name} PROPERTIES OUTPUT_NAME ${name}
+    RUNTIME_OUTPUT_DIRECTORY ${KERF_LIB_DIR}/unit)
+  if(TARGET extension-${folder})
+    if(NOT TARGET sources-${folder})
+      get_target_property(sources extension-${folder} SOURCES)
+      add_library(sources-${folder} STATIC ${sources})
+      target_link_libraries(sources-${folder} PUBLIC tool)
+      target_include_directories(sources-${folder} PUBLIC ${PROJECT_SOURCE_DIR}/extensions/${folder})
+    endif()
+    set(folder sources-${folder})
+  endif()
+  target_link_libraries(unit-${name} PRIVATE ${folder})
+endforeach()
