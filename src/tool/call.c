@@ -1,0 +1,90 @@
+#include "tool/call.h"
+
+#include "base/error.h"
+#include "base/json.h"
+
+const cJSON *
+kerf_call_get(KerfCall *call, const char *name)
+{
+    return kerf_json_get(call->arguments, name);
+}
+
+const char *
+kerf_call_get_string(KerfCall *call, const char *name, const char *fallback)
+{
+    return kerf_json_get_string(call->arguments, name, fallback);
+}
+
+gint64
+kerf_call_get_int(KerfCall *call, const char *name, gint64 fallback)
+{
+    return kerf_json_get_int(call->arguments, name, fallback);
+}
+
+gboolean
+kerf_call_get_bool(KerfCall *call, const char *name, gboolean fallback)
+{
+    return kerf_json_get_bool(call->arguments, name, fallback);
+}
+
+static char *
+print_and_free(cJSON *params)
+{
+    g_autoptr(cJSON) owned = params != NULL ? params : cJSON_CreateObject();
+    return kerf_json_print(owned);
+}
+
+static cJSON *
+unwrap(const char *printed, GError **error)
+{
+    g_autoptr(cJSON) reply = kerf_json_parse(printed, -1, error);
+    const cJSON *failure = kerf_json_get(reply, "error");
+    if (failure != NULL) {
+        kerf_fail(error, kerf_error_code_from_name(kerf_json_get_string(failure, "code", NULL)),
+                  "%s", kerf_json_get_string(failure, "message", ""));
+    }
+    return kerf_json_steal(reply, "result");
+}
+
+cJSON *
+kerf_call_request(KerfCall *call, const char *service, cJSON *params, GError **error)
+{
+    g_autofree char *json = print_and_free(params);
+    return unwrap(call->host->request(call->handle, service, json), error);
+}
+
+cJSON *
+kerf_call_stream(KerfCall *call, const char *service, cJSON *params, KerfSink sink, gpointer data,
+                 GError **error)
+{
+    g_autofree char *json = print_and_free(params);
+    return unwrap(call->host->stream(call->handle, service, json, sink, data), error);
+}
+
+void
+kerf_call_set_summary(KerfCall *call, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *summary = g_strdup_vprintf(format, args);
+    va_end(args);
+    kerf_json_set(call->result, "summary", kerf_json_string(summary));
+}
+
+void
+kerf_call_set_data(KerfCall *call, cJSON *data)
+{
+    kerf_json_set(call->result, "data", data);
+}
+
+void
+kerf_call_set_failed(KerfCall *call)
+{
+    kerf_json_set(call->result, "error", kerf_json_bool(TRUE));
+}
+
+gboolean
+kerf_call_cancelled(KerfCall *call)
+{
+    return call->host->cancelled(call->handle) != 0;
+}

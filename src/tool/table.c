@@ -1,0 +1,85 @@
+/* table.c: registers KerfTool tables with the host. */
+#include "base/json.h"
+#include "tool/call.h"
+
+/* The host's table lasts as long as the process, and each plugin has its own copy of this. */
+static const KerfHost *the_host;
+
+static const char *const effect_names[] = {
+    [KERF_EFFECT_READ] = "read",       [KERF_EFFECT_WRITE] = "write",
+    [KERF_EFFECT_EXECUTE] = "execute", [KERF_EFFECT_NETWORK] = "network",
+    [KERF_EFFECT_STATE] = "state",
+};
+
+static const char *const type_names[] = {
+    [KERF_PARAM_STRING] = "string", [KERF_PARAM_INT] = "integer",   [KERF_PARAM_BOOL] = "boolean",
+    [KERF_PARAM_ARRAY] = "array",   [KERF_PARAM_OBJECT] = "object",
+};
+
+static cJSON *
+param_schema(const KerfParam *param)
+{
+    cJSON *schema = kerf_json_object("type", kerf_json_string(type_names[param->type]),
+                                     "description", kerf_json_string(param->description), NULL);
+    if (param->schema == NULL)
+        return schema;
+
+    g_autoptr(cJSON) keywords = kerf_json_parse(param->schema, -1, NULL);
+    g_return_val_if_fail(cJSON_IsObject(keywords), schema);
+    KERF_JSON_FOREACH(keyword, keywords)
+        kerf_json_set(schema, keyword->string, kerf_json_copy(keyword));
+    return schema;
+}
+
+static cJSON *
+tool_schema(const KerfTool *tool)
+{
+    cJSON *properties = cJSON_CreateObject();
+    cJSON *required = cJSON_CreateArray();
+    for (gsize i = 0; i < tool->n_params; i++) {
+        kerf_json_set(properties, tool->params[i].name, param_schema(&tool->params[i]));
+        if (tool->params[i].need == KERF_REQUIRED)
+            cJSON_AddItemToArray(required, kerf_json_string(tool->params[i].name));
+    }
+    if (required->child == NULL)
+        g_clear_pointer(&required, cJSON_Delete);
+    return kerf_json_object("type", kerf_json_string("object"), "properties", properties,
+                            "required", required, "additionalProperties", kerf_json_bool(FALSE),
+                            NULL);
+}
+
+static void
+run_tool(KerfHostCall *handle, const char *json, void *data)
+{
+    const KerfTool *tool = data;
+    g_autoptr(cJSON) arguments = kerf_json_parse(json, -1, NULL);
+    g_autoptr(cJSON) result = cJSON_CreateObject();
+    KerfCall call = { the_host, handle, arguments, result };
+
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = tool->run(&call, &error);
+    if (error != NULL)
+        kerf_call_set_failed(&call);
+    kerf_json_set(result, "text", kerf_json_string(error != NULL ? error->message : text));
+
+    g_autofree char *printed = kerf_json_print(result);
+    the_host->finish(handle, printed);
+}
+
+void
+kerf_tools_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfTool *const *tools)
+{
+    if (g_once_init_enter(&the_host))
+        g_once_init_leave(&the_host, host);
+
+    for (; *tools != NULL; tools++) {
+        const KerfTool *tool = *tools;
+        g_autoptr(cJSON) definition = kerf_json_object(
+            "name", kerf_json_string(tool->name), "description", kerf_json_string(tool->summary),
+            "parameters", tool_schema(tool), "effect", kerf_json_string(effect_names[tool->effect]),
+            "on_demand", kerf_json_bool(tool->on_demand), "subject",
+            kerf_json_string(tool->subject), NULL);
+        g_autofree char *printed = kerf_json_print(definition);
+        host->add_tool(plugin, printed, run_tool, (gpointer)tool);
+    }
+}
