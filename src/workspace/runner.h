@@ -37,6 +37,8 @@ typedef struct {
     KerfSandboxLevel level;
     const char *name;   /* "none" or "full" */
     const char *reason; /* why the level is lower than was wanted; NULL if it is not */
+    const char
+        *warning; /* a sentence to show at the start, if commands will be hampered; or NULL */
 } KerfSandboxState;
 
 /* Probes the sandbox, which takes a few milliseconds. `root` is canonical. */

@@ -1,0 +1,74 @@
+#include "filter.h"
+
+#include "report.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+/* ptrace is not here: LeakSanitizer and debuggers need it, and Landlock keeps it inside. */
+static const int refused[] = {
+    SCMP_SYS(mount),         SCMP_SYS(umount2),         SCMP_SYS(pivot_root),
+    SCMP_SYS(open_tree),     SCMP_SYS(move_mount),      SCMP_SYS(fsopen),
+    SCMP_SYS(fsconfig),      SCMP_SYS(fsmount),         SCMP_SYS(fspick),
+    SCMP_SYS(mount_setattr), SCMP_SYS(setns),           SCMP_SYS(open_by_handle_at),
+    SCMP_SYS(bpf),           SCMP_SYS(perf_event_open), SCMP_SYS(userfaultfd),
+    SCMP_SYS(keyctl),        SCMP_SYS(add_key),         SCMP_SYS(request_key),
+    SCMP_SYS(init_module),   SCMP_SYS(finit_module),    SCMP_SYS(delete_module),
+    SCMP_SYS(kexec_load),    SCMP_SYS(syslog),          SCMP_SYS(kexec_file_load),
+};
+
+/* A filter cannot see what these are asked to do. ENOSYS makes programs use the older calls. */
+static const int absent[] = { SCMP_SYS(clone3), SCMP_SYS(io_uring_setup), SCMP_SYS(io_uring_enter),
+                              SCMP_SYS(io_uring_register) };
+
+static void
+check(int result)
+{
+    if (result < 0) {
+        errno = -result;
+        fail("set up the seccomp filter");
+    }
+}
+
+static void
+refuse_if(scmp_filter_ctx filter, int call, int error, struct scmp_arg_cmp condition)
+{
+    check(seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(error), call, 1, &condition));
+}
+
+/* Some families, such as vsock, reach past a network namespace. */
+static void
+refuse_other_families(scmp_filter_ctx filter)
+{
+    for (int family = 0; family < AF_NETLINK; family++) {
+        if (family != AF_UNIX && family != AF_INET && family != AF_INET6)
+            refuse_if(filter, SCMP_SYS(socket), EAFNOSUPPORT, SCMP_A0(SCMP_CMP_EQ, family, 0));
+    }
+    refuse_if(filter, SCMP_SYS(socket), EAFNOSUPPORT, SCMP_A0(SCMP_CMP_GT, AF_NETLINK, 0));
+}
+
+void
+apply_filter(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    check(filter == NULL ? -ENOMEM : 0);
+    check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS));
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), refused[i], 0));
+    for (size_t i = 0; i < sizeof absent / sizeof *absent; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), absent[i], 0));
+
+    struct scmp_arg_cmp new_user = SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER);
+    refuse_if(filter, SCMP_SYS(unshare), EPERM, new_user);
+    refuse_if(filter, SCMP_SYS(clone), EPERM, new_user);
+
+    /* The kernel reads only 32 bits of an ioctl request. */
+    refuse_if(filter, SCMP_SYS(ioctl), EPERM, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
+    refuse_if(filter, SCMP_SYS(ioctl), EPERM, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCLINUX));
+    refuse_other_families(filter);
+    check(seccomp_load(filter));
+}

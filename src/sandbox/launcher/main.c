@@ -1,0 +1,172 @@
+/* main.c: the launcher, which stands between kerf and every command. See ../protocol.h.
+ *
+ * A confined command is three processes: the launcher, its child that is init in a new pid
+ * namespace, and the command. When init ends, the kernel kills whatever is left. */
+#include "../protocol.h"
+#include "filter.h"
+#include "holder.h"
+#include "landlock.h"
+#include "report.h"
+#include "supervise.h"
+#include "view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <linux/securebits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+static const char *const mount_options[] = {
+    [MOUNT_READ] = KERF_OPTION_READ,
+    [MOUNT_WRITE] = KERF_OPTION_WRITE,
+    [MOUNT_HIDE] = KERF_OPTION_HIDE,
+    [MOUNT_UNPLUG] = KERF_OPTION_UNPLUG,
+};
+
+static _Noreturn void
+usage(void)
+{
+    fputs("kerf-sandbox is started by kerf. Use: kerf sandbox -- COMMAND...\n", stderr);
+    _exit(EXIT_USAGE);
+}
+
+static MountKind
+mount_kind(const char *option)
+{
+    for (MountKind kind = MOUNT_READ; kind <= MOUNT_UNPLUG; kind++) {
+        if (strcmp(option, mount_options[kind]) == 0)
+            return kind;
+    }
+    usage();
+}
+
+static Plan
+read_plan(int count, char **words)
+{
+    Plan plan = { .cwd = "/", .mounts = calloc(count, sizeof(Mount)) };
+    if (plan.mounts == NULL)
+        fail("read the arguments");
+    int i = 0;
+    for (; i + 1 < count && strcmp(words[i], "--") != 0; i += 2) {
+        if (strcmp(words[i], KERF_OPTION_CWD) == 0)
+            plan.cwd = words[i + 1];
+        else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
+            plan.tmp = words[i + 1];
+        else
+            plan.mounts[plan.n_mounts++] = (Mount){ mount_kind(words[i]), words[i + 1], -1 };
+    }
+    if (i + 1 >= count)
+        usage();
+    plan.command = words + i + 1;
+    return plan;
+}
+
+static void
+drop_privileges(void)
+{
+    must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "set no_new_privs");
+    must(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED), "set the secure bits");
+    struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+    must(syscall(SYS_capset, &header, none), "drop capabilities");
+}
+
+static void
+unmark_environment(void)
+{
+    for (char **variable = environ; *variable != NULL; variable++) {
+        if (**variable == KERF_ENV_MARK[0])
+            (*variable)++;
+    }
+}
+
+static _Noreturn void
+become_command(const Plan *plan, bool confined)
+{
+    must(setsid(), "start a session");
+    if (chdir(plan->cwd) < 0)
+        fail("enter %s", plan->cwd);
+    /* Opened here, since a descriptor from outside would lead to the host's writable /dev. */
+    must(dup2(must(open("/dev/null", O_RDONLY), "open /dev/null"), STDIN_FILENO), "set stdin");
+    if (confined) {
+        drop_privileges();
+        apply_landlock(plan);
+        apply_filter();
+    }
+    closefrom(STDERR_FILENO + 1);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    unmark_environment();
+
+    execvp(plan->command[0], plan->command);
+    bool missing = errno == ENOENT;
+    fprintf(stderr, "%s: %s\n", plan->command[0], missing ? "command not found" : strerror(errno));
+    _exit(missing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static pid_t
+start_command(const Plan *plan, bool confined)
+{
+    pid_t command = must(fork(), "start the command");
+    if (command == 0)
+        become_command(plan, confined);
+    return command;
+}
+
+static int
+run_as_init(Plan *plan)
+{
+    follow_parent(SIGKILL);
+    enter_view(plan);
+    return supervise(start_command(plan, true), -1);
+}
+
+static int
+run_confined(Plan *plan)
+{
+    if (plan->tmp == NULL)
+        usage();
+    must(setns(KERF_FD_SESSION, CLONE_NEWUSER | CLONE_NEWNET), "join the session's namespaces");
+    follow_parent(SIGKILL);
+    must(unshare(CLONE_NEWPID), "create a pid namespace");
+    pid_t init = must(fork(), "start init");
+    return init == 0 ? run_as_init(plan) : supervise(init, init);
+}
+
+static int
+run_bare(const Plan *plan)
+{
+    follow_parent(SIGHUP);
+    must(prctl(PR_SET_CHILD_SUBREAPER, 1), "become a subreaper");
+    pid_t command = start_command(plan, false);
+    int code = supervise(command, -command);
+    kill_orphans();
+    return code;
+}
+
+int
+main(int argc, char **argv)
+{
+    /* Started through a descriptor, it would be listed under that number. */
+    prctl(PR_SET_NAME, "kerf-sandbox");
+    if (argc < 3)
+        usage();
+    if (strcmp(argv[1], KERF_MODE_HOLD) == 0) {
+        hold_session(argv[2]);
+        _exit(EXIT_SUCCESS);
+    }
+    Plan plan = read_plan(argc - 2, argv + 2);
+    block_supervised_signals();
+    _exit(strcmp(argv[1], KERF_MODE_BARE) == 0 ? run_bare(&plan) : run_confined(&plan));
+}

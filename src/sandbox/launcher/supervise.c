@@ -1,0 +1,120 @@
+#include "supervise.h"
+
+#include "../protocol.h"
+#include "report.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { RUNNING = -1, SIGNALLED = 128, PEEK = WEXITED | WNOHANG | WNOWAIT };
+
+static sigset_t supervised;
+
+void
+block_supervised_signals(void)
+{
+    sigemptyset(&supervised);
+    sigaddset(&supervised, SIGCHLD);
+    sigaddset(&supervised, SIGTERM);
+    sigaddset(&supervised, SIGHUP);
+    sigaddset(&supervised, SIGALRM);
+    sigprocmask(SIG_BLOCK, &supervised, NULL);
+}
+
+void
+follow_parent(int signal)
+{
+    must(prctl(PR_SET_PDEATHSIG, signal), "set the parent-death signal");
+    /* getppid says nothing in a new pid namespace, but only kerf reads the report pipe. */
+    struct pollfd report = { .fd = KERF_FD_REPORT };
+    if (poll(&report, 1, 0) > 0 && (report.revents & POLLERR) != 0)
+        _exit(EXIT_FAILURE);
+}
+
+/* Returns whether any children remain. */
+static bool
+reap(pid_t child, int *code)
+{
+    int status = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (ended == child)
+            *code = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
+    }
+    return ended == 0;
+}
+
+/* A child that has only just been forked does not lead its group yet. */
+static void
+signal_all(pid_t child, pid_t everyone, int signal)
+{
+    if (kill(everyone, signal) < 0 && waitid(P_PID, child, &(siginfo_t){ 0 }, PEEK) == 0)
+        kill(child, signal);
+}
+
+static void
+begin_grace(pid_t child, pid_t everyone)
+{
+    signal_all(child, everyone, SIGTERM);
+    kill(everyone, SIGCONT);
+    struct itimerval grace = { .it_value = { KERF_GRACE_MS / 1000, KERF_GRACE_MS % 1000 * 1000 } };
+    setitimer(ITIMER_REAL, &grace, NULL);
+}
+
+int
+supervise(pid_t child, pid_t everyone)
+{
+    int code = RUNNING;
+    bool in_grace = false, others = true;
+    /* A shell dies of SIGTERM at once, while its children may have lock files to remove. */
+    while (code == RUNNING || (in_grace && others)) {
+        int signal = sigwaitinfo(&supervised, NULL);
+        if (signal == SIGCHLD) {
+            others = reap(child, &code);
+        } else if (signal == SIGTERM && !in_grace) {
+            begin_grace(child, everyone);
+            in_grace = true;
+        } else if (signal == SIGALRM || signal == SIGHUP) {
+            signal_all(child, everyone, SIGKILL);
+            in_grace = false;
+        }
+    }
+    if (others)
+        kill(everyone, SIGKILL);
+    return code;
+}
+
+/* Returns whether there were any to kill. */
+static bool
+kill_children(void)
+{
+    FILE *list = fopen("/proc/thread-self/children", "re");
+    if (list == NULL)
+        return false;
+    bool killed = false;
+    char word[16];
+    while (fscanf(list, "%15s", word) == 1) {
+        pid_t child = (pid_t)strtol(word, NULL, 10);
+        /* /proc may number processes for another pid namespace, so make sure that it is ours. */
+        pid_t ended = waitpid(child, NULL, WNOHANG);
+        if (ended == 0 && kill(child, SIGKILL) == 0)
+            ended = waitpid(child, NULL, 0);
+        killed |= ended > 0;
+    }
+    fclose(list);
+    return killed;
+}
+
+void
+kill_orphans(void)
+{
+    while (kill_children())
+        continue;
+}

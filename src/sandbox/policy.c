@@ -1,0 +1,220 @@
+#include "sandbox/policy.h"
+
+#include "base/paths.h"
+#include "sandbox/repository.h"
+#include "sandbox/secrets.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct KerfPolicy {
+    char *root;
+    char *cache; /* NULL if it could not be made */
+    GStrv secrets;
+    KerfLayout *hidden; /* the secrets, with links as they were at the start */
+};
+
+/* They matter when the workspace holds the home folder: each runs code outside the sandbox. */
+static const char *const start_up_files[] = {
+    ".agents",     ".profile",     ".bashrc",         ".bash_profile",
+    ".zshrc",      ".zshenv",      ".zprofile",       ".gitconfig",
+    ".config/git", ".config/fish", ".config/systemd", ".config/autostart",
+};
+
+/* Downloads in the user's cache folder, which commands could not fetch again. */
+static const char *const shared_downloads[] = {
+    "huggingface", "torch", "ms-playwright", "puppeteer", "Cypress", "node", "node-gyp", "pypoetry",
+};
+
+/* With links resolved as far as the path exists. */
+static char *
+resolve_existing_part(const char *path)
+{
+    char *real = realpath(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (real != NULL || strcmp(parent, path) == 0)
+        return real != NULL ? real : g_strdup(path);
+    g_autofree char *real_parent = resolve_existing_part(parent);
+    g_autofree char *name = g_path_get_basename(path);
+    return g_build_filename(real_parent, name, NULL);
+}
+
+/* NULL if the path is missing. If a folder on the way is closed, that folder stands for it: a
+ * command could have closed it so that the next one finds nothing to protect. */
+static char *
+resolve(const char *path)
+{
+    if (access(path, F_OK) == 0)
+        return realpath(path, NULL);
+    if (errno != EACCES)
+        return NULL;
+    g_autofree char *parent = g_path_get_dirname(path);
+    return strcmp(parent, path) == 0 ? NULL : resolve(parent);
+}
+
+KerfPolicy *
+kerf_policy_new(const char *root)
+{
+    KerfPolicy *policy = g_new0(KerfPolicy, 1);
+    policy->root = g_strdup(root);
+    policy->secrets = kerf_secret_paths();
+    policy->hidden = kerf_layout_new();
+    kerf_layout_set(policy->hidden, root, KERF_ACCESS_WRITE);
+    for (char **secret = policy->secrets; *secret != NULL; secret++) {
+        g_autofree char *real = resolve_existing_part(*secret);
+        kerf_layout_set(policy->hidden, real, KERF_ACCESS_HIDE);
+        g_free(*secret);
+        *secret = g_steal_pointer(&real);
+    }
+    return policy;
+}
+
+void
+kerf_policy_free(KerfPolicy *policy)
+{
+    g_free(policy->root);
+    g_free(policy->cache);
+    g_strfreev(policy->secrets);
+    kerf_layout_free(policy->hidden);
+    g_free(policy);
+}
+
+gboolean
+kerf_policy_hides(const KerfPolicy *policy, const char *path)
+{
+    return kerf_layout_get(policy->hidden, path) == KERF_ACCESS_HIDE;
+}
+
+static void
+link_shared_downloads(const char *cache)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(shared_downloads); i++) {
+        g_autofree char *shared =
+            g_build_filename(g_get_user_cache_dir(), shared_downloads[i], NULL);
+        g_autofree char *link = g_build_filename(cache, shared_downloads[i], NULL);
+        if (g_file_test(shared, G_FILE_TEST_IS_DIR) && symlink(shared, link) < 0 && errno != EEXIST)
+            g_debug("cannot link %s: %s", link, g_strerror(errno));
+    }
+}
+
+/* Only what exists can be hidden, and a command must not be the one to make kerf's folders. */
+static void
+make_if_in_workspace(const KerfPolicy *policy, char *owned_folder)
+{
+    g_autofree char *folder = owned_folder;
+    g_autofree char *real = resolve_existing_part(folder);
+    if (kerf_path_is_within(real, policy->root))
+        g_mkdir_with_parents(real, 0700);
+}
+
+const char *
+kerf_policy_prepare(KerfPolicy *policy)
+{
+    make_if_in_workspace(policy, kerf_path_config(NULL));
+    make_if_in_workspace(policy, kerf_path_state(NULL));
+    g_autofree char *key = kerf_path_workspace_key(policy->root);
+    g_autofree char *caches = kerf_path_cache("sandbox");
+    g_autofree char *cache = g_build_filename(caches, key, NULL);
+    if (g_mkdir_with_parents(cache, 0700) == 0)
+        policy->cache = realpath(cache, NULL);
+    if (policy->cache == NULL)
+        return "/tmp/.cache";
+    link_shared_downloads(policy->cache);
+    return policy->cache;
+}
+
+static void
+reveal(KerfLayout *layout, const char *path)
+{
+    g_autofree char *real = g_path_is_absolute(path) ? realpath(path, NULL) : NULL;
+    if (real != NULL)
+        kerf_layout_reveal(layout, real);
+}
+
+/* The home folder and programs stay readable even if they are under /tmp or /run. */
+static void
+reveal_tools(KerfLayout *layout)
+{
+    reveal(layout, g_get_home_dir());
+    const char *search_path = g_getenv("PATH");
+    g_auto(GStrv) folders = g_strsplit(search_path != NULL ? search_path : "", ":", -1);
+    for (char **folder = folders; *folder != NULL; folder++) {
+        /* Elsewhere it could be a link that a command has made. */
+        if (kerf_layout_get(layout, *folder) == KERF_ACCESS_OWN)
+            reveal(layout, *folder);
+    }
+}
+
+static void
+protect(KerfLayout *layout, KerfWatch *watch, const char *path, KerfAccess access)
+{
+    if (kerf_layout_get(layout, path) == KERF_ACCESS_WRITE)
+        kerf_watch_add(watch, path);
+    g_autofree char *real = resolve(path);
+    if (real != NULL)
+        kerf_layout_narrow(layout, real, access);
+}
+
+static void
+protect_controls(KerfLayout *layout, KerfWatch *watch, const char *root,
+                 const KerfRepository *repository)
+{
+    for (guint i = 0; i < repository->controls->len; i++)
+        protect(layout, watch, repository->controls->pdata[i], KERF_ACCESS_READ);
+    g_autofree char *agents = g_build_filename(root, ".agents", NULL);
+    protect(layout, watch, agents, KERF_ACCESS_READ);
+
+    g_autofree char *home = resolve_existing_part(g_get_home_dir());
+    for (gsize i = 0; i < G_N_ELEMENTS(start_up_files); i++) {
+        g_autofree char *path = g_build_filename(home, start_up_files[i], NULL);
+        if (kerf_path_is_within(path, root) && strcmp(path, agents) != 0)
+            protect(layout, watch, path, KERF_ACCESS_READ);
+    }
+}
+
+/* Landlock stops connections to these only since Linux 7.1, and not under a writable folder. */
+static void
+unplug_host_sockets(KerfLayout *layout)
+{
+    g_autofree char *table = NULL;
+    if (!g_file_get_contents("/proc/net/unix", &table, NULL, NULL))
+        return;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    char *rest = table;
+    for (const char *line; (line = strsep(&rest, "\n")) != NULL;) {
+        char *path = strstr(line, " /");
+        if (path == NULL || !g_hash_table_add(seen, ++path) ||
+            kerf_layout_get(layout, path) == KERF_ACCESS_OWN)
+            continue;
+        g_autofree char *real = realpath(path, NULL);
+        struct stat status;
+        if (real != NULL && stat(real, &status) == 0 && S_ISSOCK(status.st_mode))
+            kerf_layout_narrow(layout, real, KERF_ACCESS_UNPLUG);
+    }
+}
+
+KerfLayout *
+kerf_policy_layout(const KerfPolicy *policy, gboolean read_only, KerfWatch *watch)
+{
+    KerfAccess access = read_only ? KERF_ACCESS_READ : KERF_ACCESS_WRITE;
+    g_autoptr(KerfRepository) repository = kerf_repository_find(policy->root);
+    KerfLayout *layout = kerf_layout_new();
+    reveal_tools(layout);
+    kerf_layout_reveal(layout, repository->top);
+    kerf_layout_set(layout, policy->root, access);
+    if (repository->store != NULL)
+        kerf_layout_set(layout, repository->store, access);
+    kerf_layout_narrow(layout, "/sys", KERF_ACCESS_READ);
+
+    protect_controls(layout, watch, policy->root, repository);
+    for (char **secret = policy->secrets; *secret != NULL; secret++)
+        protect(layout, watch, *secret, KERF_ACCESS_HIDE);
+    /* The user may clear the cache folder at any time. */
+    if (policy->cache != NULL && g_mkdir_with_parents(policy->cache, 0700) == 0)
+        kerf_layout_set(layout, policy->cache, KERF_ACCESS_WRITE);
+    unplug_host_sockets(layout);
+    return layout;
+}

@@ -1,0 +1,21 @@
+/* policy.h: decides what a workspace's sandboxed commands may touch. Thread-safe. */
+#pragma once
+
+#include "sandbox/layout.h"
+#include "sandbox/watch.h"
+
+typedef struct KerfPolicy KerfPolicy;
+
+/* `root` is canonical. Creates nothing. */
+KerfPolicy *kerf_policy_new(const char *root);
+void kerf_policy_free(KerfPolicy *policy);
+
+/* Makes the workspace's own cache folder, before any layout is asked for. Returns its path as
+ * commands see it, borrowed from the policy. */
+const char *kerf_policy_prepare(KerfPolicy *policy);
+
+/* For one command, from the file system as it is now. Adds what it protects to `watch`. */
+KerfLayout *kerf_policy_layout(const KerfPolicy *policy, gboolean read_only, KerfWatch *watch);
+
+/* Whether the canonical `path` is hidden from commands, or would be if it existed. */
+gboolean kerf_policy_hides(const KerfPolicy *policy, const char *path);

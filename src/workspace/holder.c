@@ -1,0 +1,73 @@
+#include "workspace/holder.h"
+
+#include "base/error.h"
+#include "sandbox/protocol.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static char *
+make_tmp(GError **error)
+{
+    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "kerf-XXXXXX", NULL);
+    char *real = g_mkdtemp(folder) != NULL ? realpath(folder, NULL) : NULL;
+    if (real == NULL)
+        kerf_fail_errno(error, "cannot make a folder in %s", g_get_tmp_dir());
+    return real;
+}
+
+static gboolean
+spawn_holder(KerfHolder *holder, int launcher, GError **error)
+{
+    int report[2] = { -1, -1 }, lifeline[2] = { -1, -1 };
+    char *argv[] = { "kerf-sandbox", KERF_MODE_HOLD, holder->tmp, NULL }, *environment[] = { NULL };
+    gboolean started = FALSE;
+    if (pipe2(report, O_CLOEXEC) < 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) < 0) {
+        kerf_fail_errno(error, "cannot make a pipe");
+    } else {
+        KerfChildFds fds = { .out = -1, .err = -1, .report = report[1], .session = lifeline[1] };
+        started = kerf_spawn(launcher, argv, environment, fds, &holder->process, error);
+    }
+    holder->lifeline = lifeline[0];
+    kerf_close(&lifeline[1]);
+    kerf_close(&report[1]);
+    g_autofree char *failure = started ? kerf_child_read_report(report[0]) : NULL;
+    kerf_close(&report[0]);
+    return failure != NULL ? kerf_fail(error, KERF_ERROR_FAILED, "%s", failure) : started;
+}
+
+KerfHolder *
+kerf_holder_start(int launcher, GError **error)
+{
+    char *tmp = make_tmp(error);
+    if (tmp == NULL)
+        return NULL;
+    KerfHolder *holder = g_new(KerfHolder, 1);
+    *holder = (KerfHolder){ .process.pidfd = -1, .lifeline = -1, .tmp = tmp };
+    if (!spawn_holder(holder, launcher, error))
+        g_clear_pointer(&holder, kerf_holder_stop);
+    return holder;
+}
+
+void
+kerf_holder_stop(KerfHolder *holder)
+{
+    kerf_close(&holder->lifeline);
+    if (holder->process.pidfd >= 0)
+        kerf_child_reap(&holder->process);
+    /* It is still there if the holder never got going. */
+    rmdir(holder->tmp);
+    g_free(holder->tmp);
+    g_free(holder);
+}
+
+gboolean
+kerf_holder_is_alive(const KerfHolder *holder)
+{
+    struct pollfd ended = { .fd = holder->process.pidfd, .events = POLLIN };
+    return poll(&ended, 1, 0) <= 0;
+}

@@ -1,0 +1,19 @@
+/* holder.h: the process that keeps a session's namespaces and its /tmp. It removes the folder and
+ * ends when kerf does, even if kerf is killed. */
+#pragma once
+
+#include "workspace/spawn.h"
+
+typedef struct {
+    KerfChild process;
+    int lifeline;
+    char *tmp;
+} KerfHolder;
+
+/* `launcher` is a descriptor of the executable. */
+KerfHolder *kerf_holder_start(int launcher, GError **error);
+
+/* Waits until the folder is removed. */
+void kerf_holder_stop(KerfHolder *holder);
+
+gboolean kerf_holder_is_alive(const KerfHolder *holder);
