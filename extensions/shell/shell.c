@@ -1,0 +1,120 @@
+/* shell.c: the extension, and its tool that runs a command. */
+#include "base/json.h"
+#include "base/text.h"
+#include "denial.h"
+#include "output.h"
+
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT_MS = 120 * 1000 };
+
+static const KerfParam params[] = {
+    { "command", KERF_PARAM_STRING, KERF_REQUIRED, NULL, "{\"minLength\":1}" },
+    { "cwd", KERF_PARAM_STRING, KERF_OPTIONAL, NULL, NULL },
+    { "env", KERF_PARAM_OBJECT, KERF_OPTIONAL, NULL,
+      "{\"additionalProperties\":{\"type\":\"string\"}}" },
+    { "timeout", KERF_PARAM_INT, KERF_OPTIONAL, "Milliseconds; default 120000",
+      "{\"minimum\":1000}" },
+};
+
+static gint64
+timeout_ms(KerfCall *call)
+{
+    return kerf_call_get_int(call, "timeout", DEFAULT_TIMEOUT_MS);
+}
+
+static cJSON *
+describe_process(KerfCall *call)
+{
+    cJSON *process = kerf_json_object("timeout_ms", kerf_json_int(timeout_ms(call)), NULL);
+    for (const char *const *name = (const char *const[]){ "command", "cwd", "env", NULL };
+         *name != NULL; name++)
+        kerf_json_set(process, *name, kerf_json_copy(kerf_call_get(call, *name)));
+    return process;
+}
+
+/* Adds a line to `notes` unless the command succeeded, and returns whether it did. */
+static gboolean
+report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
+{
+    const char *end = kerf_json_get_string(ending, "end", "");
+    int code = (int)kerf_json_get_int(ending, "exit_code", -1);
+    g_autofree char *count = kerf_text_count(lines, "line", "lines");
+    if (strcmp(end, "timed_out") == 0) {
+        g_string_append_printf(notes,
+                               "[Timed out after %g s and was killed. If it needs longer, pass a "
+                               "larger timeout.]\n",
+                               (double)timeout_ms(call) / 1000);
+        kerf_call_set_summary(call, "timed out");
+    } else if (strcmp(end, "exited") != 0) {
+        g_string_append(notes, "[Aborted by the user.]\n");
+        kerf_call_set_summary(call, "aborted");
+    } else if (code != 0) {
+        g_string_append_printf(notes, "[Exit code %d]\n", code);
+        kerf_call_set_summary(call, "exit %d, %s", code, count);
+    } else {
+        kerf_call_set_summary(call, "%s", lines > 0 ? count : "no output");
+        return TRUE;
+    }
+    return FALSE;
+}
+
+static void
+set_data(KerfCall *call, const cJSON *ending, const Output *output)
+{
+    g_autofree char *out = output_text(output, KERF_CHANNEL_OUT);
+    g_autofree char *err = output_text(output, KERF_CHANNEL_ERR);
+    cJSON *code = kerf_json_copy(kerf_json_get(ending, "exit_code"));
+    kerf_call_set_data(call, kerf_json_object("exitCode", code, "stdout", kerf_json_string(out),
+                                              "stderr", kerf_json_string(err), NULL));
+}
+
+static char *
+run_command(KerfCall *call, GError **error)
+{
+    g_autoptr(Output) output = output_new(call);
+    g_autoptr(cJSON) ending = kerf_call_stream(call, "process.run", describe_process(call),
+                                               output_receive, output, error);
+    if (ending == NULL)
+        return NULL;
+    output_finish(output);
+    set_data(call, ending, output);
+
+    g_autofree char *whole = output_text(output, OUTPUT_BOTH);
+    g_autoptr(GString) notes = g_string_new(NULL);
+    if (!report_ending(call, ending, output_lines(output), notes)) {
+        kerf_call_set_failed(call);
+        if (strcmp(kerf_json_get_string(ending, "sandbox", "none"), "none") != 0)
+            explain_denials(whole, notes);
+    }
+    gboolean blank = whole[strspn(whole, " \t\n")] == '\0';
+    g_autofree char *text = blank ? g_strdup("(no output)") : kerf_call_spill(call, whole);
+    gboolean needs_newline = notes->len > 0 && !g_str_has_suffix(text, "\n");
+    return g_strconcat(text, needs_newline ? "\n" : "", notes->str, NULL);
+}
+
+static const KerfTool tool = {
+    .name = "run_command",
+    .summary = "Run a bash command in the workspace. Each call is a new shell with no stdin or "
+               "terminal, and its background processes end with it.",
+    .effect = KERF_EFFECT_EXECUTE,
+    .subject = "command",
+    .params = params,
+    .n_params = G_N_ELEMENTS(params),
+    .run = run_command,
+};
+
+static void
+activate(const KerfHost *host, KerfHostPlugin *plugin)
+{
+    static const KerfTool *const tools[] = { &tool, NULL };
+    kerf_tools_add(host, plugin, tools);
+}
+
+const KerfExtension kerf_extension = {
+    .abi = KERF_ABI,
+    .name = "shell",
+    .version = KERF_VERSION,
+    .description = "Runs commands in the sandbox",
+    .activate = activate,
+};
