@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     /* All that arrived since the last call. Either may be empty. */
     void (*delta)(const char *text, const char *thinking, gpointer data);
-    /* What was streamed so far is void, and the call is made again after the delay. */
+    /* What was streamed so far is void, and the call is made again after the delay. Only
+     * retries are counted, from 1. `reason` has no full stop. */
     void (*retry)(int attempt, int attempts, gint64 delay_ms, const char *reason, gpointer data);
     gpointer data;
 } KerfReplyListener;
@@ -33,7 +34,8 @@ typedef struct KerfProvider KerfProvider;
 
 typedef struct {
     /* Blocks, retrying what can be retried, and returns an `assistant` record. Its calls all have
-     * ids that are new to the history. Once cancelled it fails with KERF_ERROR_CANCELLED. */
+     * ids that are new to the history. Once cancelled it fails with KERF_ERROR_CANCELLED, and a
+     * history that overflows the model's window fails with KERF_ERROR_TOO_LARGE. */
     cJSON *(*complete)(KerfProvider *provider, const KerfRequest *request,
                        const KerfReplyListener *listener, GCancellable *cancellable,
                        GError **error);

@@ -1,0 +1,152 @@
+#include "provider/attempt.h"
+
+#include "base/text.h"
+#include "provider/sse.h"
+
+#include <string.h>
+
+enum { MAX_ERROR_BODY = 64 << 10 };
+
+typedef struct {
+    const KerfWire *wire;
+    const KerfReplyListener *listener;
+    KerfReply *reply;
+    gpointer reader;
+    KerfSse *sse;
+    GString *body; /* Kept until an event shows that it is a stream, whatever its Content-Type. */
+    gsize text_told, thinking_told;
+    gboolean is_stream, is_stranger, is_garbled, is_too_large;
+} Attempt;
+
+static gboolean
+is_success(int status)
+{
+    return status >= 200 && status < 300;
+}
+
+static gboolean
+has_failed(const Attempt *attempt)
+{
+    return attempt->reply->error != NULL || attempt->is_garbled || attempt->is_too_large;
+}
+
+static void
+on_event(const char *name, const char *data, gsize length, gpointer user_data)
+{
+    Attempt *attempt = user_data;
+    attempt->is_stream = TRUE;
+    if (attempt->reply->ended || has_failed(attempt))
+        return;
+    attempt->is_garbled = !attempt->wire->read_event(attempt->reader, name, data, length);
+    attempt->is_too_large = kerf_reply_is_too_large(attempt->reply);
+}
+
+static void
+tell_news(Attempt *attempt)
+{
+    const GString *text = attempt->reply->text, *thinking = attempt->reply->thinking;
+    if (text->len == attempt->text_told && thinking->len == attempt->thinking_told)
+        return;
+    attempt->listener->delta(text->str + attempt->text_told, thinking->str + attempt->thinking_told,
+                             attempt->listener->data);
+    attempt->text_told = text->len;
+    attempt->thinking_told = thinking->len;
+}
+
+static KerfHttpWish
+receive(int status, const char *bytes, gsize length, gpointer data)
+{
+    Attempt *attempt = data;
+    if (!is_success(status)) {
+        g_string_append_len(attempt->body, bytes, MIN(length, MAX_ERROR_BODY - attempt->body->len));
+        return attempt->body->len < MAX_ERROR_BODY ? KERF_HTTP_MORE : KERF_HTTP_HANG_UP;
+    }
+    if (!kerf_sse_feed(attempt->sse, bytes, length))
+        attempt->is_too_large = TRUE;
+    if (!attempt->is_stream) {
+        g_string_append_len(attempt->body, bytes, length);
+        attempt->is_too_large |= attempt->body->len > KERF_REPLY_MAX_SIZE;
+    }
+    if (attempt->is_too_large)
+        return KERF_HTTP_HANG_UP;
+    tell_news(attempt);
+    if (has_failed(attempt))
+        return KERF_HTTP_HANG_UP;
+    return attempt->reply->ended ? KERF_HTTP_ENOUGH : KERF_HTTP_MORE;
+}
+
+static void
+read_unstreamed(Attempt *attempt)
+{
+    GString *body = attempt->body;
+    g_string_erase(body, 0, kerf_text_bom_length(body->str, body->len));
+    /* Blank lines and comments are a stream that ended before its first event. */
+    char first = body->str[strspn(body->str, " \t\r\n")];
+    if (first == '\0' || first == ':')
+        return;
+    g_autoptr(cJSON) value = kerf_json_parse(body->str, body->len, NULL);
+    attempt->is_stranger = value == NULL || !attempt->wire->read_unstreamed(attempt->reader, value);
+    attempt->is_too_large = kerf_reply_is_too_large(attempt->reply);
+}
+
+static void
+read_rest(Attempt *attempt)
+{
+    kerf_sse_finish(attempt->sse);
+    attempt->is_garbled = FALSE; /* The stream was cut inside its last event. */
+    if (!attempt->is_stream)
+        read_unstreamed(attempt);
+    if (!attempt->is_too_large)
+        tell_news(attempt);
+}
+
+/* NULL if the reply is good. After its stop reason, a stream that breaks costs only the usage. */
+static KerfFailure *
+judge(const Attempt *attempt, const KerfEndpoint *endpoint, const KerfHttpResponse *response)
+{
+    if (response->status >= 300)
+        return kerf_failure_from_status(endpoint, response, attempt->body->str);
+    if (attempt->is_too_large) {
+        return kerf_failure_new(FALSE, "set MODEL_MAX_OUTPUT to end replies sooner",
+                                "The model's reply is over the limit of %d MB or %d tool calls",
+                                KERF_REPLY_MAX_MB, KERF_REPLY_MAX_CALLS);
+    }
+    if (attempt->reply->error != NULL)
+        return kerf_failure_from_reply(endpoint, attempt->reply->error);
+    if (attempt->reply->stop != NULL)
+        return NULL;
+    if (attempt->is_stranger)
+        return kerf_failure_from_stranger(endpoint, attempt->body->str);
+    if (attempt->is_garbled) {
+        return kerf_failure_new(TRUE, "check the server and BASE_URL",
+                                "The server streamed something that is not valid JSON");
+    }
+    return kerf_failure_from_transfer(endpoint, response);
+}
+
+KerfReply *
+kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *body,
+             const KerfReplyListener *listener, GCancellable *cancellable, KerfFailure **failure)
+{
+    g_autoptr(KerfReply) reply = kerf_reply_new();
+    g_autoptr(GString) kept = g_string_new(NULL);
+    Attempt attempt = { wire, listener, reply, wire->open_reader(reply), .body = kept };
+    g_autoptr(KerfSse) sse = attempt.sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, &attempt);
+
+    g_autofree char *key_header =
+        endpoint->key != NULL ? g_strconcat(wire->key_header, endpoint->key, NULL) : NULL;
+    const char *const headers[] = { "Content-Type: application/json",
+                                    "Accept: text/event-stream, application/json", key_header,
+                                    NULL };
+    KerfHttpRequest request = {
+        endpoint->url, headers, body, endpoint->idle_timeout_us, receive, &attempt,
+    };
+    g_autoptr(KerfHttpResponse) response = kerf_http_post(&request, cancellable);
+    if (response->end == KERF_HTTP_FINISHED && is_success(response->status) &&
+        !has_failed(&attempt))
+        read_rest(&attempt);
+    wire->close_reader(attempt.reader);
+
+    *failure = judge(&attempt, endpoint, response);
+    return *failure == NULL ? g_steal_pointer(&reply) : NULL;
+}

@@ -1,0 +1,304 @@
+#include "provider/http.h"
+
+#include "base/io.h"
+#include "provider/multi.h"
+
+#include <string.h>
+
+enum {
+    CONNECT_TIMEOUT_S = 15,
+    UNTHROTTLED_US = 100 * 1000,
+    LINGER_US = 200 * 1000,
+    MAX_BACKLOG = 64 << 20,
+    READ_SIZE = 64 << 10,
+};
+
+typedef struct {
+    KerfMultiOwner owner;
+    CURL *easy;
+    char detail[CURL_ERROR_SIZE];
+
+    /* The I/O thread's own. */
+    GSource *waker;
+    gint64 first_byte_at;
+
+    GMutex lock; /* for the rest */
+    GCond changed;
+    GString *backlog;
+    long status;
+    gint64 heard_at;
+    gboolean done;
+    CURLcode code;
+} Transfer;
+
+static gboolean
+wake(gpointer data)
+{
+    Transfer *transfer = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    g_cond_signal(&transfer->changed);
+    return G_SOURCE_CONTINUE;
+}
+
+static void
+on_cancelled(GCancellable *cancellable G_GNUC_UNUSED, gpointer transfer)
+{
+    wake(transfer);
+}
+
+static void
+on_done(KerfMultiOwner *owner, CURLcode code)
+{
+    Transfer *transfer = (Transfer *)owner;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    transfer->done = TRUE;
+    transfer->code = code;
+    g_cond_signal(&transfer->changed);
+}
+
+static size_t
+on_header(char *line G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size_t length, void *data)
+{
+    Transfer *transfer = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    transfer->heard_at = g_get_monotonic_time();
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &transfer->status);
+    return length;
+}
+
+static size_t
+on_body(char *bytes, size_t one G_GNUC_UNUSED, size_t length, void *data)
+{
+    Transfer *transfer = data;
+    gint64 now = g_get_monotonic_time();
+    if (transfer->first_byte_at == 0)
+        transfer->first_byte_at = now;
+    if (now - transfer->first_byte_at > UNTHROTTLED_US)
+        kerf_multi_rest();
+    /* One read holds many chunks. The caller is woken once, after them all. */
+    g_source_set_ready_time(transfer->waker, 0);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    if (transfer->backlog->len + length > MAX_BACKLOG)
+        return CURL_WRITEFUNC_ERROR;
+    g_string_append_len(transfer->backlog, bytes, length);
+    transfer->heard_at = now;
+    return length;
+}
+
+static curl_socket_t
+open_socket(void *unused G_GNUC_UNUSED, curlsocktype purpose G_GNUC_UNUSED,
+            struct curl_sockaddr *address)
+{
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+static gboolean
+dispatch_waker(GSource *source, GSourceFunc callback, gpointer data)
+{
+    g_source_set_ready_time(source, -1);
+    return callback(data);
+}
+
+static void
+start(gpointer data)
+{
+    static GSourceFuncs funcs = { .dispatch = dispatch_waker };
+    Transfer *transfer = data;
+    transfer->waker = g_source_new(&funcs, sizeof(GSource));
+    g_source_set_callback(transfer->waker, wake, transfer, NULL);
+    g_source_attach(transfer->waker, kerf_io_context());
+    kerf_multi_add(transfer->easy);
+}
+
+static void
+stop(gpointer data)
+{
+    Transfer *transfer = data;
+    kerf_multi_remove(transfer->easy);
+    g_source_destroy(transfer->waker);
+    g_source_unref(transfer->waker);
+}
+
+static gpointer
+initialise_curl(gpointer unused G_GNUC_UNUSED)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    return NULL;
+}
+
+static CURL *
+new_easy(const KerfHttpRequest *request, struct curl_slist *headers, Transfer *transfer)
+{
+    CURL *easy = curl_easy_init();
+    curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "kerf/" KERF_VERSION);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)strlen(request->body));
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)READ_SIZE);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    /* Or else removing the handle would wait for a name lookup that hangs. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    return easy;
+}
+
+static KerfHttpEnd
+end_of(CURLcode code)
+{
+    switch (code) {
+    case CURLE_OK:
+        return KERF_HTTP_FINISHED;
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_SSL_CONNECT_ERROR:
+        return KERF_HTTP_UNREACHABLE;
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+    case CURLE_WEIRD_SERVER_REPLY:
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return KERF_HTTP_UNUSABLE;
+    default:
+        return KERF_HTTP_BROKEN;
+    }
+}
+
+/* Takes and returns with the lock held. */
+static KerfHttpWish
+hand_on(Transfer *transfer, const KerfHttpRequest *request)
+{
+    g_autoptr(GString) bytes = transfer->backlog;
+    transfer->backlog = g_string_new(NULL);
+    int status = transfer->status;
+    g_mutex_unlock(&transfer->lock);
+    KerfHttpWish wish = request->receive(status, bytes->str, bytes->len, request->data);
+    g_mutex_lock(&transfer->lock);
+    return wish;
+}
+
+static KerfHttpEnd
+follow(Transfer *transfer, const KerfHttpRequest *request, GCancellable *cancellable)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    KerfHttpWish wish = KERF_HTTP_MORE;
+    while (wish == KERF_HTTP_MORE) {
+        gint64 deadline = transfer->heard_at + request->idle_timeout_us;
+        if (g_cancellable_is_cancelled(cancellable))
+            return KERF_HTTP_CANCELLED;
+        if (transfer->backlog->len > 0)
+            wish = hand_on(transfer, request);
+        else if (transfer->done)
+            return end_of(transfer->code);
+        else if (g_get_monotonic_time() >= deadline)
+            return KERF_HTTP_SILENT;
+        else
+            g_cond_wait_until(&transfer->changed, &transfer->lock, deadline);
+    }
+    gint64 deadline = g_get_monotonic_time() + LINGER_US;
+    while (wish == KERF_HTTP_ENOUGH && !transfer->done && g_get_monotonic_time() < deadline)
+        g_cond_wait_until(&transfer->changed, &transfer->lock, deadline);
+    return KERF_HTTP_FINISHED;
+}
+
+static const char *
+header(CURL *easy, const char *name)
+{
+    struct curl_header *found = NULL;
+    return curl_easy_header(easy, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value
+                                                                                  : "";
+}
+
+/* -1 unless `text` is a number of `unit_ms`. */
+static gint64
+parse_delay(const char *text, double unit_ms)
+{
+    char *end = NULL;
+    double delay = g_ascii_strtod(text, &end) * unit_ms;
+    return end != text && *end == '\0' && delay >= 0 ? (gint64)MIN(delay, G_MAXINT32) : -1;
+}
+
+static gint64
+retry_after_ms(CURL *easy)
+{
+    gint64 delay = parse_delay(header(easy, "Retry-After-Ms"), 1);
+    if (delay < 0)
+        delay = parse_delay(header(easy, "Retry-After"), 1000);
+    time_t date = delay < 0 ? curl_getdate(header(easy, "Retry-After"), NULL) : -1;
+    return date < 0 ? delay : MAX(date * 1000 - g_get_real_time() / 1000, 0);
+}
+
+static KerfHttpResponse *
+describe(const Transfer *transfer, KerfHttpEnd end)
+{
+    KerfHttpResponse *response = g_new0(KerfHttpResponse, 1);
+    response->end = end;
+    response->status = transfer->status;
+    if (transfer->code != CURLE_OK) {
+        response->detail = g_strdup(
+            transfer->detail[0] != '\0' ? transfer->detail : curl_easy_strerror(transfer->code));
+    }
+    char *location = NULL;
+    curl_easy_getinfo(transfer->easy, CURLINFO_REDIRECT_URL, &location);
+    response->location = g_strdup(location);
+    response->retry_after_ms = retry_after_ms(transfer->easy);
+    const char *advice = header(transfer->easy, "X-Should-Retry");
+    response->should_retry = *advice == '\0' ? -1 : g_ascii_strcasecmp(advice, "false") != 0;
+    return response;
+}
+
+KerfHttpResponse *
+kerf_http_post(const KerfHttpRequest *request, GCancellable *cancellable)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, initialise_curl, NULL);
+
+    /* Few servers answer "Expect: 100-continue", and libcurl would wait a second for it. */
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    for (const char *const *line = request->headers; *line != NULL; line++)
+        headers = curl_slist_append(headers, *line);
+
+    Transfer transfer = {
+        .owner.done = on_done,
+        .backlog = g_string_new(NULL),
+        .heard_at = g_get_monotonic_time(),
+    };
+    g_mutex_init(&transfer.lock);
+    g_cond_init(&transfer.changed);
+    transfer.easy = new_easy(request, headers, &transfer);
+
+    gulong handler = 0;
+    if (cancellable != NULL)
+        handler = g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), &transfer, NULL);
+    kerf_io_call(start, &transfer);
+    KerfHttpEnd end = follow(&transfer, request, cancellable);
+    kerf_io_call(stop, &transfer);
+    g_cancellable_disconnect(cancellable, handler);
+
+    KerfHttpResponse *response = describe(&transfer, end);
+    curl_easy_cleanup(transfer.easy);
+    curl_slist_free_all(headers);
+    g_string_free(transfer.backlog, TRUE);
+    g_cond_clear(&transfer.changed);
+    g_mutex_clear(&transfer.lock);
+    return response;
+}
+
+void
+kerf_http_response_free(KerfHttpResponse *response)
+{
+    g_free(response->detail);
+    g_free(response->location);
+    g_free(response);
+}

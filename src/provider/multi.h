@@ -1,0 +1,18 @@
+/* multi.h: drives libcurl's one multi handle from the I/O thread's main loop, so that all transfers
+ * share their connections. Call these only on that thread. */
+#pragma once
+
+#include <curl/curl.h>
+#include <glib.h>
+
+/* An easy handle's CURLOPT_PRIVATE points at a struct that starts with this. */
+typedef struct KerfMultiOwner {
+    void (*done)(struct KerfMultiOwner *owner, CURLcode code);
+} KerfMultiOwner;
+
+void kerf_multi_add(CURL *easy);
+void kerf_multi_remove(CURL *easy);
+
+/* From a write callback: once its socket is drained, leave it unread for a frame. The kernel then
+ * gathers a fast stream's small packets, and nobody wakes for each. */
+void kerf_multi_rest(void);

@@ -1,0 +1,15 @@
+/* repair.h: the one pass from a stored history to one that every server accepts. */
+#pragma once
+
+#include "base/json.h"
+
+/* Returns an array of these records, whose texts are borrowed from `history`:
+ *   user         {text}
+ *   assistant    {text?, thinking?, opaque?, calls?: [{id, name, arguments, opaque?}]}
+ *   tool_result  {call_id, text, error}
+ * No text is blank, and an assistant has text or calls. Ids are unique, names are portable, and
+ * `arguments` is the text of a JSON object. Each call's one result follows, in the calls' order.
+ * Thinking, opaque members and the model's own ids are kept only if they came from `origin`.
+ *
+ * Adding a prompt, a note or a reply to `history` only adds to the result. */
+cJSON *kerf_repair_history(const GPtrArray *history, const char *origin);

@@ -1,0 +1,102 @@
+#include "provider/reply.h"
+
+#include "provider/call_id.h"
+
+#include <string.h>
+
+static void
+free_call(gpointer data)
+{
+    KerfReplyCall *call = data;
+    g_free(call->id);
+    g_string_free(call->name, TRUE);
+    g_string_free(call->arguments, TRUE);
+    cJSON_Delete(call->opaque);
+    g_free(call);
+}
+
+KerfReply *
+kerf_reply_new(void)
+{
+    KerfReply *reply = g_new0(KerfReply, 1);
+    reply->text = g_string_new(NULL);
+    reply->thinking = g_string_new(NULL);
+    reply->calls = g_ptr_array_new_with_free_func(free_call);
+    reply->opaque = cJSON_CreateObject();
+    return reply;
+}
+
+void
+kerf_reply_free(KerfReply *reply)
+{
+    g_string_free(reply->text, TRUE);
+    g_string_free(reply->thinking, TRUE);
+    g_ptr_array_unref(reply->calls);
+    cJSON_Delete(reply->usage);
+    cJSON_Delete(reply->opaque);
+    cJSON_Delete(reply->error);
+    g_free(reply);
+}
+
+void
+kerf_reply_append(KerfReply *reply, GString *part, const char *text)
+{
+    g_string_append(part, text);
+    reply->size += strlen(text);
+}
+
+KerfReplyCall *
+kerf_reply_add_call(KerfReply *reply)
+{
+    KerfReplyCall *call = g_new0(KerfReplyCall, 1);
+    call->name = g_string_new(NULL);
+    call->arguments = g_string_new(NULL);
+    g_ptr_array_add(reply->calls, call);
+    return call;
+}
+
+gboolean
+kerf_reply_is_too_large(const KerfReply *reply)
+{
+    return reply->size > KERF_REPLY_MAX_SIZE || reply->calls->len > KERF_REPLY_MAX_CALLS;
+}
+
+static cJSON *
+record_calls(const KerfReply *reply, const GPtrArray *history)
+{
+    g_autoptr(GHashTable) taken = kerf_call_ids_new();
+    for (guint i = 0; i < history->len; i++) {
+        KERF_JSON_FOREACH(call, kerf_json_get(history->pdata[i], "calls"))
+            g_hash_table_add(taken, g_strdup(kerf_json_get_string(call, "id", "")));
+    }
+    cJSON *calls = cJSON_CreateArray();
+    for (guint i = 0; i < reply->calls->len; i++) {
+        const KerfReplyCall *call = reply->calls->pdata[i];
+        const char *id = kerf_call_ids_claim(taken, call->id);
+        cJSON_AddItemToArray(calls, kerf_json_object("id", kerf_json_string(id), "name",
+                                                     kerf_json_string(call->name->str), "arguments",
+                                                     kerf_json_string(call->arguments->str),
+                                                     "opaque", kerf_json_copy(call->opaque), NULL));
+    }
+    return calls;
+}
+
+cJSON *
+kerf_reply_record(const KerfReply *reply, const char *origin, const GPtrArray *history)
+{
+    /* A content filter may have cut a call short, so a refusal has none. */
+    gboolean has_calls = reply->calls->len > 0 && strcmp(reply->stop, "refusal") != 0;
+    const char *stop = has_calls && strcmp(reply->stop, "end") == 0 ? "calls" : reply->stop;
+
+    cJSON *record = kerf_json_typed("assistant", "text", kerf_json_string(reply->text->str), NULL);
+    if (reply->thinking->len > 0)
+        kerf_json_set(record, "thinking", kerf_json_string(reply->thinking->str));
+    if (has_calls)
+        kerf_json_set(record, "calls", record_calls(reply, history));
+    kerf_json_set(record, "stop", kerf_json_string(stop));
+    kerf_json_set(record, "usage", kerf_json_copy(reply->usage));
+    kerf_json_set(record, "origin", kerf_json_string(origin));
+    if (kerf_json_first(reply->opaque) != NULL)
+        kerf_json_set(record, "opaque", kerf_json_copy(reply->opaque));
+    return record;
+}

@@ -1,0 +1,44 @@
+/* reply.h: a model's reply as it grows, in no vendor's format. */
+#pragma once
+
+#include "base/json.h"
+
+/* The record's strings together, and any one event or unstreamed answer. */
+#define KERF_REPLY_MAX_MB 16
+#define KERF_REPLY_MAX_SIZE ((gsize)KERF_REPLY_MAX_MB << 20)
+#define KERF_REPLY_MAX_CALLS 256
+
+typedef struct {
+    char *id; /* NULL if the server gave none */
+    GString *name;
+    GString *arguments;
+    cJSON *opaque;
+} KerfReplyCall;
+
+typedef struct {
+    GString *text;
+    GString *thinking;
+    GPtrArray *calls; /* of KerfReplyCall */
+    const char *stop; /* "end", "length" or "refusal"; NULL until the server gives a reason */
+    cJSON *usage;
+    cJSON *opaque;  /* an object, whose members only the wire format understands */
+    cJSON *error;   /* what the server sent in place of a reply, or of the rest of one */
+    gboolean ended; /* Nothing more will come. */
+    gsize size;     /* Whoever stores something counts it here. */
+} KerfReply;
+
+KerfReply *kerf_reply_new(void);
+void kerf_reply_free(KerfReply *reply);
+
+/* Adds to one of the reply's strings, and counts it. */
+void kerf_reply_append(KerfReply *reply, GString *part, const char *text);
+
+/* Borrowed from the reply. */
+KerfReplyCall *kerf_reply_add_call(KerfReply *reply);
+
+gboolean kerf_reply_is_too_large(const KerfReply *reply);
+
+/* The `assistant` record. A call whose id is missing, or is not new to `history`, gets another. */
+cJSON *kerf_reply_record(const KerfReply *reply, const char *origin, const GPtrArray *history);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfReply, kerf_reply_free)
