@@ -10,12 +10,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 10}
 DONE = b"data: [DONE]\n\n"
+HANG_UP = object()
 _call_numbers = itertools.count(1)
 
 
 @dataclass
 class Reply:
-    """One response. A part is bytes to send, seconds to sleep, or an Event to wait for."""
+    """One response. A part is bytes to send, seconds to sleep, an Event to await, or HANG_UP."""
 
     parts: list
     status: int = 200
@@ -93,7 +94,10 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.steps = deque()
         self.requests = []
+        self.bodies = []
         self.headers = []
+        self.paths = []
+        self.client_ports = []
         self.faults = []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -111,6 +115,7 @@ class Model(ThreadingHTTPServer):
         self.server_close()
 
     def answer(self, body):
+        self.bodies.append(body)
         try:
             request = json.loads(body.decode())
         except ValueError as error:
@@ -131,6 +136,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.headers.append(self.headers)
+        self.server.paths.append(self.path)
+        self.server.client_ports.append(self.client_address[1])
         reply = self.server.answer(self.rfile.read(int(self.headers["Content-Length"])))
         self.send_response(reply.status)
         for name, value in {"Content-Type": "text/event-stream", **reply.headers}.items():
@@ -140,6 +147,9 @@ class _Handler(BaseHTTPRequestHandler):
         for part in reply.parts:
             if isinstance(part, bytes):
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(part), part))
+            elif part is HANG_UP:
+                self.close_connection = True
+                return
             elif isinstance(part, threading.Event):
                 while not part.wait(0.02):
                     if self.server.closing.is_set():
