@@ -131,7 +131,8 @@ kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *bod
     g_autoptr(KerfReply) reply = kerf_reply_new();
     g_autoptr(GString) kept = g_string_new(NULL);
     Attempt attempt = { wire, listener, reply, wire->open_reader(reply), .body = kept };
-    g_autoptr(KerfSse) sse = attempt.sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, &attempt);
+    g_autoptr(KerfSse) sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, &attempt);
+    attempt.sse = sse;
 
     g_autofree char *key_header =
         endpoint->key != NULL ? g_strconcat(wire->key_header, endpoint->key, NULL) : NULL;

@@ -287,8 +287,9 @@ kerf_failure_from_transfer(const KerfEndpoint *endpoint, const KerfHttpResponse 
         return kerf_failure_new(TRUE, "check that the server is running and BASE_URL is right",
                                 "Cannot connect to %s (%s)", url, detail);
     case KERF_HTTP_UNUSABLE:
-        return kerf_failure_new(FALSE, "check BASE_URL or --base-url", "Cannot talk to %s (%s)",
-                                url, detail);
+        return kerf_failure_new(FALSE,
+                                "check BASE_URL, or for a private certificate set SSL_CERT_FILE",
+                                "Cannot talk to %s (%s)", url, detail);
     case KERF_HTTP_SILENT:
         return kerf_failure_new(TRUE, "if the model is only slow, raise KERF_IDLE_TIMEOUT",
                                 "The server was silent for %g s, so the call timed out",

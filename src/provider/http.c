@@ -35,7 +35,7 @@ static gboolean
 wake(gpointer data)
 {
     Transfer *transfer = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     g_cond_signal(&transfer->changed);
     return G_SOURCE_CONTINUE;
 }
@@ -50,7 +50,7 @@ static void
 on_done(KerfMultiOwner *owner, CURLcode code)
 {
     Transfer *transfer = (Transfer *)owner;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     transfer->done = TRUE;
     transfer->code = code;
     g_cond_signal(&transfer->changed);
@@ -60,7 +60,7 @@ static size_t
 on_header(char *line G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size_t length, void *data)
 {
     Transfer *transfer = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     transfer->heard_at = g_get_monotonic_time();
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &transfer->status);
     return length;
@@ -78,7 +78,7 @@ on_body(char *bytes, size_t one G_GNUC_UNUSED, size_t length, void *data)
     /* One read holds many chunks. The caller is woken once, after them all. */
     g_source_set_ready_time(transfer->waker, 0);
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     if (transfer->backlog->len + length > MAX_BACKLOG)
         return CURL_WRITEFUNC_ERROR;
     g_string_append_len(transfer->backlog, bytes, length);
@@ -142,6 +142,9 @@ new_easy(const KerfHttpRequest *request, struct curl_slist *headers, Transfer *t
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     /* Or else removing the handle would wait for a name lookup that hangs. */
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    const char *authorities = g_getenv("SSL_CERT_FILE");
+    if (authorities != NULL && *authorities != '\0')
+        curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
@@ -191,7 +194,7 @@ hand_on(Transfer *transfer, const KerfHttpRequest *request)
 static KerfHttpEnd
 follow(Transfer *transfer, const KerfHttpRequest *request, GCancellable *cancellable)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transfer->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     KerfHttpWish wish = KERF_HTTP_MORE;
     while (wish == KERF_HTTP_MORE) {
         gint64 deadline = transfer->heard_at + request->idle_timeout_us;
