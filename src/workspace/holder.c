@@ -40,6 +40,14 @@ spawn_holder(KerfHolder *holder, int launcher, GError **error)
     return failure != NULL ? kerf_fail(error, KERF_ERROR_FAILED, "%s", failure) : started;
 }
 
+static void
+end_process(KerfHolder *holder)
+{
+    kerf_close(&holder->lifeline);
+    if (holder->process.pidfd >= 0)
+        kerf_child_reap(&holder->process);
+}
+
 KerfHolder *
 kerf_holder_start(int launcher, GError **error)
 {
@@ -56,9 +64,7 @@ kerf_holder_start(int launcher, GError **error)
 void
 kerf_holder_stop(KerfHolder *holder)
 {
-    kerf_close(&holder->lifeline);
-    if (holder->process.pidfd >= 0)
-        kerf_child_reap(&holder->process);
+    end_process(holder);
     /* It is still there if the holder never got going. */
     rmdir(holder->tmp);
     g_free(holder->tmp);
@@ -66,8 +72,11 @@ kerf_holder_stop(KerfHolder *holder)
 }
 
 gboolean
-kerf_holder_is_alive(const KerfHolder *holder)
+kerf_holder_revive(KerfHolder *holder, int launcher, GError **error)
 {
     struct pollfd ended = { .fd = holder->process.pidfd, .events = POLLIN };
-    return poll(&ended, 1, 0) <= 0;
+    if (ended.fd >= 0 && poll(&ended, 1, 0) <= 0)
+        return TRUE;
+    end_process(holder);
+    return spawn_holder(holder, launcher, error);
 }

@@ -16,4 +16,5 @@ KerfHolder *kerf_holder_start(int launcher, GError **error);
 /* Waits until the folder is removed. */
 void kerf_holder_stop(KerfHolder *holder);
 
-gboolean kerf_holder_is_alive(const KerfHolder *holder);
+/* If the process has died, starts another with the same folder. */
+gboolean kerf_holder_revive(KerfHolder *holder, int launcher, GError **error);

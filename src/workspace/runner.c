@@ -99,9 +99,8 @@ launcher_arguments(const KerfRunner *runner, const KerfCommand *command, const K
 static gboolean
 ensure_holder(KerfRunner *runner, GError **error)
 {
-    if (runner->holder != NULL && kerf_holder_is_alive(runner->holder) &&
-        g_file_test(runner->holder->tmp, G_FILE_TEST_IS_DIR))
-        return TRUE;
+    if (runner->holder != NULL && g_file_test(runner->holder->tmp, G_FILE_TEST_IS_DIR))
+        return kerf_holder_revive(runner->holder, runner->launcher, error);
     g_clear_pointer(&runner->holder, kerf_holder_stop);
     runner->holder = kerf_holder_start(runner->launcher, error);
     return runner->holder != NULL;
