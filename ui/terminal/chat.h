@@ -1,0 +1,75 @@
+/* chat.h: all that the screen holds for one session, and what the user can do to it. events.h
+ * brings it up to date; panes draw it. */
+#pragma once
+
+#include "terminal/items/message.h"
+#include "terminal/items/reply.h"
+#include "terminal/link.h"
+#include "terminal/widgets/editor.h"
+#include "terminal/widgets/transcript.h"
+
+typedef enum {
+    KERF_TURN_NONE,
+    KERF_TURN_SENT, /* the prompt has gone, and the turn has yet to start */
+    KERF_TURN_RUNNING,
+} KerfTurn;
+
+typedef struct {
+    cJSON *request;     /* the event, or NULL if nothing is asked */
+    KerfItem *call;     /* which shows it */
+    gint64 shown_at;    /* 0 until it is first drawn */
+    gboolean armed;     /* the answer keys are on the screen, and so they count */
+    KerfEditor *reason; /* while the user says why not */
+} KerfApproval;
+
+typedef struct {
+    KerfLink *link;
+    void (*changed)(gpointer user_data); /* events have come */
+    gpointer user_data;
+
+    cJSON *session; /* that event, or until it comes the options, which share its names */
+    gboolean open;
+    char *fatal;
+    char *title;           /* NULL until there is a prompt */
+    gint64 context_tokens; /* as of the latest reply */
+
+    KerfTranscript *transcript;
+    KerfItem *replies[KERF_N_REPLY_KINDS]; /* those now streaming */
+    GHashTable *calls;                     /* items without a result, by call id */
+    KerfApproval approval;
+
+    KerfEditor *draft;
+    gint64 typed_at;
+
+    /* Prompts wait here and not in the engine, so that a stopped turn can give them back. */
+    GQueue waiting;
+    char *sent; /* until the engine says that it took it */
+    KerfTurn turn;
+    gint64 turn_started_at;
+    gboolean stopping;
+} KerfChat;
+
+/* Without a link yet; see kerf_events_connect. */
+KerfChat *kerf_chat_new(const cJSON *options);
+void kerf_chat_free(KerfChat *chat);
+
+void kerf_chat_say(KerfChat *chat, KerfMessageKind kind, const char *text);
+
+/* Why no prompt can be sent, or NULL. */
+const char *kerf_chat_obstacle(const KerfChat *chat);
+
+/* Sends `text` as soon as the session is open and idle. */
+void kerf_chat_prompt(KerfChat *chat, const char *text);
+
+/* Sends the next waiting prompt if it can go now, or returns them all if none ever can. */
+void kerf_chat_advance(KerfChat *chat);
+
+/* Moves the waiting prompts back to the draft. */
+void kerf_chat_return_prompts(KerfChat *chat);
+
+/* FALSE if there was nothing to stop. */
+gboolean kerf_chat_stop(KerfChat *chat);
+
+/* `reason` may be NULL. */
+void kerf_chat_answer(KerfChat *chat, gboolean allow, const char *reason);
+void kerf_chat_end_approval(KerfChat *chat);

@@ -1,0 +1,19 @@
+/* commands.h: the one table of slash commands. */
+#pragma once
+
+#include "terminal/app.h"
+
+typedef struct {
+    const char *name; /* without the slash */
+    const char *help;
+    void (*run)(KerfApp *app, const char *arguments); /* trimmed; "" if there are none */
+} KerfCommand;
+
+/* Ends with a NULL name. */
+const KerfCommand *kerf_commands(void);
+
+/* Whether `text` starts with a slash and a word, as "/help" does and "/usr/bin" does not. */
+gboolean kerf_is_command(const char *text);
+
+/* Runs such a text. If there is no such command, it tells the user and returns FALSE. */
+gboolean kerf_command_run(KerfApp *app, const char *text);

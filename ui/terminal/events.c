@@ -1,0 +1,278 @@
+#include "terminal/events.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "terminal/items/call.h"
+
+enum { TITLE_CHARACTERS = 200 };
+
+static const char *const reply_members[KERF_N_REPLY_KINDS] = {
+    [KERF_REPLY_THINKING] = "thinking",
+    [KERF_REPLY_TEXT] = "text",
+};
+
+static void apply(KerfChat *chat, cJSON *event, gboolean live);
+
+static void
+on_session(KerfChat *chat, cJSON *event)
+{
+    cJSON_Delete(chat->session);
+    chat->session = kerf_json_copy(event);
+    chat->open = TRUE;
+    const char *setup = kerf_json_get_string(event, "setup", NULL);
+    if (setup != NULL)
+        kerf_chat_say(chat, KERF_MESSAGE_WARNING, setup);
+}
+
+static void
+on_fatal(KerfChat *chat, cJSON *event)
+{
+    g_free(chat->fatal);
+    chat->fatal = g_strdup(kerf_json_get_string(event, "message", ""));
+    kerf_chat_say(chat, KERF_MESSAGE_ERROR, chat->fatal);
+}
+
+static void
+abandon_calls(KerfChat *chat)
+{
+    GHashTableIter calls;
+    g_hash_table_iter_init(&calls, chat->calls);
+    for (gpointer call; g_hash_table_iter_next(&calls, NULL, &call);)
+        kerf_call_item_abandon(call);
+}
+
+static void
+on_history(KerfChat *chat, cJSON *event)
+{
+    KERF_JSON_FOREACH(record, kerf_json_get(event, "records"))
+        apply(chat, record, FALSE);
+    abandon_calls(chat); /* One that is run again finds its row. */
+}
+
+static void
+on_turn_start(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
+{
+    chat->turn = KERF_TURN_RUNNING;
+    chat->turn_started_at = g_get_monotonic_time();
+    if (chat->stopping)
+        kerf_chat_stop(chat);
+}
+
+static void
+show_user(KerfChat *chat, cJSON *event)
+{
+    const char *text = kerf_json_get_string(event, "text", "");
+    if (chat->title == NULL)
+        chat->title = kerf_text_headline(text, TITLE_CHARACTERS);
+    kerf_chat_say(chat, KERF_MESSAGE_PROMPT, text);
+}
+
+static void
+on_user(KerfChat *chat, cJSON *event)
+{
+    g_clear_pointer(&chat->sent, g_free);
+    show_user(chat, event);
+}
+
+static KerfItem *
+reply_of(KerfChat *chat, KerfReplyKind kind)
+{
+    if (chat->replies[kind] == NULL)
+        chat->replies[kind] = kerf_transcript_add(chat->transcript, kerf_reply_new(kind));
+    return chat->replies[kind];
+}
+
+static void
+on_delta(KerfChat *chat, cJSON *event)
+{
+    for (KerfReplyKind kind = 0; kind < KERF_N_REPLY_KINDS; kind++) {
+        const char *text = kerf_json_get_string(event, reply_members[kind], "");
+        if (*text != '\0')
+            kerf_reply_append(reply_of(chat, kind), text);
+    }
+}
+
+/* Replaces what was streamed with the whole `reply`, or with nothing if that is NULL. */
+static void
+settle_reply(KerfChat *chat, const cJSON *reply)
+{
+    for (KerfReplyKind kind = 0; kind < KERF_N_REPLY_KINDS; kind++) {
+        const char *text = kerf_json_get_string(reply, reply_members[kind], "");
+        if (*text != '\0' || chat->replies[kind] != NULL)
+            kerf_reply_set(reply_of(chat, kind), text);
+        chat->replies[kind] = NULL;
+    }
+}
+
+static void
+on_retry(KerfChat *chat, cJSON *event)
+{
+    settle_reply(chat, NULL);
+    g_autofree char *text = g_strdup_printf(
+        "%s\nTrying again in %.1fs (%d of %d).", kerf_json_get_string(event, "reason", ""),
+        kerf_json_get_double(event, "delay_ms", 0) / 1000,
+        (int)kerf_json_get_int(event, "attempt", 0), (int)kerf_json_get_int(event, "attempts", 0));
+    kerf_chat_say(chat, KERF_MESSAGE_INFO, text);
+}
+
+static void
+on_assistant(KerfChat *chat, cJSON *event)
+{
+    settle_reply(chat, event);
+    const cJSON *usage = kerf_json_get(event, "usage");
+    if (usage != NULL)
+        chat->context_tokens =
+            kerf_json_get_int(usage, "input", 0) + kerf_json_get_int(usage, "output", 0);
+}
+
+static KerfItem *
+call_of(KerfChat *chat, const cJSON *event)
+{
+    const char *id = kerf_json_get_string(event, "call_id", "");
+    KerfItem *call = g_hash_table_lookup(chat->calls, id);
+    if (call == NULL) {
+        call = kerf_transcript_add(chat->transcript, kerf_call_item_new());
+        g_hash_table_insert(chat->calls, g_strdup(id), call);
+    }
+    return call;
+}
+
+static void
+on_tool_start(KerfChat *chat, cJSON *event)
+{
+    kerf_call_item_start(call_of(chat, event), event);
+}
+
+static void
+on_tool_output(KerfChat *chat, cJSON *event)
+{
+    kerf_call_item_output(call_of(chat, event), event);
+}
+
+static void
+on_changes(KerfChat *chat, cJSON *event)
+{
+    kerf_call_item_changes(call_of(chat, event), event);
+}
+
+static void
+on_tool_result(KerfChat *chat, cJSON *event)
+{
+    kerf_call_item_result(call_of(chat, event), event);
+    g_hash_table_remove(chat->calls, kerf_json_get_string(event, "call_id", ""));
+}
+
+static void
+on_approval(KerfChat *chat, cJSON *event)
+{
+    kerf_chat_end_approval(chat);
+    chat->approval.request = kerf_json_copy(event);
+    chat->approval.call = call_of(chat, event);
+    kerf_call_item_ask(chat->approval.call, chat->approval.request);
+    kerf_transcript_reveal(chat->transcript, chat->approval.call);
+}
+
+static void
+on_approval_end(KerfChat *chat, cJSON *event)
+{
+    if (cJSON_Compare(kerf_json_get(event, "id"), kerf_json_get(chat->approval.request, "id"),
+                      TRUE))
+        kerf_chat_end_approval(chat);
+}
+
+static void
+on_notice(KerfChat *chat, cJSON *event)
+{
+    gboolean warning = g_str_equal(kerf_json_get_string(event, "level", ""), "warning");
+    kerf_chat_say(chat, warning ? KERF_MESSAGE_WARNING : KERF_MESSAGE_INFO,
+                  kerf_json_get_string(event, "text", ""));
+}
+
+static void
+show_turn_end(KerfChat *chat, cJSON *event)
+{
+    settle_reply(chat, NULL);
+    abandon_calls(chat);
+    g_hash_table_remove_all(chat->calls);
+    const char *reason = kerf_json_get_string(event, "reason", "done");
+    if (g_str_equal(reason, "aborted"))
+        kerf_chat_say(chat, KERF_MESSAGE_INFO, "Stopped.");
+    else if (!g_str_equal(reason, "done"))
+        kerf_chat_say(chat,
+                      g_str_equal(reason, "error") ? KERF_MESSAGE_ERROR : KERF_MESSAGE_WARNING,
+                      kerf_json_get_string(event, "message", "The turn ended early."));
+}
+
+static void
+on_turn_end(KerfChat *chat, cJSON *event)
+{
+    kerf_chat_end_approval(chat);
+    show_turn_end(chat, event);
+    chat->turn = KERF_TURN_NONE;
+    chat->stopping = FALSE;
+    /* What waits was written for a turn that would succeed. */
+    if (g_str_equal(kerf_json_get_string(event, "reason", "done"), "done"))
+        return;
+    if (chat->sent != NULL)
+        g_queue_push_head(&chat->waiting, g_steal_pointer(&chat->sent));
+    kerf_chat_return_prompts(chat);
+}
+
+typedef void (*Handler)(KerfChat *chat, cJSON *event);
+
+static const struct {
+    const char *type;
+    Handler live, recorded;
+} handlers[] = {
+    { "delta", on_delta, NULL },
+    { "tool_output", on_tool_output, NULL },
+    { "session", on_session, NULL },
+    { "fatal", on_fatal, NULL },
+    { "history", on_history, NULL },
+    { "turn_start", on_turn_start, NULL },
+    { "retry", on_retry, NULL },
+    { "approval", on_approval, NULL },
+    { "approval_end", on_approval_end, NULL },
+    { "notice", on_notice, NULL },
+    { "user", on_user, show_user },
+    { "assistant", on_assistant, on_assistant },
+    { "tool_start", on_tool_start, on_tool_start },
+    { "changes", on_changes, on_changes },
+    { "tool_result", on_tool_result, on_tool_result },
+    { "turn_end", on_turn_end, show_turn_end },
+};
+
+/* A session file may have come with a repository, so its records can only add to the transcript. */
+static void
+apply(KerfChat *chat, cJSON *event, gboolean live)
+{
+    const char *type = kerf_json_get_string(event, "type", "");
+    for (gsize i = 0; i < G_N_ELEMENTS(handlers); i++) {
+        Handler handler = live ? handlers[i].live : handlers[i].recorded;
+        if (handler != NULL && g_str_equal(handlers[i].type, type)) {
+            handler(chat, event);
+            return;
+        }
+    }
+}
+
+static void
+on_event(cJSON *event, gpointer user_data)
+{
+    apply(user_data, event, TRUE);
+}
+
+static void
+on_batch_end(gpointer user_data)
+{
+    KerfChat *chat = user_data;
+    kerf_chat_advance(chat);
+    chat->changed(chat->user_data);
+}
+
+void
+kerf_events_connect(KerfChat *chat, KerfConnectFunc connect)
+{
+    chat->link =
+        kerf_link_open(connect, chat->session, &(KerfLinkHandlers){ on_event, on_batch_end, chat });
+}

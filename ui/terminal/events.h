@@ -1,0 +1,7 @@
+/* events.h: applies a session's events, which docs/session.md lists, to its chat. */
+#pragma once
+
+#include "terminal/chat.h"
+
+/* Opens the session that `chat` was made for. */
+void kerf_events_connect(KerfChat *chat, KerfConnectFunc connect);

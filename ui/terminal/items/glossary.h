@@ -1,0 +1,7 @@
+/* glossary.h: a heading over terms, each with its meaning beside it. */
+#pragma once
+
+#include "terminal/widgets/item.h"
+
+KerfItem *kerf_glossary_new(const char *heading);
+void kerf_glossary_add(KerfItem *item, const char *term, const char *meaning);

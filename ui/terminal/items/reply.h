@@ -1,0 +1,14 @@
+/* reply.h: the model's text or thinking, which grows as it streams. */
+#pragma once
+
+#include "terminal/widgets/item.h"
+
+typedef enum { KERF_REPLY_THINKING, KERF_REPLY_TEXT, KERF_N_REPLY_KINDS } KerfReplyKind;
+
+KerfItem *kerf_reply_new(KerfReplyKind kind);
+
+/* `text` is valid UTF-8. Only the last row is wrapped again. */
+void kerf_reply_append(KerfItem *item, const char *text);
+
+/* Replaces the text. A blank reply takes no room. */
+void kerf_reply_set(KerfItem *item, const char *text);

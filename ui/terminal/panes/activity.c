@@ -1,0 +1,81 @@
+#include "terminal/panes/activity.h"
+
+#include "base/text.h"
+#include "terminal/alarm.h"
+#include "terminal/widgets/hints.h"
+
+enum { WAITING_ROWS = 3 };
+
+static const char *
+doing(const KerfChat *chat)
+{
+    if (chat->stopping)
+        return "Stopping";
+    if (chat->replies[KERF_REPLY_TEXT] != NULL)
+        return "Writing";
+    return chat->replies[KERF_REPLY_THINKING] != NULL ? "Thinking" : "Working";
+}
+
+static void
+add_progress(KerfApp *app, KerfLine *line)
+{
+    g_autofree char *elapsed =
+        kerf_hint_duration((app->drawn_at - app->chat->turn_started_at) / G_USEC_PER_SEC);
+    kerf_line_add(line, KERF_STYLE_ACCENT, kerf_hint_spinner());
+    kerf_line_printf(line, KERF_STYLE_DETAIL, " %s %s", doing(app->chat), elapsed);
+    kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
+    kerf_app_draw_at(app, app->drawn_at + KERF_SPINNER_MS * KERF_MS);
+}
+
+static void
+add_what_is_below(const KerfChat *chat, KerfLine *line)
+{
+    int rows = chat->approval.request != NULL
+                   ? kerf_transcript_rows_below(chat->transcript, chat->approval.call)
+                   : 0;
+    if (rows > 0) {
+        g_autofree char *count = kerf_text_count(rows, "more line", "more lines");
+        kerf_line_printf(line, KERF_STYLE_WARNING | KERF_BOLD, "↓ %s", count);
+        kerf_hint_add(line, KERF_ACTION_PAGE_DOWN, "read on");
+    } else if (!kerf_transcript_shows_end(chat->transcript)) {
+        kerf_line_add(line, KERF_STYLE_DETAIL, "↓ more below");
+        kerf_hint_add(line, KERF_ACTION_SCROLL_END, "follow");
+    }
+}
+
+void
+kerf_activity_draw(KerfApp *app, KerfRect area)
+{
+    const KerfChat *chat = app->chat;
+    g_autoptr(KerfLine) left = kerf_line_new();
+    g_autoptr(KerfLine) right = kerf_line_new();
+    if (app->flash != NULL)
+        kerf_line_add(left, KERF_STYLE_TEXT, app->flash);
+    else if (chat->turn != KERF_TURN_NONE && chat->approval.request == NULL)
+        add_progress(app, left);
+    add_what_is_below(chat, left->width > 0 ? right : left);
+    kerf_canvas_ends(area, left, right);
+}
+
+int
+kerf_waiting_height(const KerfChat *chat)
+{
+    return chat->turn == KERF_TURN_NONE ? 0 : MIN(chat->waiting.length, WAITING_ROWS);
+}
+
+void
+kerf_waiting_draw(const KerfChat *chat, KerfRect area)
+{
+    const GList *prompt = chat->waiting.head;
+    for (int row = 0; row < area.height; row++, prompt = prompt->next) {
+        g_autoptr(KerfLine) line = kerf_line_of(KERF_STYLE_DETAIL, "  next: ");
+        if (row == area.height - 1 && row > 0 && prompt->next != NULL) {
+            kerf_line_printf(line, KERF_STYLE_DETAIL, "%u more", chat->waiting.length - row);
+        } else {
+            g_autofree char *headline = kerf_text_headline(prompt->data, area.width);
+            kerf_line_add(line, KERF_STYLE_TEXT, headline);
+        }
+        kerf_line_clip(line, area.width);
+        kerf_canvas_line(area, row, line);
+    }
+}

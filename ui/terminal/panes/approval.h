@@ -1,0 +1,14 @@
+/* approval.h: the question under a pending approval, and its answer. A key answers only while the
+ * answer keys are on the screen, and they appear only once the user has stopped typing. */
+#pragma once
+
+#include "terminal/app.h"
+
+/* These need an approval to be pending in the chat on the screen. */
+int kerf_approval_height(const KerfApp *app, int width);
+
+/* Call it after drawing the transcript. `visible` says whether that had room to show anything. */
+void kerf_approval_draw(KerfApp *app, KerfRect area, gboolean visible);
+
+/* FALSE for what is no answer, and so belongs to the draft. */
+gboolean kerf_approval_input(KerfApp *app, const KerfInput *input);

@@ -1,0 +1,116 @@
+#include "terminal/panes/conversation.h"
+
+#include "terminal/commands.h"
+#include "terminal/panes/activity.h"
+#include "terminal/panes/approval.h"
+#include "terminal/panes/bars.h"
+#include "terminal/panes/prompt.h"
+
+/* The least height at which each part appears. */
+enum { ROWS_FOR_ACTIVITY = 4, ROWS_FOR_STATUS = 5, ROWS_FOR_RULES = 10, ROWS_FOR_HEADER = 12 };
+enum { NARROWEST_READABLE = 12 };
+
+typedef struct {
+    KerfView view;
+    gboolean quit_offered; /* by the key before this one */
+} Conversation;
+
+static void
+draw_rule(KerfRect *area, gboolean wanted, KerfStyle style)
+{
+    kerf_canvas_rule(kerf_rect_take_bottom(area, wanted), style);
+}
+
+static void
+draw(KerfView *view, KerfRect screen)
+{
+    KerfApp *app = view->app;
+    KerfChat *chat = app->chat;
+    gboolean asking = chat->approval.request != NULL, rules = screen.height >= ROWS_FOR_RULES;
+    KerfStyle border = asking ? KERF_STYLE_WARNING : KERF_STYLE_BORDER;
+    KerfRect area = kerf_rect_inset(screen);
+
+    kerf_header_draw(kerf_rect_take_top(&area, screen.height >= ROWS_FOR_HEADER), chat->title);
+    kerf_status_draw(kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_STATUS), chat);
+    draw_rule(&area, rules, border);
+    int input_rows = kerf_prompt_height(chat, area.width, screen.height / 3);
+    kerf_prompt_draw(chat, kerf_rect_take_bottom(&area, input_rows));
+
+    int question_rows = asking ? kerf_approval_height(app, area.width) : 0;
+    KerfRect question = kerf_rect_take_bottom(&area, rules ? question_rows : MIN(question_rows, 1));
+    draw_rule(&area, rules, border);
+    kerf_waiting_draw(chat, kerf_rect_take_bottom(&area, rules ? kerf_waiting_height(chat) : 0));
+    KerfRect activity = kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_ACTIVITY);
+    if (screen.height >= ROWS_FOR_HEADER && !asking)
+        kerf_rect_take_bottom(&area, 1);
+
+    kerf_transcript_draw(chat->transcript, area);
+    kerf_activity_draw(app, activity);
+    if (asking)
+        kerf_approval_draw(app, question,
+                           area.height > 0 && activity.height > 0 &&
+                               area.width >= NARROWEST_READABLE);
+}
+
+static void
+interrupt(Conversation *conversation, gboolean quit_offered)
+{
+    KerfApp *app = conversation->view.app;
+    KerfChat *chat = app->chat;
+    if (!kerf_editor_is_empty(chat->draft)) {
+        kerf_editor_clear(chat->draft);
+    } else if (!chat->stopping && kerf_chat_stop(chat)) {
+        return;
+    } else if (quit_offered) {
+        kerf_app_quit(app, 0);
+    } else {
+        conversation->quit_offered = TRUE;
+        kerf_app_flash(app, "Press Ctrl+C again to quit.");
+    }
+}
+
+static gboolean
+act_on_chat(KerfApp *app, KerfAction action)
+{
+    if (action == KERF_ACTION_HELP)
+        return kerf_command_run(app, "/help");
+    if (action != KERF_ACTION_QUIT || !kerf_editor_is_empty(app->chat->draft))
+        return FALSE;
+    kerf_app_quit(app, 0);
+    return TRUE;
+}
+
+static gboolean
+input(KerfView *view, const KerfInput *input)
+{
+    Conversation *conversation = (Conversation *)view;
+    KerfApp *app = view->app;
+    KerfChat *chat = app->chat;
+    gboolean quit_offered = conversation->quit_offered && app->drawn_at < app->flash_ends_at;
+    conversation->quit_offered = FALSE;
+
+    if ((chat->approval.request != NULL && kerf_approval_input(app, input)) ||
+        act_on_chat(app, kerf_action_for(KERF_SCOPE_CHAT, input->key)) ||
+        kerf_transcript_act(chat->transcript, kerf_action_for(KERF_SCOPE_SCROLL, input->key)) ||
+        kerf_prompt_input(app, input))
+        return TRUE;
+
+    KerfAction arrow = kerf_action_for(KERF_SCOPE_EDITOR, input->key);
+    KerfAction global = kerf_action_for(KERF_SCOPE_GLOBAL, input->key);
+    if (chat->approval.request != NULL && (arrow == KERF_ACTION_UP || arrow == KERF_ACTION_DOWN))
+        kerf_transcript_scroll(chat->transcript, arrow == KERF_ACTION_UP ? -1 : 1);
+    else if (global == KERF_ACTION_CANCEL)
+        kerf_chat_stop(chat);
+    else if (global == KERF_ACTION_INTERRUPT)
+        interrupt(conversation, quit_offered);
+    else
+        return FALSE;
+    return TRUE;
+}
+
+void
+kerf_conversation_open(KerfApp *app)
+{
+    static const KerfViewOps ops = { .draw = draw, .input = input };
+    kerf_view_open(app, &ops, sizeof(Conversation));
+}

@@ -1,0 +1,58 @@
+/* style.h: what a piece of the screen is, as opposed to its colour. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    KERF_STYLE_TEXT,
+    KERF_STYLE_DETAIL,
+    KERF_STYLE_HEADING,
+    KERF_STYLE_ACCENT,
+    KERF_STYLE_BORDER,
+    KERF_STYLE_KEY,
+    KERF_STYLE_SELECTED,
+    KERF_STYLE_PROMPT,
+    KERF_STYLE_THINKING,
+    KERF_STYLE_SUCCESS,
+    KERF_STYLE_WARNING,
+    KERF_STYLE_ERROR,
+    KERF_STYLE_HIDDEN,
+    KERF_STYLE_ADDED,
+    KERF_STYLE_REMOVED,
+    KERF_STYLE_LINE_NUMBER,
+    KERF_N_ROLES,
+} KerfRole;
+
+/* A role, or-ed with any of the flags below. */
+typedef guint32 KerfStyle;
+
+enum {
+    KERF_ROLE_MASK = 0xFF,
+    KERF_BOLD = 1 << 16,
+    KERF_DIM = 1 << 17,
+    KERF_ITALIC = 1 << 18,
+    KERF_UNDERLINE = 1 << 19,
+    KERF_REVERSE = 1 << 20,
+};
+
+/* Or-ed in, puts the style on the background of another role. */
+#define KERF_ON(role) ((KerfStyle)(role) << 8)
+
+/* The first colours are the terminal's own, which the user has made readable on their background.
+ */
+enum {
+    KERF_COLOUR_DEFAULT = -1,
+    KERF_COLOUR_RED = 1,
+    KERF_COLOUR_GREEN,
+    KERF_COLOUR_YELLOW,
+    KERF_COLOUR_BLUE,
+    KERF_COLOUR_MAGENTA,
+    KERF_COLOUR_CYAN,
+};
+
+typedef struct {
+    int foreground, background;
+    KerfStyle flags;
+} KerfLook;
+
+KerfLook kerf_style_look(KerfStyle style);

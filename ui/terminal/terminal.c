@@ -1,0 +1,86 @@
+#include "terminal/terminal.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "terminal/panes/conversation.h"
+#include "terminal/panes/resume.h"
+#include "terminal/tty.h"
+
+#include <stdio.h>
+
+enum { STATUS_FAILED = 1, STATUS_USAGE = 2, STATUS_SIGNALLED = 128 };
+
+static void
+on_input(const KerfInput *input, gpointer app)
+{
+    kerf_app_input(app, input);
+}
+
+static void
+on_stale(gpointer app)
+{
+    kerf_app_draw(app);
+}
+
+static void
+on_ended(int signal, gpointer app)
+{
+    kerf_app_quit(app, STATUS_SIGNALLED + signal);
+}
+
+static void
+print_line(FILE *stream, const char *prefix, const char *text)
+{
+    g_autofree char *safe = kerf_text_visible(text, "\n");
+    (void)fprintf(stream, "%s%s\n", prefix, safe);
+}
+
+static void
+open_first_views(KerfApp *app)
+{
+    const KerfTerminalOptions *options = app->options;
+    const cJSON *resume = kerf_json_get(options->session, "resume");
+    kerf_conversation_open(app);
+    if (cJSON_IsString(resume) && *resume->valuestring == '\0') {
+        kerf_app_open_chat(app, kerf_json_object("saved", kerf_json_bool(FALSE), NULL));
+        kerf_resume_open(app, options->prompt);
+        return;
+    }
+    kerf_app_open_chat(app, kerf_json_object("resume", kerf_json_copy(resume), NULL));
+    if (options->prompt != NULL)
+        kerf_chat_prompt(app->chat, options->prompt);
+}
+
+/* The screen is gone by now, so what still matters goes to the shell's. */
+static void
+say_goodbye(KerfApp *app)
+{
+    gboolean saved = kerf_json_get_bool(app->options->session, "saved", TRUE);
+    for (guint i = 0; i < app->chats->len; i++) {
+        const KerfChat *chat = app->chats->pdata[i];
+        const char *id = kerf_json_get_string(chat->session, "id", NULL);
+        if (saved && id != NULL && (chat->title != NULL || chat->sent != NULL))
+            print_line(stdout, "To resume: kerf --resume ", id);
+    }
+    if (app->chat->fatal != NULL) {
+        print_line(stderr, "kerf: ", app->chat->fatal);
+        app->status = MAX(app->status, STATUS_FAILED);
+    }
+}
+
+int
+kerf_terminal_run(const KerfTerminalOptions *options)
+{
+    g_autoptr(KerfApp) app = kerf_app_new(options);
+    g_autoptr(GError) error = NULL;
+    if (!kerf_tty_open(&(KerfTtyHandlers){ on_input, on_stale, on_ended, app }, &error)) {
+        print_line(stderr, "kerf: ", error->message);
+        return error->code == KERF_ERROR_INVALID ? STATUS_USAGE : STATUS_FAILED;
+    }
+    open_first_views(app);
+    kerf_app_draw(app);
+    g_main_loop_run(app->loop);
+    kerf_tty_close();
+    say_goodbye(app);
+    return app->status;
+}

@@ -1,0 +1,36 @@
+#include "terminal/widgets/hints.h"
+
+#include <string.h>
+
+void
+kerf_hint_add_text(KerfLine *line, const char *key, const char *label)
+{
+    if (line->width > 0)
+        kerf_line_add(line, KERF_STYLE_TEXT, "   ");
+    kerf_line_add(line, KERF_STYLE_KEY, key);
+    kerf_line_printf(line, KERF_STYLE_DETAIL, " %s", label);
+}
+
+void
+kerf_hint_add(KerfLine *line, KerfAction action, const char *label)
+{
+    const char *keys = kerf_action_info(action)->keys;
+    g_autofree char *first = g_strndup(keys, strcspn(keys, " "));
+    kerf_hint_add_text(line, first, label);
+}
+
+const char *
+kerf_hint_spinner(void)
+{
+    static const char *const frames[] = { "⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏" };
+    gint64 tick = g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND / KERF_SPINNER_MS;
+    return frames[tick % G_N_ELEMENTS(frames)];
+}
+
+char *
+kerf_hint_duration(gint64 seconds)
+{
+    if (seconds < 60)
+        return g_strdup_printf("%ds", (int)seconds);
+    return g_strdup_printf("%dm %02ds", (int)(seconds / 60), (int)(seconds % 60));
+}

@@ -1,0 +1,19 @@
+/* hints.h: small pieces of a row. */
+#pragma once
+
+#include "terminal/actions.h"
+#include "terminal/line.h"
+
+enum { KERF_SPINNER_MS = 100 };
+
+/* Adds the first key of `action` and `label`, set apart from what is on the line. */
+void kerf_hint_add(KerfLine *line, KerfAction action, const char *label);
+
+/* The same for something that is not an action's key, such as a command. */
+void kerf_hint_add_text(KerfLine *line, const char *key, const char *label);
+
+/* The spinner as it is now. */
+const char *kerf_hint_spinner(void);
+
+/* "4s", "2m 05s". */
+char *kerf_hint_duration(gint64 seconds);
