@@ -2,9 +2,19 @@
 #include "tools.h"
 
 static const KerfTool *const tools[] = {
-    &files_tool_read,     &files_tool_write, &files_tool_edit,
-    &files_tool_delete,   &files_tool_list,  &files_tool_move,
-    &files_tool_make_dir, &files_tool_diff,  NULL,
+    &files_tool_read,
+    &files_tool_write,
+    &files_tool_edit,
+    &files_tool_delete,
+    &files_tool_glob,
+    &files_tool_grep,
+    &files_tool_tree,
+    &files_tool_list,
+    &files_tool_patch,
+    &files_tool_move,
+    &files_tool_make_dir,
+    &files_tool_diff,
+    NULL,
 };
 
 static void

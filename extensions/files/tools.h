@@ -12,4 +12,5 @@
 #define FILES_RANGE(low, high) "{\"minimum\":" #low ",\"maximum\":" #high "}"
 
 extern const KerfTool files_tool_read, files_tool_write, files_tool_edit, files_tool_delete,
-    files_tool_list, files_tool_move, files_tool_make_dir, files_tool_diff;
+    files_tool_glob, files_tool_grep, files_tool_tree, files_tool_patch, files_tool_list,
+    files_tool_move, files_tool_make_dir, files_tool_diff;
