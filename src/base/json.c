@@ -145,6 +145,25 @@ kerf_json_copy(const cJSON *value)
     return cJSON_Duplicate(value, TRUE);
 }
 
+cJSON *
+kerf_json_error(const GError *error)
+{
+    return kerf_json_object("code", kerf_json_string(kerf_error_code_name(error)), "message",
+                            kerf_json_string(error->message), NULL);
+}
+
+cJSON *
+kerf_json_pick(const cJSON *object, ...)
+{
+    cJSON *picked = cJSON_CreateObject();
+    va_list args;
+    va_start(args, object);
+    for (const char *key; (key = va_arg(args, const char *)) != NULL;)
+        cJSON_AddItemToObject(picked, key, kerf_json_copy(kerf_json_get(object, key)));
+    va_end(args);
+    return picked;
+}
+
 void
 kerf_json_set(cJSON *object, const char *key, cJSON *value)
 {

@@ -32,6 +32,12 @@ cJSON *kerf_json_bool(gboolean truth);
 cJSON *kerf_json_strv(const char *const *strings);
 cJSON *kerf_json_copy(const cJSON *value);
 
+/* {code, message}. */
+cJSON *kerf_json_error(const GError *error);
+
+/* A new object with copies of those of the named members that `object` has. */
+cJSON *kerf_json_pick(const cJSON *object, ...) G_GNUC_NULL_TERMINATED;
+
 /* Replaces or adds a member, taking `value`. NULL removes it. */
 void kerf_json_set(cJSON *object, const char *key, cJSON *value);
 

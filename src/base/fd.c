@@ -1,0 +1,61 @@
+#include "base/fd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void
+kerf_fd_close(KerfFd fd)
+{
+    int saved = errno;
+    close(fd);
+    errno = saved;
+}
+
+gboolean
+kerf_fd_write(int fd, const void *bytes, gsize length)
+{
+    for (gsize done = 0; done < length;) {
+        gssize count = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, length - done));
+        if (count < 0)
+            return FALSE;
+        done += count;
+    }
+    return TRUE;
+}
+
+gboolean
+kerf_fd_create(int folder, const char *name, const void *bytes, gsize length)
+{
+    g_auto(KerfFd) fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return FALSE;
+    if (kerf_fd_write(fd, bytes, length))
+        return TRUE;
+    int saved = errno;
+    unlinkat(folder, name, 0);
+    errno = saved;
+    return FALSE;
+}
+
+int
+kerf_fd_open_private(const char *root, const char *subpath, gboolean create)
+{
+    g_autofree char *path = g_build_filename(".agents", subpath, NULL);
+    g_auto(GStrv) names = g_strsplit(path, "/", -1);
+    g_auto(KerfFd) folder = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    for (guint depth = 0; folder >= 0 && names[depth] != NULL; depth++) {
+        g_auto(KerfFd) parent = g_steal_fd(&folder);
+        /* .agents itself also holds what the user commits. */
+        if (create && mkdirat(parent, names[depth], depth == 0 ? 0777 : 0700) != 0 &&
+            errno != EEXIST)
+            return -1;
+        folder = openat(parent, names[depth], O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (create && folder >= 0 && depth == 1 &&
+            !kerf_fd_create(folder, ".gitignore", "*\n", 2) && errno != EEXIST)
+            return -1;
+    }
+    return g_steal_fd(&folder);
+}

@@ -1,0 +1,60 @@
+/* changeset.h: what some paths hold before and after a change. Plain data; does no I/O. */
+#pragma once
+
+#include <glib.h>
+
+enum {
+    KERF_CHANGE_MAX_FILE = 64 << 20,
+    KERF_CHANGE_MAX_BYTES = 256 << 20,
+    KERF_CHANGE_MAX_PATHS = 20000,
+};
+
+typedef enum {
+    KERF_KIND_NONE,
+    KERF_KIND_FILE,
+    KERF_KIND_FOLDER,
+    KERF_KIND_LINK,
+    KERF_KIND_OTHER,
+} KerfKind;
+
+const char *kerf_kind_name(KerfKind kind);
+KerfKind kerf_kind_from_name(const char *name);
+
+/* What one path holds. All zeroes is nothing. */
+typedef struct {
+    KerfKind kind;
+    guint mode;    /* permission bits of a file or folder */
+    GBytes *bytes; /* a file's content or a link's target, else NULL */
+} KerfImage;
+
+void kerf_image_clear(KerfImage *image);
+void kerf_image_copy(KerfImage *to, const KerfImage *from);
+gboolean kerf_image_equal(const KerfImage *a, const KerfImage *b);
+
+/* SHA-256 in hex, or "" if it has no bytes. */
+char *kerf_image_hash(const KerfImage *image);
+
+typedef struct {
+    char *path; /* absolute, and through no link */
+    KerfImage before, after;
+    char *moved_from; /* NULL, or the path whose content this takes over */
+} KerfChange;
+
+typedef struct KerfChangeset KerfChangeset;
+
+KerfChangeset *kerf_changeset_new(void);
+void kerf_changeset_free(KerfChangeset *changeset);
+
+/* Adds a path that is not in it yet, unchanged so far. Changes belong to their changeset. */
+KerfChange *kerf_changeset_add(KerfChangeset *changeset, const char *path, const KerfImage *before);
+KerfChange *kerf_changeset_find(const KerfChangeset *changeset, const char *path);
+guint kerf_changeset_size(const KerfChangeset *changeset);
+
+/* The changes that change something, each folder before what it holds. */
+GPtrArray *kerf_changeset_list(const KerfChangeset *changeset);
+
+/* All that it has below `folder`, changed or not, in the same order. */
+GPtrArray *kerf_changeset_list_below(const KerfChangeset *changeset, const char *folder);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KerfImage, kerf_image_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfChangeset, kerf_changeset_free)

@@ -1,0 +1,194 @@
+#include "workspace/disk.h"
+
+#include "base/error.h"
+#include "base/fd.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+enum { MAX_LINKS = 40, CHUNK = 64 * 1024 };
+
+int
+kerf_disk_open(const char *path, int flags)
+{
+    struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS };
+    return (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+}
+
+static gboolean
+is_missing(void)
+{
+    return errno == ENOENT || errno == ENOTDIR;
+}
+
+static KerfKind
+kind_of(mode_t mode)
+{
+    return S_ISREG(mode)   ? KERF_KIND_FILE
+           : S_ISDIR(mode) ? KERF_KIND_FOLDER
+           : S_ISLNK(mode) ? KERF_KIND_LINK
+                           : KERF_KIND_OTHER;
+}
+
+/* `status` is NULL if nothing is there. */
+static KerfFileInfo *
+new_info(const char *path, const struct stat *status)
+{
+    KerfFileInfo *info = g_new0(KerfFileInfo, 1);
+    info->path = g_strdup(path);
+    if (status != NULL) {
+        info->kind = kind_of(status->st_mode);
+        info->mode = status->st_mode & ALLPERMS;
+        info->size = status->st_size;
+        info->modified = status->st_mtime;
+    }
+    return info;
+}
+
+/* Like realpath(3), but the path need not exist, and a link to nothing leads to where it points. */
+static char *
+resolve(const char *root, const char *path, gboolean follow, GError **error)
+{
+    g_autofree char *done = g_strdup(root);
+    g_autoptr(GString) rest = g_string_new(path);
+    for (int links = 0; rest->len > 0;) {
+        gsize length = strcspn(rest->str, "/");
+        g_autofree char *name = length > 0 ? g_strndup(rest->str, length) : g_strdup("/");
+        g_string_erase(rest, 0, length + strspn(rest->str + length, "/"));
+
+        g_autofree char *next = g_canonicalize_filename(name, done);
+        g_autofree char *target = rest->len > 0 || follow ? g_file_read_link(next, NULL) : NULL;
+        if (target == NULL) {
+            g_free(done);
+            done = g_steal_pointer(&next);
+        } else if (++links <= MAX_LINKS) {
+            g_string_prepend(g_string_prepend_c(rest, '/'), target);
+        } else {
+            kerf_fail(error, KERF_ERROR_INVALID, "%s leads round a loop of links.", path);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&done);
+}
+
+KerfFileInfo *
+kerf_disk_stat(const char *root, const char *path, gboolean follow, GError **error)
+{
+    if (strlen(path) >= PATH_MAX) {
+        kerf_fail(error, KERF_ERROR_INVALID, "A path may have at most %d bytes.", PATH_MAX - 1);
+        return NULL;
+    }
+    /* Whoever writes ~/x means the home folder, and would not want a folder named ~. */
+    gboolean at_home = path[0] == '~' && (path[1] == '/' || path[1] == '\0');
+    g_autofree char *expanded = g_strconcat(at_home ? g_get_home_dir() : "", path + at_home, NULL);
+    g_autofree char *resolved = resolve(root, expanded, follow, error);
+    if (resolved == NULL)
+        return NULL;
+
+    struct stat status;
+    if (lstat(resolved, &status) == 0)
+        return new_info(resolved, &status);
+    if (is_missing())
+        return new_info(resolved, NULL);
+    kerf_fail_errno(error, "Cannot reach %s", path);
+    return NULL;
+}
+
+static int
+compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp((*(KerfFileInfo *const *)a)->path, (*(KerfFileInfo *const *)b)->path);
+}
+
+GPtrArray *
+kerf_disk_list(const char *path, GError **error)
+{
+    int fd = kerf_disk_open(path, O_RDONLY | O_DIRECTORY);
+    DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
+    if (folder == NULL) {
+        kerf_fail_errno(error, "Cannot list %s", path);
+        return NULL;
+    }
+
+    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_file_info_free);
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        struct stat status;
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+            fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+            g_ptr_array_add(entries, new_info(entry->d_name, &status));
+    }
+    closedir(folder);
+    g_ptr_array_sort(entries, compare_names);
+    return entries;
+}
+
+gboolean
+kerf_disk_read(const char *path, gint64 offset, KerfBytesFunc sink, gpointer data,
+               GCancellable *cancellable, GError **error)
+{
+    /* Opening a pipe would otherwise wait for a writer. */
+    g_auto(KerfFd) fd = kerf_disk_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return kerf_fail_errno(error, "Cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return kerf_fail(error, KERF_ERROR_INVALID, "%s is not a regular file.", path);
+
+    g_autofree char *chunk = g_malloc(CHUNK);
+    while (!g_cancellable_is_cancelled(cancellable)) {
+        gssize count = TEMP_FAILURE_RETRY(pread(fd, chunk, CHUNK, offset));
+        if (count < 0)
+            return kerf_fail_errno(error, "Cannot read %s", path);
+        if (count == 0 || !sink(1, chunk, count, data))
+            return TRUE;
+        offset += count;
+    }
+    return kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user.");
+}
+
+static gboolean
+collect(int channel G_GNUC_UNUSED, const char *bytes, gsize length, gpointer data)
+{
+    return g_string_append_len(data, bytes, length)->len <= KERF_CHANGE_MAX_FILE;
+}
+
+static GBytes *
+read_whole(const char *path, gint64 size, GError **error)
+{
+    g_autoptr(GString) content = g_string_sized_new(size <= KERF_CHANGE_MAX_FILE ? size : 0);
+    if (size <= KERF_CHANGE_MAX_FILE && !kerf_disk_read(path, 0, collect, content, NULL, error))
+        return NULL;
+    if (MAX(size, (gint64)content->len) > KERF_CHANGE_MAX_FILE) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s is over %d MB, too large to show as a diff.",
+                  path, KERF_CHANGE_MAX_FILE >> 20);
+        return NULL;
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&content));
+}
+
+gboolean
+kerf_disk_snapshot(const char *path, KerfImage *image, GError **error)
+{
+    kerf_image_clear(image);
+    struct stat status;
+    g_auto(KerfFd) fd = kerf_disk_open(path, O_PATH | O_NOFOLLOW);
+    if (fd < 0 || fstat(fd, &status) != 0) {
+        /* What lies beyond a link is another path. */
+        return is_missing() || errno == ELOOP || kerf_fail_errno(error, "Cannot reach %s", path);
+    }
+
+    image->kind = kind_of(status.st_mode);
+    if (image->kind == KERF_KIND_LINK) {
+        char *target = g_file_read_link(path, error);
+        image->bytes = target != NULL ? g_bytes_new_take(target, strlen(target)) : NULL;
+        return target != NULL;
+    }
+    image->mode = status.st_mode & ALLPERMS;
+    if (image->kind == KERF_KIND_FILE)
+        image->bytes = read_whole(path, status.st_size, error);
+    return image->kind != KERF_KIND_FILE || image->bytes != NULL;
+}

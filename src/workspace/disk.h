@@ -1,0 +1,13 @@
+/* disk.h: reads this machine's files, as workspace.h describes. */
+#pragma once
+
+#include "workspace/workspace.h"
+
+/* open(2), refusing every link on the way. `path` is absolute. */
+int kerf_disk_open(const char *path, int flags);
+
+KerfFileInfo *kerf_disk_stat(const char *root, const char *path, gboolean follow, GError **error);
+GPtrArray *kerf_disk_list(const char *path, GError **error);
+gboolean kerf_disk_read(const char *path, gint64 offset, KerfBytesFunc sink, gpointer data,
+                        GCancellable *cancellable, GError **error);
+gboolean kerf_disk_snapshot(const char *path, KerfImage *image, GError **error);

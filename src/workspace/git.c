@@ -1,0 +1,108 @@
+#include "workspace/git.h"
+
+#include "base/error.h"
+
+#include <git2.h>
+#include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_object, git_object_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree_entry, git_tree_entry_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_buf, git_buf_dispose)
+
+static gpointer
+start_libgit2(gpointer unused G_GNUC_UNUSED)
+{
+    git_libgit2_init();
+    return NULL;
+}
+
+void
+kerf_git_init(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, start_libgit2, NULL);
+}
+
+static gboolean
+fail_git(GError **error)
+{
+    const git_error *last = git_error_last();
+    return kerf_fail(error, KERF_ERROR_FAILED, "Cannot read the git repository: %s.",
+                     last != NULL ? last->message : "no reason given");
+}
+
+/* The nearest repository, which may be a submodule. The path's own folder may be gone. */
+static git_repository *
+open_around(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return open_around(folder, error);
+
+    g_autoptr(git_repository) repository = NULL;
+    int status = git_repository_open_ext(&repository, folder, 0, NULL);
+    if (status != 0 && status != GIT_ENOTFOUND) {
+        fail_git(error);
+        return NULL;
+    }
+    const char *top = status == 0 ? git_repository_workdir(repository) : NULL;
+    if (top != NULL && g_str_has_prefix(path, top))
+        return g_steal_pointer(&repository);
+    kerf_fail(error, KERF_ERROR_NOT_FOUND, "%s is not in a git repository.", path);
+    return NULL;
+}
+
+static gboolean
+read_entry(git_repository *repository, const git_tree_entry *entry, const char *name,
+           KerfImage *image, GError **error)
+{
+    g_autoptr(git_blob) blob = NULL;
+    if (git_blob_lookup(&blob, repository, git_tree_entry_id(entry)) != 0)
+        return fail_git(error);
+    if (git_blob_rawsize(blob) > KERF_CHANGE_MAX_FILE)
+        return kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s is over %d MB in HEAD.", name,
+                         KERF_CHANGE_MAX_FILE >> 20);
+
+    git_filemode_t mode = git_tree_entry_filemode(entry);
+    if (mode == GIT_FILEMODE_LINK) {
+        image->kind = KERF_KIND_LINK;
+        image->bytes = g_bytes_new(git_blob_rawcontent(blob), git_blob_rawsize(blob));
+        return TRUE;
+    }
+
+    /* Only libgit2's built-in filters run, such as line endings: never a program. */
+    g_auto(git_buf) content = { 0 };
+    git_blob_filter_options options = { .version = GIT_BLOB_FILTER_OPTIONS_VERSION };
+    if (git_blob_filter(&content, blob, name, &options) != 0)
+        return fail_git(error);
+    *image = (KerfImage){ KERF_KIND_FILE, mode & 0777, g_bytes_new(content.ptr, content.size) };
+    return TRUE;
+}
+
+gboolean
+kerf_git_committed(const char *path, KerfImage *image, GError **error)
+{
+    kerf_git_init();
+    kerf_image_clear(image);
+    g_autoptr(git_repository) repository = open_around(path, error);
+    if (repository == NULL)
+        return FALSE;
+    if (git_repository_head_unborn(repository) == 1)
+        return TRUE;
+
+    const char *name = path + strlen(git_repository_workdir(repository));
+    g_autoptr(git_object) tree = NULL;
+    g_autoptr(git_tree_entry) entry = NULL;
+    if (git_revparse_single(&tree, repository, "HEAD^{tree}") != 0)
+        return fail_git(error);
+    int status = git_tree_entry_bypath(&entry, (const git_tree *)tree, name);
+    if (status != 0)
+        return status == GIT_ENOTFOUND || fail_git(error);
+    if (git_tree_entry_type(entry) != GIT_OBJECT_BLOB) {
+        image->kind = KERF_KIND_FOLDER;
+        return TRUE;
+    }
+    return read_entry(repository, entry, name, image, error);
+}

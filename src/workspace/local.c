@@ -1,0 +1,153 @@
+#include "workspace/local.h"
+
+#include "base/error.h"
+#include "base/fd.h"
+#include "workspace/disk.h"
+#include "workspace/git.h"
+#include "workspace/store.h"
+
+#include <stdlib.h>
+
+#define OUTPUT_FOLDER "cache/tool-output"
+
+enum { OUTPUT_KEPT_SECONDS = 7 * 24 * 60 * 60, OUTPUT_KEPT_BYTES = 256 << 20 };
+
+typedef struct {
+    KerfWorkspace base;
+    KerfRunner *runner;
+    KerfStore *store;
+} Local;
+
+static KerfFileInfo *
+local_stat(KerfWorkspace *workspace, const char *path, gboolean follow, GError **error)
+{
+    return kerf_disk_stat(workspace->root, path, follow, error);
+}
+
+static GPtrArray *
+local_list(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, GError **error)
+{
+    return kerf_disk_list(path, error);
+}
+
+static gboolean
+local_read(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, gint64 offset,
+           KerfBytesFunc sink, gpointer data, GCancellable *cancellable, GError **error)
+{
+    return kerf_disk_read(path, offset, sink, data, cancellable, error);
+}
+
+static gboolean
+local_snapshot(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, KerfImage *image,
+               GError **error)
+{
+    return kerf_disk_snapshot(path, image, error);
+}
+
+static gboolean
+local_committed(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, KerfImage *image,
+                GError **error)
+{
+    return kerf_git_committed(path, image, error);
+}
+
+static gboolean
+local_apply(KerfWorkspace *workspace, const KerfChangeset *changeset, const char *session,
+            GError **error)
+{
+    return kerf_store_apply(((Local *)workspace)->store, changeset, session, error);
+}
+
+/* Names start with the time, so the newest are last. */
+static void
+prune_outputs(const KerfWorkspace *workspace, int folder)
+{
+    g_autofree char *path = g_build_filename(workspace->root, ".agents", OUTPUT_FOLDER, NULL);
+    g_autoptr(GPtrArray) files = kerf_disk_list(path, NULL);
+    gint64 oldest = g_get_real_time() / G_USEC_PER_SEC - OUTPUT_KEPT_SECONDS, total = 0;
+    for (guint i = files != NULL ? files->len : 0; i-- > 0;) {
+        const KerfFileInfo *file = files->pdata[i];
+        total += file->size;
+        if (file->modified < oldest || total > OUTPUT_KEPT_BYTES)
+            unlinkat(folder, file->path, 0);
+    }
+}
+
+static char *
+local_save_output(KerfWorkspace *workspace, const char *text, GError **error)
+{
+    g_autofree char *name = g_strdup_printf(
+        "%" G_GINT64_FORMAT "-%06x.txt", g_get_real_time() / G_USEC_PER_SEC, g_random_int() >> 8);
+    g_auto(KerfFd) folder = kerf_fd_open_private(workspace->root, OUTPUT_FOLDER, TRUE);
+    if (folder >= 0)
+        prune_outputs(workspace, folder);
+    if (folder >= 0 && kerf_fd_create(folder, name, text, strlen(text)))
+        return g_build_filename(".agents", OUTPUT_FOLDER, name, NULL);
+    kerf_fail_errno(error, "Cannot save the full output in .agents/" OUTPUT_FOLDER);
+    return NULL;
+}
+
+static gboolean
+local_run(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
+          GCancellable *cancellable, GError **error)
+{
+    return kerf_runner_run(((Local *)workspace)->runner, command, exit, cancellable, error);
+}
+
+static gboolean
+local_hides(KerfWorkspace *workspace, const char *path)
+{
+    return kerf_runner_hides(((Local *)workspace)->runner, path);
+}
+
+static void
+local_free(KerfWorkspace *workspace)
+{
+    Local *local = (Local *)workspace;
+    kerf_runner_free(local->runner);
+    kerf_store_free(local->store);
+    g_free(workspace->root);
+    g_free(local);
+}
+
+static const KerfWorkspaceOps local_ops = {
+    .stat = local_stat,
+    .list = local_list,
+    .read = local_read,
+    .snapshot = local_snapshot,
+    .committed = local_committed,
+    .apply = local_apply,
+    .save_output = local_save_output,
+    .run = local_run,
+    .hides = local_hides,
+    .free = local_free,
+};
+
+/* umask(2) reads it only by changing it, which other threads would see. */
+static guint
+read_umask(void)
+{
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *field = status != NULL ? strstr(status, "Umask:") : NULL;
+    return field != NULL ? strtoul(field + strlen("Umask:"), NULL, 8) : 022;
+}
+
+KerfWorkspace *
+kerf_workspace_new_local(const char *folder, KerfSandboxLevel sandbox, GPtrArray *notices,
+                         GError **error)
+{
+    char *root = realpath(folder, NULL);
+    if (root == NULL) {
+        kerf_fail_errno(error, "Cannot open the folder %s", folder);
+        return NULL;
+    }
+
+    Local *local = g_new(Local, 1);
+    local->runner = kerf_runner_new(root, sandbox);
+    local->store = kerf_store_new(root);
+    local->base =
+        (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner) };
+    kerf_store_recover(local->store, notices);
+    return &local->base;
+}

@@ -1,0 +1,9 @@
+/* local.h: the workspace plane on this machine. */
+#pragma once
+
+#include "workspace/workspace.h"
+
+/* Sets the sandbox up, and rolls back a write that was cut off. Sentences that the user should see
+ * are added to `notices`. */
+KerfWorkspace *kerf_workspace_new_local(const char *folder, KerfSandboxLevel sandbox,
+                                        GPtrArray *notices, GError **error);

@@ -1,0 +1,64 @@
+/* workspace.h: the workspace plane: files and processes, wherever they are. It checks no
+ * permissions. Thread-safe. */
+#pragma once
+
+#include "workspace/changeset.h"
+#include "workspace/runner.h"
+
+typedef struct {
+    char *path; /* from `stat`, absolute with links resolved; from `list`, just the name */
+    KerfKind kind;
+    guint mode;
+    gint64 size;
+    gint64 modified; /* Unix seconds */
+} KerfFileInfo;
+
+void kerf_file_info_free(KerfFileInfo *info);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfFileInfo, kerf_file_info_free)
+
+typedef struct KerfWorkspace KerfWorkspace;
+
+/* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
+ * link has appeared in it since, so what was judged is what is opened. */
+typedef struct {
+    /* A missing path is no error. Without `follow`, a link at the end stands for itself. */
+    KerfFileInfo *(*stat)(KerfWorkspace *workspace, const char *path, gboolean follow,
+                          GError **error);
+
+    /* KerfFileInfo, sorted by name. */
+    GPtrArray *(*list)(KerfWorkspace *workspace, const char *path, GError **error);
+
+    gboolean (*read)(KerfWorkspace *workspace, const char *path, gint64 offset, KerfBytesFunc sink,
+                     gpointer data, GCancellable *cancellable, GError **error);
+
+    /* What the path holds now, or in git's HEAD. Fails past KERF_CHANGE_MAX_FILE. */
+    gboolean (*snapshot)(KerfWorkspace *workspace, const char *path, KerfImage *image,
+                         GError **error);
+    gboolean (*committed)(KerfWorkspace *workspace, const char *path, KerfImage *image,
+                          GError **error);
+
+    /* Writes all of it or none, and keeps its images for the named session. */
+    gboolean (*apply)(KerfWorkspace *workspace, const KerfChangeset *changeset, const char *session,
+                      GError **error);
+
+    /* Saves a tool's long output, and returns its relative path. */
+    char *(*save_output)(KerfWorkspace *workspace, const char *text, GError **error);
+
+    /* As in runner.h. */
+    gboolean (*run)(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
+                    GCancellable *cancellable, GError **error);
+    gboolean (*hides)(KerfWorkspace *workspace, const char *path);
+
+    void (*free)(KerfWorkspace *workspace);
+} KerfWorkspaceOps;
+
+/* An implementation starts with this. */
+struct KerfWorkspace {
+    const KerfWorkspaceOps *ops;
+    char *root; /* canonical */
+    guint umask;
+    const KerfSandboxState *sandbox;
+};
+
+/* `path` as people should see it: relative if it is inside. Borrowed from `path`. */
+const char *kerf_workspace_relative(const KerfWorkspace *workspace, const char *path);
