@@ -1,0 +1,48 @@
+/* gate.h: the one place that decides what a tool may do, and asks the user when it cannot.
+ * Thread-safe. A refusal is KERF_ERROR_DENIED, worded for the model. */
+#pragma once
+
+#include "base/json.h"
+#include "workspace/workspace.h"
+
+typedef enum { KERF_MODE_NORMAL, KERF_MODE_AUTO } KerfMode;
+
+/* One tool call on its way through the gate. Used by one thread. */
+typedef struct {
+    const char *call_id;
+    GCancellable *cancellable;
+    gboolean unproven; /* it was read from a session file, so it is asked about in any mode */
+    gboolean denied;   /* set by the gate */
+} KerfTicket;
+
+/* Called on the tool's thread. JSON is as in docs/session.md. */
+typedef struct {
+    /* Takes `approval`. Returns the answer, or NULL once cancelled. NULL if nobody can answer. */
+    cJSON *(*ask)(const KerfTicket *ticket, cJSON *approval, gpointer data);
+    /* `files` were written. */
+    void (*applied)(const KerfTicket *ticket, const cJSON *files, gpointer data);
+    /* The file at this absolute path was read or written. */
+    void (*touched)(const char *path, gpointer data);
+    gpointer data;
+} KerfGateListener;
+
+typedef struct KerfGate KerfGate;
+
+/* Borrows `workspace`. `session` names the undo records. */
+KerfGate *kerf_gate_new(KerfWorkspace *workspace, const char *session, KerfMode mode,
+                        const KerfGateListener *listener);
+void kerf_gate_free(KerfGate *gate);
+
+/* For what needs no permission, and for reading what the gate has allowed. */
+KerfWorkspace *kerf_gate_workspace(KerfGate *gate);
+
+/* Resolves `path`, and returns what is there if it may be read. */
+KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **error);
+
+/* Returns the diffs of what was written. */
+cJSON *kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                       GError **error);
+
+/* `text` is the command as the user should see it. A read-only command is not asked about. */
+gboolean kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text,
+                       const KerfCommand *command, KerfExit *exit, GError **error);
