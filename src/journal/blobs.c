@@ -1,0 +1,80 @@
+#include "journal/blobs.h"
+
+#include "base/fd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { INLINE_SIZE = 32 * 1024, HASH_LENGTH = 64 };
+
+static int
+open_folder(int sessions, const char *id)
+{
+    return openat(sessions, id, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static gboolean
+save_blob(int sessions, const char *id, const char *hash, const char *text)
+{
+    if (mkdirat(sessions, id, 0700) != 0 && errno != EEXIST)
+        return FALSE;
+    g_auto(KerfFd) folder = open_folder(sessions, id);
+    /* A session has one writer, so one temporary name will do. */
+    return folder >= 0 && (unlinkat(folder, "new", 0) == 0 || errno == ENOENT) &&
+           kerf_fd_create(folder, "new", text, strlen(text)) &&
+           renameat(folder, "new", folder, hash) == 0;
+}
+
+char *
+kerf_blobs_pack(int sessions, const char *id, const cJSON *record)
+{
+    g_autofree char *line = kerf_json_print(record);
+    if (strlen(line) <= INLINE_SIZE)
+        return g_steal_pointer(&line);
+
+    g_autoptr(cJSON) packed = cJSON_CreateObject();
+    g_autoptr(cJSON) blobs = cJSON_CreateObject();
+    KERF_JSON_FOREACH(member, record) {
+        g_autofree char *text = kerf_json_print(member);
+        if (strlen(text) <= INLINE_SIZE) {
+            cJSON_AddRawToObject(packed, member->string, text);
+            continue;
+        }
+        g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+        if (!save_blob(sessions, id, hash, text))
+            return NULL;
+        kerf_json_set(blobs, member->string, kerf_json_string(hash));
+    }
+    kerf_json_set(packed, "blobs", g_steal_pointer(&blobs));
+    return kerf_json_print(packed);
+}
+
+static cJSON *
+load_blob(int folder, const char *hash)
+{
+    if (hash == NULL || strspn(hash, "0123456789abcdef") != HASH_LENGTH || hash[HASH_LENGTH] != 0)
+        return NULL;
+    g_auto(KerfFd) fd = openat(folder, hash, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    g_autoptr(GMappedFile) file = fd >= 0 ? g_mapped_file_new_from_fd(fd, FALSE, NULL) : NULL;
+    if (file == NULL || g_mapped_file_get_length(file) == 0)
+        return NULL;
+    return kerf_json_parse(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), NULL);
+}
+
+gboolean
+kerf_blobs_unpack(int sessions, const char *id, cJSON *record)
+{
+    g_autoptr(cJSON) blobs = kerf_json_steal(record, "blobs");
+    if (!cJSON_IsObject(blobs))
+        return TRUE;
+    g_auto(KerfFd) folder = open_folder(sessions, id);
+    gboolean whole = TRUE;
+    KERF_JSON_FOREACH(blob, blobs) {
+        cJSON *value = load_blob(folder, cJSON_GetStringValue(blob));
+        whole = whole && value != NULL;
+        kerf_json_set(record, blob->string, value);
+    }
+    return whole;
+}
