@@ -1,0 +1,138 @@
+#include "extension/host.h"
+
+#include "base/error.h"
+
+struct KerfServices {
+    GHashTable *by_name; /* Binding */
+};
+
+typedef struct {
+    const KerfService *service;
+    gpointer data;
+} Binding;
+
+struct KerfHostCall {
+    const KerfServices *services;
+    const KerfCaller *caller;
+    char *reply;
+    cJSON *result;
+};
+
+KerfMay
+kerf_may_from_effect(const char *effect)
+{
+    const char *const names[] = { "read", "write", "execute", "network", "state" };
+    for (guint bit = 0; bit < G_N_ELEMENTS(names); bit++) {
+        if (g_strcmp0(effect, names[bit]) == 0)
+            return 1 << bit;
+    }
+    return 0;
+}
+
+KerfServices *
+kerf_services_new(void)
+{
+    KerfServices *services = g_new(KerfServices, 1);
+    services->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    return services;
+}
+
+void
+kerf_services_free(KerfServices *services)
+{
+    g_hash_table_unref(services->by_name);
+    g_free(services);
+}
+
+void
+kerf_services_add(KerfServices *services, const KerfService *table, gsize count, gpointer data)
+{
+    for (gsize i = 0; i < count; i++) {
+        g_hash_table_insert(services->by_name, (gpointer)table[i].name,
+                            g_memdup2(&(Binding){ &table[i], data }, sizeof(Binding)));
+    }
+}
+
+static gboolean
+admit(const Binding *binding, const char *name, const KerfServiceRequest *request, GError **error)
+{
+    if (binding == NULL)
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no service \"%s\".", name);
+    const KerfService *service = binding->service;
+    if (service->needs != 0 && (service->needs & request->caller->may) == 0)
+        return kerf_fail(error, KERF_ERROR_DENIED,
+                         "The effect that this tool declares does not allow %s.", name);
+    /* What only reads may go on, so that a tool can tidy up and report after an abort. */
+    if (service->needs != 0 && g_cancellable_is_cancelled(request->caller->ticket->cancellable))
+        return kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user.");
+
+    g_auto(GStrv) strings = g_strsplit(service->strings, " ", -1);
+    for (char **key = strings; *key != NULL; key++) {
+        if (kerf_json_get_string(request->params, *key, NULL) == NULL)
+            return kerf_fail(error, KERF_ERROR_INVALID, "%s needs the string \"%s\".", name, *key);
+    }
+    return TRUE;
+}
+
+static int
+discard(int channel G_GNUC_UNUSED, const char *bytes G_GNUC_UNUSED, size_t length G_GNUC_UNUSED,
+        void *data G_GNUC_UNUSED)
+{
+    return TRUE;
+}
+
+static const char *
+host_stream(KerfHostCall *call, const char *name, const char *json, KerfSink sink, void *data)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) params = kerf_json_parse(json != NULL ? json : "{}", -1, &error);
+    const Binding *binding = g_hash_table_lookup(call->services->by_name, name);
+    KerfServiceRequest request = { call->caller, params, sink != NULL ? sink : discard, data };
+    cJSON *result = params != NULL && admit(binding, name, &request, &error)
+                        ? binding->service->run(&request, binding->data, &error)
+                        : NULL;
+
+    g_autoptr(cJSON) reply = kerf_json_object("result", result, "error",
+                                              error != NULL ? kerf_json_error(error) : NULL, NULL);
+    g_free(call->reply);
+    return call->reply = kerf_json_print(reply);
+}
+
+static const char *
+host_request(KerfHostCall *call, const char *name, const char *json)
+{
+    return host_stream(call, name, json, NULL, NULL);
+}
+
+static void
+host_finish(KerfHostCall *call, const char *result)
+{
+    cJSON_Delete(call->result);
+    call->result = result != NULL ? kerf_json_parse(result, -1, NULL) : NULL;
+}
+
+static int
+host_cancelled(KerfHostCall *call)
+{
+    return g_cancellable_is_cancelled(call->caller->ticket->cancellable);
+}
+
+void
+kerf_host_fill(KerfHost *host)
+{
+    host->request = host_request;
+    host->stream = host_stream;
+    host->finish = host_finish;
+    host->cancelled = host_cancelled;
+}
+
+cJSON *
+kerf_host_run(const KerfServices *services, const KerfCaller *caller, KerfHandler handler,
+              void *data, const cJSON *input)
+{
+    KerfHostCall call = { .services = services, .caller = caller };
+    g_autofree char *json = kerf_json_print(input);
+    handler(&call, json, data);
+    g_free(call.reply);
+    return call.result;
+}

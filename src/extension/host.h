@@ -1,0 +1,57 @@
+/* host.h: runs a plugin's handler, and answers its requests from a table of services. */
+#pragma once
+
+#include "base/json.h"
+#include "permission/gate.h"
+
+#include <kerf/extension.h>
+
+/* What a tool declares that it does. */
+typedef enum {
+    KERF_MAY_READ = 1 << 0,
+    KERF_MAY_WRITE = 1 << 1,
+    KERF_MAY_EXECUTE = 1 << 2,
+    KERF_MAY_NETWORK = 1 << 3,
+    KERF_MAY_STATE = 1 << 4,
+} KerfMay;
+
+/* 0 for an unknown name. */
+KerfMay kerf_may_from_effect(const char *effect);
+
+/* On whose behalf a handler runs. */
+typedef struct {
+    KerfTicket *ticket;
+    const char *extension;
+    KerfMay may;
+    guint depth; /* of tools that call tools */
+} KerfCaller;
+
+typedef struct {
+    const KerfCaller *caller;
+    const cJSON *params;
+    KerfSink sink; /* never NULL */
+    gpointer sink_data;
+} KerfServiceRequest;
+
+typedef struct {
+    const char *name;
+    KerfMay needs;       /* any one of these; 0 for nothing */
+    const char *strings; /* the parameters that must be there as strings, separated by spaces */
+    cJSON *(*run)(const KerfServiceRequest *request, gpointer data, GError **error);
+} KerfService;
+
+typedef struct KerfServices KerfServices;
+
+KerfServices *kerf_services_new(void);
+void kerf_services_free(KerfServices *services);
+
+/* `table` is static. Add them all before any handler runs. */
+void kerf_services_add(KerfServices *services, const KerfService *table, gsize count,
+                       gpointer data);
+
+/* Sets the members of `host` that running handlers use. */
+void kerf_host_fill(KerfHost *host);
+
+/* Returns what the handler passed to `finish`, or NULL. */
+cJSON *kerf_host_run(const KerfServices *services, const KerfCaller *caller, KerfHandler handler,
+                     void *data, const cJSON *input);

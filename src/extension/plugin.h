@@ -1,0 +1,25 @@
+/* plugin.h: one shared object, known by its manifest until it is needed. Thread-safe. */
+#pragma once
+
+#include "base/json.h"
+
+#include <kerf/extension.h>
+
+typedef struct {
+    KerfHandler handler;
+    void *data;
+} KerfBinding;
+
+/* Reads the manifest beside `path` if that is up to date and `trust_manifest`; else opens it. */
+KerfHostPlugin *kerf_plugin_new(const char *path, gboolean trust_manifest, GError **error);
+void kerf_plugin_free(KerfHostPlugin *plugin);
+
+/* {abi, name, version, description, tools: [definition], events: [name]}, borrowed. */
+const cJSON *kerf_plugin_manifest(const KerfHostPlugin *plugin);
+char *kerf_plugin_manifest_path(const char *path);
+
+/* Opens it if need be. `kind` is "tools" or "events". The result is borrowed. */
+const KerfBinding *kerf_plugin_bind(KerfHostPlugin *plugin, const char *kind, const char *name,
+                                    GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfHostPlugin, kerf_plugin_free)

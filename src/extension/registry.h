@@ -1,0 +1,25 @@
+/* registry.h: a session's extensions and their tools. Thread-safe once its services are added. */
+#pragma once
+
+#include "extension/host.h"
+
+typedef struct KerfRegistry KerfRegistry;
+
+/* Finds the plugins in `folders`, adding a sentence to `notices` for each that cannot be used. */
+KerfRegistry *kerf_registry_new(const char *const *folders, GPtrArray *notices);
+void kerf_registry_free(KerfRegistry *registry);
+
+KerfServices *kerf_registry_services(KerfRegistry *registry);
+
+/* The definitions of docs/extensions.md, borrowed: all of them, or one, or NULL. */
+const cJSON *kerf_registry_tools(const KerfRegistry *registry);
+const cJSON *kerf_registry_tool(const KerfRegistry *registry, const char *name);
+
+/* Checks `arguments` and runs the tool. A failure is a result too, worded for the model:
+ * {text, error, summary?, data?}. */
+cJSON *kerf_registry_call(KerfRegistry *registry, KerfTicket *ticket, const char *name,
+                          cJSON *arguments);
+
+/* Runs the handlers that subscribed to `name`. */
+void kerf_registry_notify(KerfRegistry *registry, KerfTicket *ticket, const char *name,
+                          const cJSON *event);

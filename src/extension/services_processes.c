@@ -1,0 +1,94 @@
+#include "extension/services.h"
+
+#include "base/error.h"
+
+static const char *const end_names[] = {
+    [KERF_END_EXITED] = "exited",
+    [KERF_END_TIMED_OUT] = "timed_out",
+    [KERF_END_CANCELLED] = "cancelled",
+    [KERF_END_STOPPED] = "stopped",
+};
+
+static KerfFileInfo *
+find_folder(KerfWorkspace *workspace, const char *path, GError **error)
+{
+    g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, error);
+    if (info == NULL || info->kind == KERF_KIND_FOLDER)
+        return g_steal_pointer(&info);
+    kerf_fail(error, KERF_ERROR_NOT_FOUND, "cwd must be a folder, and %s is not one.", path);
+    return NULL;
+}
+
+/* `command` has its argv and env. */
+static cJSON *
+run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCommand command,
+    GError **error)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    g_autoptr(KerfFileInfo) cwd =
+        find_folder(workspace, kerf_json_get_string(request->params, "cwd", "."), error);
+    if (cwd == NULL)
+        return NULL;
+    command.cwd = cwd->path;
+    command.timeout_ms = MAX(0, kerf_json_get_int(request->params, "timeout_ms", 0));
+    command.on_output = request->sink;
+    command.data = request->sink_data;
+
+    KerfExit exit;
+    if (!kerf_gate_run(gate, request->caller->ticket, text, &command, &exit, error))
+        return NULL;
+    return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
+                            kerf_json_int(exit.code), "sandbox",
+                            kerf_json_string(workspace->sandbox->name), NULL);
+}
+
+static cJSON *
+serve_inspect(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    g_auto(GStrv) argv = kerf_json_get_strv(request->params, "argv");
+    if (argv[0] == NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID, "process.inspect needs \"argv\".");
+        return NULL;
+    }
+    KerfCommand command = { .argv = (const char *const *)argv, .read_only = TRUE };
+    return run(request, gate, argv[0], command, error);
+}
+
+static GStrv
+read_environment(const cJSON *object, GError **error)
+{
+    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
+    KERF_JSON_FOREACH(variable, cJSON_IsObject(object) ? object : NULL) {
+        const char *name = variable->string;
+        if (*name == '\0' || strchr(name, '=') != NULL) {
+            kerf_fail(error, KERF_ERROR_INVALID, "\"%s\" cannot be the name of a variable.", name);
+            return NULL;
+        }
+        g_autofree char *value =
+            cJSON_IsString(variable) ? g_strdup(variable->valuestring) : kerf_json_print(variable);
+        g_autofree char *pair = g_strconcat(name, "=", value, NULL);
+        g_strv_builder_add(pairs, pair);
+    }
+    return g_strv_builder_end(pairs);
+}
+
+static cJSON *
+serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    g_auto(GStrv) env = read_environment(kerf_json_get(request->params, "env"), error);
+    const char *text = kerf_json_get_string(request->params, "command", NULL);
+    const char *const argv[] = { "bash", "-c", "--", text, NULL };
+    KerfCommand command = { .argv = argv, .env = (const char *const *)env };
+    return env != NULL ? run(request, gate, text, command, error) : NULL;
+}
+
+static const KerfService table[] = {
+    { "process.inspect", 0, "", serve_inspect },
+    { "process.run", KERF_MAY_EXECUTE, "command", serve_run },
+};
+
+void
+kerf_services_add_processes(KerfServices *services, KerfGate *gate)
+{
+    kerf_services_add(services, table, G_N_ELEMENTS(table), gate);
+}
