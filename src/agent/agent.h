@@ -1,0 +1,28 @@
+/* agent.h: the loop: ask the model, run its calls, repeat. Each function is one whole turn, from
+ * turn_start to turn_end, on the caller's thread. */
+#pragma once
+
+#include "agent/history.h"
+#include "agent/instructions.h"
+#include "extension/registry.h"
+#include "provider/provider.h"
+
+/* All borrowed. */
+typedef struct {
+    const cJSON *settings;
+    KerfWorkspace *workspace;
+    KerfRegistry *registry;
+    KerfHistory *history;
+    KerfInstructions *instructions;
+    KerfProvider *provider; /* NULL if no model is set up; then `setup` says what to do */
+    const char *setup;
+} KerfAgent;
+
+void kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancellable);
+
+/* Carries on from the call that was waiting for approval when the session was closed. */
+void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);
+
+/* One tool call, without the model. */
+void kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,
+                         GCancellable *cancellable);

@@ -1,0 +1,167 @@
+#include "agent/calls.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { MAX_PARALLEL = 8, SUBJECT_LENGTH = 300, MAX_RESULT = 400000 };
+
+typedef struct {
+    const KerfBatch *batch;
+    const char *id, *name;
+    cJSON *arguments;
+    GError *unfit; /* why it must not be run */
+    GThread *thread;
+} Call;
+
+static cJSON *
+parse_arguments(const char *text, GError **error)
+{
+    if (text[strspn(text, " \t\r\n")] == '\0')
+        return cJSON_CreateObject();
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(cJSON) arguments = kerf_json_parse(text, -1, &fault);
+    if (cJSON_IsObject(arguments))
+        return g_steal_pointer(&arguments);
+    kerf_fail(error, KERF_ERROR_INVALID,
+              "The arguments are %s, so nothing was run. Send one whole JSON object.",
+              fault != NULL ? fault->message : "not an object");
+    return NULL;
+}
+
+static cJSON *
+subject_of(const Call *call)
+{
+    const cJSON *tool = kerf_registry_tool(call->batch->registry, call->name);
+    const cJSON *value = kerf_json_get(call->arguments, kerf_json_get_string(tool, "subject", ""));
+    g_autofree char *printed =
+        value != NULL && !cJSON_IsString(value) ? kerf_json_print(value) : NULL;
+    const char *text = cJSON_IsString(value) ? value->valuestring : printed;
+    g_autofree char *line = kerf_text_headline(text != NULL ? text : "", SUBJECT_LENGTH);
+    return kerf_json_string(line);
+}
+
+static void
+start(Call *call, const KerfBatch *batch, const cJSON *wanted, gboolean on_record)
+{
+    *call = (Call){ batch, .id = kerf_json_get_string(wanted, "id", ""),
+                    .name = kerf_json_get_string(wanted, "name", "") };
+    if (batch->refusal != NULL)
+        kerf_fail(&call->unfit, KERF_ERROR_INVALID, "%s", batch->refusal);
+    else
+        call->arguments =
+            parse_arguments(kerf_json_get_string(wanted, "arguments", ""), &call->unfit);
+
+    cJSON *event = kerf_json_typed("tool_start", "call_id", kerf_json_string(call->id), "name",
+                                   kerf_json_string(call->name), "subject", subject_of(call), NULL);
+    (on_record ? kerf_history_emit : kerf_history_record)(batch->history, event);
+
+    if (call->unfit == NULL && g_cancellable_is_cancelled(batch->cancellable))
+        kerf_fail(&call->unfit, KERF_ERROR_CANCELLED, "Interrupted by the user before it ran.");
+    if (call->unfit == NULL && !kerf_history_check(batch->history, &call->unfit))
+        g_prefix_error(&call->unfit, "Not run. ");
+}
+
+/* No tool, however it was written, may fill the model's window with one result. */
+static cJSON *
+bounded_text(const char *text)
+{
+    gsize length = strlen(text), kept = kerf_text_prefix_length(text, length, MAX_RESULT);
+    if (kept == length)
+        return kerf_json_string(text);
+    return kerf_json_printf("%.*s\n[Cut at %d characters.]", (int)kept, text, MAX_RESULT);
+}
+
+static gpointer
+finish(gpointer data)
+{
+    Call *call = data;
+    const KerfBatch *batch = call->batch;
+    KerfTicket ticket = { call->id, batch->cancellable, .unproven = batch->resumed };
+    gint64 began = g_get_monotonic_time();
+    g_autoptr(cJSON) result = call->unfit == NULL ? kerf_registry_call(batch->registry, &ticket,
+                                                                       call->name, call->arguments)
+                                                  : NULL;
+
+    const char *text =
+        call->unfit ? call->unfit->message : kerf_json_get_string(result, "text", "");
+    kerf_history_record(
+        batch->history,
+        kerf_json_typed("tool_result", "call_id", kerf_json_string(call->id), "name",
+                        kerf_json_string(call->name), "text", bounded_text(text), "error",
+                        kerf_json_bool(kerf_json_get_bool(result, "error", TRUE)), "duration_ms",
+                        kerf_json_int((g_get_monotonic_time() - began) / 1000), "summary",
+                        kerf_json_steal(result, "summary"), "data", kerf_json_steal(result, "data"),
+                        "denied", ticket.denied ? kerf_json_bool(TRUE) : NULL, NULL));
+    cJSON_Delete(call->arguments);
+    g_clear_error(&call->unfit);
+    return NULL;
+}
+
+static gboolean
+only_reads(const KerfBatch *batch, const cJSON *wanted)
+{
+    const cJSON *tool =
+        kerf_registry_tool(batch->registry, kerf_json_get_string(wanted, "name", ""));
+    return kerf_may_from_effect(kerf_json_get_string(tool, "effect", NULL)) == KERF_MAY_READ;
+}
+
+void
+kerf_calls_run(const KerfBatch *batch, const cJSON *calls)
+{
+    for (const cJSON *next = kerf_json_first(calls); next != NULL;) {
+        Call group[MAX_PARALLEL];
+        guint count = 0;
+        gboolean together = only_reads(batch, next);
+        do {
+            start(&group[count++], batch, next, batch->resumed && next == calls->child);
+            next = next->next;
+        } while (together && count < MAX_PARALLEL && next != NULL && only_reads(batch, next));
+
+        for (guint i = 1; i < count; i++)
+            group[i].thread = g_thread_new("kerf-tool", finish, &group[i]);
+        finish(&group[0]);
+        for (guint i = 1; i < count; i++)
+            g_thread_join(group[i].thread);
+    }
+}
+
+static cJSON *
+serve_progress(const KerfServiceRequest *request, gpointer history, GError **error G_GNUC_UNUSED)
+{
+    const char *text = kerf_json_get_string(request->params, "text", NULL);
+    kerf_history_emit(history, kerf_json_typed("tool_output", "call_id",
+                                               kerf_json_string(request->caller->ticket->call_id),
+                                               "text", kerf_json_string(text), NULL));
+    return cJSON_CreateObject();
+}
+
+static cJSON *
+serve_get(const KerfServiceRequest *request, gpointer history, GError **error G_GNUC_UNUSED)
+{
+    const char *key = kerf_json_get_string(request->params, "key", NULL);
+    return kerf_json_object("value", kerf_history_state(history, request->caller->extension, key),
+                            NULL);
+}
+
+static cJSON *
+serve_set(const KerfServiceRequest *request, gpointer history, GError **error G_GNUC_UNUSED)
+{
+    const char *key = kerf_json_get_string(request->params, "key", NULL);
+    const cJSON *value = kerf_json_get(request->params, "value");
+    g_autoptr(cJSON) old = kerf_history_state(history, request->caller->extension, key);
+    if (!cJSON_Compare(old, value, TRUE))
+        kerf_history_set_state(history, request->caller->extension, key, kerf_json_copy(value));
+    return cJSON_CreateObject();
+}
+
+static const KerfService table[] = {
+    { "call.progress", 0, "text", serve_progress },
+    { "state.get", 0, "key", serve_get },
+    { "state.set", 0, "key", serve_set },
+};
+
+void
+kerf_calls_add_services(KerfServices *services, KerfHistory *history)
+{
+    kerf_services_add(services, table, G_N_ELEMENTS(table), history);
+}

@@ -1,0 +1,187 @@
+#include "agent/history.h"
+
+#include "base/error.h"
+
+struct KerfHistory {
+    KerfEmitFunc emit;
+    gpointer data;
+
+    GRecMutex lock; /* held while emitting too, so that events come in the journal's order */
+    KerfJournal *journal;
+    gboolean sealed;
+    GError *unsaved; /* why the latest record is not in the journal */
+    cJSON *header;
+    GPtrArray *messages;
+    GHashTable *state; /* values by "owner, newline, key" */
+    char *waiting_call;
+};
+
+static const char *const event_types[] = {
+    "user", "assistant", "tool_start", "changes", "tool_result", "note", "turn_end", NULL,
+};
+
+KerfHistory *
+kerf_history_new(KerfJournal *journal, KerfEmitFunc emit, gpointer data)
+{
+    KerfHistory *history = g_new(KerfHistory, 1);
+    *history = (KerfHistory){ emit, data, .journal = journal };
+    g_rec_mutex_init(&history->lock);
+    history->messages = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    history->state =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete);
+    return history;
+}
+
+void
+kerf_history_free(KerfHistory *history)
+{
+    g_clear_pointer(&history->journal, kerf_journal_free);
+    g_clear_error(&history->unsaved);
+    cJSON_Delete(history->header);
+    g_ptr_array_unref(history->messages);
+    g_hash_table_unref(history->state);
+    g_free(history->waiting_call);
+    g_rec_mutex_clear(&history->lock);
+    g_free(history);
+}
+
+static void
+track_waiting(KerfHistory *history, const cJSON *record)
+{
+    if (kerf_json_has_type(record, "waiting") || kerf_json_has_type(record, "user") ||
+        kerf_json_has_type(record, "turn_end")) {
+        g_free(history->waiting_call);
+        history->waiting_call = g_strdup(kerf_json_get_string(record, "call_id", NULL));
+    }
+}
+
+/* Keeps what is needed of `record`, and returns it as an event if it is one. Takes `record`. */
+static cJSON *
+digest(KerfHistory *history, cJSON *record)
+{
+    const char *type = kerf_json_get_string(record, "type", "");
+    track_waiting(history, record);
+    if (strcmp(type, "header") == 0 && history->header == NULL) {
+        history->header = record;
+        return NULL;
+    }
+
+    if (strcmp(type, "state") == 0) {
+        g_hash_table_insert(history->state,
+                            g_strconcat(kerf_json_get_string(record, "owner", ""), "\n",
+                                        kerf_json_get_string(record, "key", ""), NULL),
+                            kerf_json_steal(record, "value"));
+    } else if (strcmp(type, "tool_result") == 0) {
+        g_ptr_array_add(history->messages,
+                        kerf_json_pick(record, "type", "call_id", "text", "error", NULL));
+    } else if (g_strv_contains((const char *[]){ "user", "note", "assistant", NULL }, type)) {
+        g_ptr_array_add(history->messages, kerf_json_copy(record));
+        kerf_json_set(record, "opaque", NULL);
+        kerf_json_set(record, "origin", NULL);
+    }
+
+    if (g_strv_contains(event_types, type))
+        return record;
+    cJSON_Delete(record);
+    return NULL;
+}
+
+cJSON *
+kerf_history_replay(KerfHistory *history, GPtrArray *records)
+{
+    cJSON *events = cJSON_CreateArray();
+    for (guint i = 0; i < records->len; i++)
+        cJSON_AddItemToArray(events, digest(history, g_steal_pointer(&records->pdata[i])));
+    return events;
+}
+
+static void
+save(KerfHistory *history, const cJSON *record)
+{
+    if (history->journal == NULL || history->sealed)
+        return;
+    g_clear_error(&history->unsaved);
+    kerf_journal_append(history->journal, record, &history->unsaved);
+    if (g_error_matches(history->unsaved, KERF_ERROR, KERF_ERROR_DENIED)) {
+        g_autofree char *text =
+            g_strconcat(history->unsaved->message, " This session will not be kept.", NULL);
+        kerf_history_warn(history, text);
+        g_clear_error(&history->unsaved);
+        g_clear_pointer(&history->journal, kerf_journal_free);
+    }
+}
+
+void
+kerf_history_record(KerfHistory *history, cJSON *record)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    gboolean ends_turn = kerf_json_has_type(record, "turn_end");
+    save(history, record);
+    cJSON *event = digest(history, record);
+    if (event != NULL)
+        kerf_history_emit(history, event);
+    /* A crash of kerf loses nothing. A power cut may lose a turn, and the model never waits. */
+    if (ends_turn && history->journal != NULL)
+        kerf_journal_sync(history->journal);
+}
+
+void
+kerf_history_emit(KerfHistory *history, cJSON *event)
+{
+    history->emit(event, history->data);
+}
+
+void
+kerf_history_warn(KerfHistory *history, const char *text)
+{
+    kerf_history_emit(history, kerf_json_typed("notice", "level", kerf_json_string("warning"),
+                                               "text", kerf_json_string(text), NULL));
+}
+
+gboolean
+kerf_history_check(KerfHistory *history, GError **error)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    return history->unsaved == NULL ||
+           kerf_fail(error, KERF_ERROR_FAILED, "%s", history->unsaved->message);
+}
+
+void
+kerf_history_seal(KerfHistory *history)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    history->sealed = TRUE;
+}
+
+const cJSON *
+kerf_history_header(const KerfHistory *history)
+{
+    return history->header;
+}
+
+const GPtrArray *
+kerf_history_messages(const KerfHistory *history)
+{
+    return history->messages;
+}
+
+const char *
+kerf_history_waiting_call(const KerfHistory *history)
+{
+    return history->waiting_call;
+}
+
+cJSON *
+kerf_history_state(KerfHistory *history, const char *owner, const char *key)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    g_autofree char *name = g_strconcat(owner, "\n", key, NULL);
+    return kerf_json_copy(g_hash_table_lookup(history->state, name));
+}
+
+void
+kerf_history_set_state(KerfHistory *history, const char *owner, const char *key, cJSON *value)
+{
+    kerf_history_record(history, kerf_json_typed("state", "owner", kerf_json_string(owner), "key",
+                                                 kerf_json_string(key), "value", value, NULL));
+}

@@ -1,0 +1,47 @@
+/* history.h: all that happens in a session goes through here: to the journal, to the front end,
+ * and to what the model is shown. Thread-safe. */
+#pragma once
+
+#include "journal/journal.h"
+
+typedef struct KerfHistory KerfHistory;
+
+/* Takes `event`. */
+typedef void (*KerfEmitFunc)(cJSON *event, gpointer data);
+
+/* Takes `journal`, which is NULL for a session that is not saved. */
+KerfHistory *kerf_history_new(KerfJournal *journal, KerfEmitFunc emit, gpointer data);
+void kerf_history_free(KerfHistory *history);
+
+/* Takes in the records of a resumed session, and returns those that are events, as an array. */
+cJSON *kerf_history_replay(KerfHistory *history, GPtrArray *records);
+
+/* Takes `record`, and saves it. If it is of a type that front ends see, it is emitted too. */
+void kerf_history_record(KerfHistory *history, cJSON *record);
+
+/* For events that are not kept. Takes `event`. */
+void kerf_history_emit(KerfHistory *history, cJSON *event);
+void kerf_history_warn(KerfHistory *history, const char *text);
+
+/* Fails if the journal lacks something, since nothing should be done that is not on record. */
+gboolean kerf_history_check(KerfHistory *history, GError **error);
+
+/* Saves nothing from now on, so that a resumed session finds things as they stand. */
+void kerf_history_seal(KerfHistory *history);
+
+/* The rest is borrowed, and for the agent's own thread while no tool runs. */
+
+/* NULL until it has been recorded. */
+const cJSON *kerf_history_header(const KerfHistory *history);
+
+/* What the model sees, as provider.h describes it. */
+const GPtrArray *kerf_history_messages(const KerfHistory *history);
+
+/* The call that was waiting for approval when the session was closed, or NULL. */
+const char *kerf_history_waiting_call(const KerfHistory *history);
+
+/* A copy of the value of the latest `state` record for this owner and key, or NULL. Any thread. */
+cJSON *kerf_history_state(KerfHistory *history, const char *owner, const char *key);
+
+/* Takes `value`, which may be NULL. Any thread. */
+void kerf_history_set_state(KerfHistory *history, const char *owner, const char *key, cJSON *value);

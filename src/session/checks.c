@@ -1,0 +1,98 @@
+#include "session/checks.h"
+
+#include "base/paths.h"
+#include "base/text.h"
+
+enum { PROGRAM_TIMEOUT_MS = 10000, MAX_VERSION = 4096 };
+
+static const struct {
+    const char *name, *state_without, *advice;
+} programs[] = {
+    { "bash", "error", "Commands need it. Install the package bash." },
+    { "rg", "error", "glob, grep and tree need it. Install the package ripgrep." },
+    { "git", "warning", "Install the package git." },
+};
+
+/* Takes `detail`. */
+static void
+report(cJSON *checks, const char *name, const char *state, cJSON *detail)
+{
+    cJSON_AddItemToArray(checks, kerf_json_object("name", kerf_json_string(name), "state",
+                                                  kerf_json_string(state), "detail", detail, NULL));
+}
+
+static void
+check_model(cJSON *checks, const KerfAgent *agent)
+{
+    if (agent->provider == NULL) {
+        report(checks, "model", "error", kerf_json_string(agent->setup));
+        return;
+    }
+    /* Only the host, since a URL can hold a password. */
+    g_autoptr(GUri) url =
+        g_uri_parse(kerf_json_get_string(agent->settings, "base_url", ""), 0, NULL);
+    const char *host = url != NULL ? g_uri_get_host(url) : NULL;
+    report(
+        checks, "model", "ok",
+        kerf_json_printf("%s at %s, %s", kerf_json_get_string(agent->settings, "model", ""),
+                         host != NULL ? host : "the default server",
+                         kerf_json_get(agent->settings, "api_key") ? "with a key" : "with no key"));
+}
+
+static void
+check_sandbox(cJSON *checks, const KerfSandboxState *sandbox)
+{
+    if (sandbox->reason != NULL)
+        report(checks, "sandbox", "error",
+               kerf_json_printf("%s. %s", sandbox->name, sandbox->reason));
+    else if (sandbox->level == KERF_SANDBOX_NONE)
+        report(checks, "sandbox", "warning", kerf_json_string("none, as you set it"));
+    else
+        report(checks, "sandbox", "ok", kerf_json_string(sandbox->name));
+}
+
+static gboolean
+collect(int channel, const char *bytes, gsize length, gpointer output)
+{
+    return channel != 1 || g_string_append_len(output, bytes, length)->len < MAX_VERSION;
+}
+
+/* They are run as the agent would run them, so this also shows that the sandbox works. */
+static void
+check_programs(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellable)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(programs); i++) {
+        g_autoptr(GString) output = g_string_new(NULL);
+        g_autoptr(GError) error = NULL;
+        KerfCommand command = { (const char *[]){ programs[i].name, "--version", NULL },
+                                .timeout_ms = PROGRAM_TIMEOUT_MS, .read_only = TRUE,
+                                .on_output = collect, .data = output };
+        KerfExit exit;
+        if (workspace->ops->run(workspace, &command, &exit, cancellable, &error) && exit.code == 0)
+            report(checks, programs[i].name, "ok",
+                   kerf_json_printf("%.*s", (int)strcspn(output->str, "\n"), output->str));
+        else
+            report(checks, programs[i].name, programs[i].state_without,
+                   kerf_json_printf("%s %s", error != NULL ? error->message : "It does not run.",
+                                    programs[i].advice));
+    }
+}
+
+cJSON *
+kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
+{
+    const KerfAgent *agent = &parts->agent;
+    cJSON *checks = cJSON_CreateArray();
+    g_autofree char *file = kerf_path_config("settings.json");
+    report(
+        checks, "settings", *kerf_settings_warnings(parts->settings) ? "warning" : "ok",
+        kerf_json_printf("%s%s", file, g_file_test(file, G_FILE_TEST_EXISTS) ? "" : " (none yet)"));
+    check_model(checks, agent);
+    check_sandbox(checks, agent->workspace->sandbox);
+
+    int tools = cJSON_GetArraySize(kerf_registry_tools(agent->registry));
+    g_autofree char *count = kerf_text_count(tools, "tool", "tools");
+    report(checks, "extensions", tools > 0 ? "ok" : "error", kerf_json_string(count));
+    check_programs(checks, agent->workspace, cancellable);
+    return checks;
+}

@@ -1,0 +1,194 @@
+#include "session/parts.h"
+
+#include "agent/calls.h"
+#include "base/paths.h"
+#include "extension/services.h"
+#include "journal/catalog.h"
+#include "workspace/local.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfParts, kerf_parts_free)
+
+static cJSON *
+on_ask(const KerfTicket *ticket, cJSON *approval, gpointer data)
+{
+    KerfParts *parts = data;
+    return kerf_approvals_ask(parts->approvals, parts->agent.history, ticket, approval);
+}
+
+static void
+on_applied(const KerfTicket *ticket, const cJSON *files, gpointer data)
+{
+    KerfParts *parts = data;
+    kerf_history_record(parts->agent.history,
+                        kerf_json_typed("changes", "call_id", kerf_json_string(ticket->call_id),
+                                        "files", kerf_json_copy(files), NULL));
+}
+
+static void
+on_touched(const char *path, gpointer data)
+{
+    kerf_instructions_touch(((KerfParts *)data)->agent.instructions, path);
+}
+
+static gboolean
+open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
+{
+    parts->settings = kerf_settings_load(kerf_json_get(options, "flags"), error);
+    if (parts->settings == NULL)
+        return FALSE;
+    parts->agent.settings = kerf_settings_values(parts->settings);
+    for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
+        g_ptr_array_add(notices, g_strdup(*text));
+
+    gboolean bare = strcmp(kerf_json_get_string(parts->agent.settings, "sandbox", ""), "none") == 0;
+    KerfWorkspace *workspace =
+        kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
+                                 bare ? KERF_SANDBOX_NONE : KERF_SANDBOX_FULL, notices, error);
+    if (workspace != NULL && workspace->sandbox->reason != NULL) {
+        g_ptr_array_add(notices, g_strdup_printf("There is no sandbox, so every command needs your "
+                                                 "approval. %s",
+                                                 workspace->sandbox->reason));
+    }
+    parts->agent.workspace = workspace;
+    return workspace != NULL;
+}
+
+/* Sets the id. `journal` stays NULL for a session that is not saved. */
+static gboolean
+open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtrArray *records,
+             GPtrArray *notices, GError **error)
+{
+    const char *root = parts->agent.workspace->root;
+    const char *wanted = kerf_json_get_string(options, "resume", "");
+    if (*wanted != '\0' || kerf_json_get_bool(options, "resume", FALSE)) {
+        parts->id = kerf_catalog_find(root, *wanted != '\0' ? wanted : NULL, error);
+        *journal = parts->id ? kerf_journal_open(root, parts->id, records, notices, error) : NULL;
+        return *journal != NULL;
+    }
+    parts->id = g_strdup_printf("%06x%06x", g_random_int() >> 8, g_random_int() >> 8);
+    if (kerf_json_get_bool(options, "saved", TRUE))
+        *journal = kerf_journal_new(root, parts->id);
+    return TRUE;
+}
+
+static GStrv
+extension_folders(const cJSON *settings)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    g_autofree char *bundled = kerf_path_bundled("extensions");
+    g_autofree char *own = g_build_filename(g_get_home_dir(), ".agents", "extension", NULL);
+    g_strv_builder_add_many(folders, bundled, own, NULL);
+    g_auto(GStrv) more = g_strsplit(kerf_json_get_string(settings, "extension_dirs", ""), ",", -1);
+    for (char **folder = more; *folder != NULL; folder++)
+        g_strv_builder_add(folders, g_strstrip(*folder));
+    return g_strv_builder_end(folders);
+}
+
+static gboolean
+is_auto(const cJSON *options)
+{
+    return strcmp(kerf_json_get_string(options, "mode", ""), "auto") == 0;
+}
+
+static void
+open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
+{
+    KerfAgent *agent = &parts->agent;
+    KerfGateListener listener = { kerf_json_get_bool(options, "interactive", FALSE) ? on_ask : NULL,
+                                  on_applied, on_touched, parts };
+    parts->gate = kerf_gate_new(agent->workspace, parts->id,
+                                is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
+    agent->instructions = kerf_instructions_new(agent->workspace, agent->history);
+
+    g_auto(GStrv) folders = extension_folders(agent->settings);
+    agent->registry = kerf_registry_new((const char *const *)folders, notices);
+    KerfServices *services = kerf_registry_services(agent->registry);
+    kerf_services_add_files(services, parts->gate);
+    kerf_services_add_processes(services, parts->gate);
+    kerf_calls_add_services(services, agent->history);
+}
+
+static cJSON *
+describe(const KerfParts *parts, const cJSON *options)
+{
+    const KerfAgent *agent = &parts->agent;
+    return kerf_json_typed("session", "id", kerf_json_string(parts->id), "cwd",
+                           kerf_json_string(agent->workspace->root), "mode",
+                           kerf_json_string(is_auto(options) ? "auto" : "normal"), "sandbox",
+                           kerf_json_string(agent->workspace->sandbox->name), "model",
+                           kerf_json_copy(kerf_json_get(agent->settings, "model")),
+                           "context_window",
+                           kerf_json_copy(kerf_json_get(agent->settings, "context_window")),
+                           "setup", kerf_json_string(agent->setup), NULL);
+}
+
+/* The waiting call is about to start again, and front ends should see one start. */
+static void
+drop_start(cJSON *events, const char *call_id)
+{
+    KERF_JSON_FOREACH(event, events) {
+        if (kerf_json_has_type(event, "tool_start") &&
+            strcmp(kerf_json_get_string(event, "call_id", ""), call_id) == 0) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
+            return;
+        }
+    }
+}
+
+static void
+replay(KerfParts *parts, const cJSON *options, GPtrArray *records)
+{
+    KerfHistory *history = parts->agent.history;
+    cJSON *events = kerf_history_replay(history, records);
+    const char *waiting = kerf_history_waiting_call(history);
+    parts->resumes_turn = waiting != NULL && parts->agent.provider != NULL &&
+                          kerf_json_get_bool(options, "interactive", FALSE);
+    if (parts->resumes_turn)
+        drop_start(events, waiting);
+    kerf_history_emit(history, kerf_json_typed("history", "records", events, NULL));
+}
+
+KerfParts *
+kerf_parts_open(const cJSON *options, KerfApprovals *approvals, KerfEmitFunc emit, gpointer data,
+                GError **error)
+{
+    g_autoptr(KerfParts) parts = g_new0(KerfParts, 1);
+    g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    KerfJournal *journal = NULL;
+    KerfAgent *agent = &parts->agent;
+    parts->approvals = approvals;
+    if (!open_workspace(parts, options, notices, error) ||
+        !open_journal(parts, options, &journal, records, notices, error))
+        return NULL;
+
+    agent->history = kerf_history_new(journal, emit, data);
+    agent->provider = kerf_provider_new_local(agent->settings, &parts->no_model);
+    agent->setup = parts->no_model != NULL ? parts->no_model->message : NULL;
+    open_tools(parts, options, notices);
+
+    emit(describe(parts, options), data);
+    if (records->len > 0)
+        replay(parts, options, records);
+    for (guint i = 0; i < notices->len; i++)
+        kerf_history_warn(agent->history, notices->pdata[i]);
+    return g_steal_pointer(&parts);
+}
+
+void
+kerf_parts_free(KerfParts *parts)
+{
+    KerfAgent *agent = &parts->agent;
+    g_clear_pointer(&agent->registry, kerf_registry_free);
+    g_clear_pointer(&agent->instructions, kerf_instructions_free);
+    g_clear_pointer(&parts->gate, kerf_gate_free);
+    g_clear_pointer(&agent->history, kerf_history_free);
+    if (agent->provider != NULL)
+        agent->provider->ops->free(agent->provider);
+    if (agent->workspace != NULL)
+        agent->workspace->ops->free(agent->workspace);
+    g_clear_pointer(&parts->settings, kerf_settings_free);
+    g_clear_error(&parts->no_model);
+    g_free(parts->id);
+    g_free(parts);
+}

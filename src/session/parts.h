@@ -1,0 +1,21 @@
+/* parts.h: puts together the parts that one session is made of. */
+#pragma once
+
+#include "agent/agent.h"
+#include "base/settings.h"
+#include "session/approvals.h"
+
+typedef struct {
+    char *id;
+    KerfSettings *settings;
+    KerfGate *gate;
+    KerfApprovals *approvals; /* borrowed */
+    KerfAgent agent;          /* whose members these parts own */
+    GError *no_model;
+    gboolean resumes_turn; /* a call is waiting to be asked about again */
+} KerfParts;
+
+/* `options` are those of docs/session.md. Emits `session`, any `history`, and notices. */
+KerfParts *kerf_parts_open(const cJSON *options, KerfApprovals *approvals, KerfEmitFunc emit,
+                           gpointer data, GError **error);
+void kerf_parts_free(KerfParts *parts);

@@ -1,0 +1,7 @@
+/* queries.h: the commands that have a reply. Each runs on a thread of its own, beside the turn. */
+#pragma once
+
+#include "session/parts.h"
+
+/* Returns the `reply` event. `cancellable` is cancelled when the session closes. */
+cJSON *kerf_query_answer(KerfParts *parts, const cJSON *query, GCancellable *cancellable);

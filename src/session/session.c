@@ -1,0 +1,190 @@
+/* session.c: the session plane on this machine: a thread that takes turns, and one for each query.
+ */
+#include "session/queries.h"
+#include "session/turns.h"
+
+#include <kerf/session.h>
+
+struct KerfSession {
+    cJSON *options;
+    KerfEventFunc on_event;
+    gpointer user_data;
+    GMutex emitting;
+
+    GThread *thread;
+    KerfApprovals *approvals;
+    GCancellable *closing;
+
+    GMutex lock; /* for the rest */
+    GCond changed;
+    gboolean opened;
+    KerfParts *parts; /* set with `opened`; NULL if that failed */
+    GQueue commands;  /* that wait for their turn */
+    GCancellable *turn;
+    GPtrArray *queries; /* threads that have not been joined */
+};
+
+typedef struct {
+    KerfSession *session;
+    cJSON *command;
+    GThread *thread;
+    gint done;
+} Query;
+
+static void
+emit(cJSON *event, gpointer data)
+{
+    KerfSession *session = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->emitting);
+    session->on_event(event, session->user_data);
+}
+
+/* Waits for one, and gives it a fresh `turn` to be aborted by. NULL once the session closes. */
+static cJSON *
+next_command(KerfSession *session)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->lock);
+    while (session->commands.head == NULL && !g_cancellable_is_cancelled(session->closing))
+        g_cond_wait(&session->changed, &session->lock);
+    g_object_unref(session->turn);
+    session->turn = g_cancellable_new();
+    return g_cancellable_is_cancelled(session->closing) ? NULL
+                                                        : g_queue_pop_head(&session->commands);
+}
+
+static gpointer
+take_turns(gpointer data)
+{
+    KerfSession *session = data;
+    g_autoptr(GError) error = NULL;
+    KerfParts *parts = kerf_parts_open(session->options, session->approvals, emit, session, &error);
+    g_mutex_lock(&session->lock);
+    session->parts = parts;
+    session->opened = TRUE;
+    g_cond_broadcast(&session->changed);
+    g_mutex_unlock(&session->lock);
+    if (parts == NULL) {
+        emit(kerf_json_typed("fatal", "message", kerf_json_string(error->message), NULL), session);
+        return NULL;
+    }
+
+    if (parts->resumes_turn && !g_cancellable_is_cancelled(session->turn))
+        kerf_agent_resume(&parts->agent, session->turn);
+    for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command))
+        kerf_turn_find(kerf_json_get_string(command, "type", ""))(parts, command, session->turn);
+    return NULL;
+}
+
+static gpointer
+answer_query(gpointer data)
+{
+    Query *query = data;
+    KerfSession *session = query->session;
+    g_mutex_lock(&session->lock);
+    while (!session->opened)
+        g_cond_wait(&session->changed, &session->lock);
+    g_mutex_unlock(&session->lock);
+
+    if (session->parts != NULL)
+        emit(kerf_query_answer(session->parts, query->command, session->closing), session);
+    g_atomic_int_set(&query->done, TRUE);
+    return NULL;
+}
+
+static void
+join_query(gpointer data)
+{
+    Query *query = data;
+    g_thread_join(query->thread);
+    cJSON_Delete(query->command);
+    g_free(query);
+}
+
+/* A pool would keep timers running while kerf is idle. */
+static void
+start_query(KerfSession *session, cJSON *command)
+{
+    for (guint i = session->queries->len; i-- > 0;) {
+        if (g_atomic_int_get(&((Query *)session->queries->pdata[i])->done))
+            g_ptr_array_remove_index_fast(session->queries, i);
+    }
+    Query *query = g_new(Query, 1);
+    *query = (Query){ .session = session, .command = command };
+    query->thread = g_thread_new("kerf-query", answer_query, query);
+    g_ptr_array_add(session->queries, query);
+}
+
+static void
+abort_turns(KerfSession *session)
+{
+    g_queue_clear_full(&session->commands, (GDestroyNotify)cJSON_Delete);
+    g_cancellable_cancel(session->turn);
+}
+
+static KerfSession *
+session_open(const cJSON *options, KerfEventFunc on_event, gpointer user_data)
+{
+    KerfSession *session = g_new(KerfSession, 1);
+    *session = (KerfSession){ kerf_json_copy(options),
+                              on_event,
+                              user_data,
+                              .approvals = kerf_approvals_new(),
+                              .closing = g_cancellable_new(),
+                              .turn = g_cancellable_new(),
+                              .queries = g_ptr_array_new_with_free_func(join_query) };
+    g_mutex_init(&session->emitting);
+    g_mutex_init(&session->lock);
+    g_cond_init(&session->changed);
+    session->thread = g_thread_new("kerf-session", take_turns, session);
+    return session;
+}
+
+static void
+session_send(KerfSession *session, cJSON *command)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->lock);
+    const char *type = kerf_json_get_string(command, "type", "");
+    if (g_cancellable_is_cancelled(session->closing)) {
+        cJSON_Delete(command);
+    } else if (strcmp(type, "abort") == 0) {
+        abort_turns(session);
+        cJSON_Delete(command);
+    } else if (strcmp(type, "answer") == 0) {
+        kerf_approvals_answer(session->approvals, command);
+    } else if (kerf_turn_find(type) != NULL) {
+        g_queue_push_tail(&session->commands, command);
+        g_cond_broadcast(&session->changed);
+    } else {
+        start_query(session, command);
+    }
+}
+
+static void
+session_close(KerfSession *session)
+{
+    g_mutex_lock(&session->lock);
+    kerf_approvals_keep_open(session->approvals);
+    g_cancellable_cancel(session->closing);
+    abort_turns(session);
+    g_cond_broadcast(&session->changed);
+    g_mutex_unlock(&session->lock);
+
+    g_thread_join(session->thread);
+    g_ptr_array_unref(session->queries);
+    g_clear_pointer(&session->parts, kerf_parts_free);
+    kerf_approvals_free(session->approvals);
+    g_object_unref(session->turn);
+    g_object_unref(session->closing);
+    cJSON_Delete(session->options);
+    g_cond_clear(&session->changed);
+    g_mutex_clear(&session->lock);
+    g_mutex_clear(&session->emitting);
+    g_free(session);
+}
+
+const KerfSessionOps *
+kerf_engine(void)
+{
+    static const KerfSessionOps ops = { session_open, session_send, session_close };
+    return &ops;
+}

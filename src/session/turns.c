@@ -1,0 +1,77 @@
+#include "session/turns.h"
+
+#include "base/error.h"
+
+static void
+take_prompt(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
+{
+    kerf_agent_prompt(&parts->agent, kerf_json_get_string(command, "text", ""), cancellable);
+}
+
+static void
+run_tool(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
+{
+    kerf_agent_run_tool(&parts->agent, kerf_json_get_string(command, "name", ""),
+                        kerf_json_get_string(command, "arguments", ""), cancellable);
+}
+
+static gboolean
+emit_bytes(int channel, const char *bytes, gsize length, gpointer history)
+{
+    g_autofree char *base64 = g_base64_encode((const guchar *)bytes, length);
+    if (length > 0)
+        kerf_history_emit(history, kerf_json_typed("bytes", "channel", kerf_json_int(channel),
+                                                   "base64", kerf_json_string(base64), NULL));
+    return TRUE;
+}
+
+/* The user typed it, so it is not asked about; but they asked for it to be sandboxed. */
+static gboolean
+run_sandboxed(KerfParts *parts, const char *const *argv, KerfExit *exit, GCancellable *cancellable,
+              GError **error)
+{
+    KerfWorkspace *workspace = parts->agent.workspace;
+    if (argv[0] == NULL)
+        return kerf_fail(error, KERF_ERROR_INVALID, "No program was named.");
+    if (workspace->sandbox->reason != NULL)
+        return kerf_fail(error, KERF_ERROR_DENIED,
+                         "It was not run. To run it with no sandbox, add --sandbox none.");
+    KerfCommand command = { .argv = argv, .on_output = emit_bytes, .data = parts->agent.history };
+    return workspace->ops->run(workspace, &command, exit, cancellable, error);
+}
+
+static void
+run_program(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
+{
+    g_auto(GStrv) argv = kerf_json_get_strv(command, "argv");
+    g_autoptr(GError) error = NULL;
+    KerfExit exit = { 0 };
+    kerf_history_emit(parts->agent.history, kerf_json_typed("turn_start", NULL));
+    gboolean ran = run_sandboxed(parts, (const char *const *)argv, &exit, cancellable, &error);
+    const char *reason = g_cancellable_is_cancelled(cancellable) ? "aborted"
+                         : ran                                   ? "done"
+                                                                 : "error";
+    kerf_history_emit(parts->agent.history,
+                      kerf_json_typed("turn_end", "reason", kerf_json_string(reason), "message",
+                                      ran ? NULL : kerf_json_string(error->message), "exit_code",
+                                      ran ? kerf_json_int(exit.code) : NULL, NULL));
+}
+
+static const struct {
+    const char *type;
+    KerfTurnFunc run;
+} table[] = {
+    { "prompt", take_prompt },
+    { "run_tool", run_tool },
+    { "run_program", run_program },
+};
+
+KerfTurnFunc
+kerf_turn_find(const char *type)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(table); i++) {
+        if (strcmp(type, table[i].type) == 0)
+            return table[i].run;
+    }
+    return NULL;
+}
