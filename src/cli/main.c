@@ -1,8 +1,75 @@
-#include <stdio.h>
+#include "console.h"
+#include "subcommands.h"
+
+#include <malloc.h>
+#include <signal.h>
+
+static const char help[] =
+    "kerf: a coding agent that shows you each change before it lands\n"
+    "\n"
+    "Usage:\n"
+    "  kerf [PROMPT]              the full screen, in this folder\n"
+    "  kerf exec PROMPT|-         one turn; the answer on stdout, progress on stderr\n"
+    "  kerf tool [NAME [JSON|-]]  run one tool without a model; with no NAME, list them\n"
+    "  kerf sandbox -- CMD...     run a command as the agent would\n"
+    "  kerf doctor                check the set-up\n"
+    "\n"
+    "Flags:\n"
+    "  --auto                     apply edits and run sandboxed commands without asking\n"
+    "  -c, --continue             reopen this folder's latest session\n"
+    "  -r, --resume [ID]          reopen a session, or choose one\n"
+    "  --json                     print events, one a line (not for the full screen)\n"
+    "  --model NAME               the model\n"
+    "  --base-url URL             its server, such as http://127.0.0.1:8080/v1\n"
+    "  --api-key KEY              its key; API_KEY or settings.json keeps it out of your history\n"
+    "  --style openai             the server's wire format\n"
+    "  --system TEXT              add to a new session's system prompt\n"
+    "  --sandbox full|none        how commands are confined\n"
+    "  --extension-dirs DIR,...   more folders of extensions\n"
+    "  -h, --help; -V, --version\n"
+    "\n"
+    "Exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted.";
+
+static const struct {
+    const char *name;
+    int (*run)(KerfInvocation *invocation, char **words);
+    gboolean has_session;
+} subcommands[] = {
+    { "exec", kerf_cli_exec, TRUE },
+    { "tool", kerf_cli_tool, FALSE },
+    { "sandbox", kerf_cli_sandbox, FALSE },
+    { "doctor", kerf_cli_doctor, FALSE },
+};
+
+static int
+dispatch(KerfInvocation *invocation)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(subcommands); i++) {
+        if (g_strcmp0(invocation->words[0], subcommands[i].name) != 0)
+            continue;
+        if (!subcommands[i].has_session && kerf_json_get(invocation->session, "resume") != NULL)
+            return kerf_console_misuse("Only kerf and kerf exec can reopen a session.");
+        kerf_json_set(invocation->session, "saved", kerf_json_bool(subcommands[i].has_session));
+        return subcommands[i].run(invocation, invocation->words + 1);
+    }
+    return kerf_cli_screen(invocation, invocation->words);
+}
 
 int
-main(void)
+main(int argc G_GNUC_UNUSED, char **argv)
 {
-    puts("kerf " KERF_VERSION);
-    return 0;
+    /* A closed pipe and a file size limit are then errors like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Each arena keeps the most that its threads ever used. */
+    mallopt(M_ARENA_MAX, 2);
+
+    g_auto(KerfInvocation) invocation = { 0 };
+    g_autoptr(GError) error = NULL;
+    if (!kerf_invocation_parse(&invocation, argv, &error))
+        return kerf_console_misuse(error->message);
+    if (!invocation.help && !invocation.version)
+        return dispatch(&invocation);
+    kerf_console_say("%s", invocation.help ? help : "kerf " KERF_VERSION);
+    return kerf_console_fault() == 0 ? KERF_EXIT_DONE : KERF_EXIT_FAILED;
 }

@@ -1,0 +1,96 @@
+#include "console.h"
+
+#include "base/error.h"
+#include "base/fd.h"
+#include "base/text.h"
+#include "invocation.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { MAX_STDIN = 128 << 20 };
+
+static gint output_fault;
+
+void
+kerf_console_bytes(int fd, const void *bytes, gsize length)
+{
+    if (!kerf_fd_write(fd, bytes, length) && fd == STDOUT_FILENO)
+        g_atomic_int_compare_and_exchange(&output_fault, 0, errno);
+}
+
+int
+kerf_console_fault(void)
+{
+    return g_atomic_int_get(&output_fault);
+}
+
+static void
+print_line(int fd, const char *format, va_list args)
+{
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    g_auto(GStrv) lines = g_strsplit(text, "\r\n", -1);
+    g_autofree char *joined = g_strjoinv("\n", lines);
+    g_autofree char *visible = kerf_text_visible(joined, "\n\t");
+    g_autofree char *line = g_strconcat(visible, g_str_has_suffix(visible, "\n") ? "" : "\n", NULL);
+    kerf_console_bytes(fd, line, strlen(line));
+}
+
+void
+kerf_console_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(STDOUT_FILENO, format, args);
+    va_end(args);
+}
+
+void
+kerf_console_note(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(STDERR_FILENO, format, args);
+    va_end(args);
+}
+
+void
+kerf_console_json(const cJSON *value)
+{
+    g_autofree char *printed = kerf_json_print(value);
+    gsize length = strlen(printed);
+    printed[length] = '\n';
+    kerf_console_bytes(STDOUT_FILENO, printed, length + 1);
+}
+
+int
+kerf_console_misuse(const char *problem)
+{
+    kerf_console_note("kerf: %s%s See kerf --help.", problem,
+                      g_str_has_suffix(problem, ".") ? "" : ".");
+    return KERF_EXIT_USAGE;
+}
+
+char *
+kerf_console_argument(char **words, GError **error)
+{
+    if (g_strcmp0(words[0], "-") != 0 || words[1] != NULL)
+        return g_strjoinv(" ", words);
+
+    g_autoptr(GString) input = g_string_new(NULL);
+    char chunk[64 * 1024];
+    for (gssize count;
+         (count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, chunk, sizeof chunk))) != 0;) {
+        if (count < 0) {
+            kerf_fail_errno(error, "Cannot read standard input");
+            return NULL;
+        }
+        if (g_string_append_len(input, chunk, count)->len > MAX_STDIN) {
+            kerf_fail(error, KERF_ERROR_TOO_LARGE, "Standard input is over %d MB.",
+                      MAX_STDIN >> 20);
+            return NULL;
+        }
+    }
+    gsize bom = kerf_text_bom_length(input->str, input->len);
+    return g_utf8_make_valid(input->str + bom, input->len - bom);
+}

@@ -1,0 +1,24 @@
+/* console.h: standard input, output and error, without the full screen. What is printed as text
+ * cannot control the terminal. */
+#pragma once
+
+#include "base/json.h"
+
+/* A line on standard output, or on standard error. */
+void kerf_console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void kerf_console_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* One line on standard output. */
+void kerf_console_json(const cJSON *value);
+
+/* As they are, to the descriptor `fd`. */
+void kerf_console_bytes(int fd, const void *bytes, gsize length);
+
+/* The errno of the first failure to write standard output, or 0. */
+int kerf_console_fault(void);
+
+/* Says what is wrong with the command line, and returns the exit status for that. */
+int kerf_console_misuse(const char *problem);
+
+/* `words` joined with spaces, or all of standard input if they are just "-". */
+char *kerf_console_argument(char **words, GError **error);

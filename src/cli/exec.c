@@ -1,0 +1,65 @@
+/* kerf exec: one turn, with the answer on standard output and progress on standard error. */
+#include "base/text.h"
+#include "console.h"
+#include "headless.h"
+#include "subcommands.h"
+
+enum { REASON_LENGTH = 300 };
+
+static void
+show_reply(const cJSON *event)
+{
+    const char *text = kerf_json_get_string(event, "text", "");
+    gboolean is_answer = kerf_json_first(kerf_json_get(event, "calls")) == NULL &&
+                         strcmp(kerf_json_get_string(event, "stop", ""), "aborted") != 0;
+    if (*text != '\0')
+        (is_answer ? kerf_console_say : kerf_console_note)("%s", text);
+}
+
+static void
+show_result(const cJSON *event)
+{
+    const char *name = kerf_json_get_string(event, "name", "");
+    const char *summary = kerf_json_get_string(event, "summary", NULL);
+    gboolean failed = kerf_json_get_bool(event, "error", FALSE);
+    g_autofree char *reason =
+        kerf_text_headline(kerf_json_get_string(event, "text", ""), REASON_LENGTH);
+    kerf_console_note("%s %s  %s", failed ? "✗" : "✓", name,
+                      summary  ? summary
+                      : failed ? reason
+                               : "");
+}
+
+static void
+show(const cJSON *event)
+{
+    if (kerf_json_has_type(event, "assistant")) {
+        show_reply(event);
+    } else if (kerf_json_has_type(event, "tool_start")) {
+        kerf_console_note("· %s  %s", kerf_json_get_string(event, "name", ""),
+                          kerf_json_get_string(event, "subject", ""));
+    } else if (kerf_json_has_type(event, "tool_result")) {
+        show_result(event);
+    } else if (kerf_json_has_type(event, "retry")) {
+        kerf_console_note("kerf: %s Trying again in %.1f s.",
+                          kerf_json_get_string(event, "reason", ""),
+                          kerf_json_get_double(event, "delay_ms", 0) / 1000);
+    }
+}
+
+int
+kerf_cli_exec(KerfInvocation *invocation, char **words)
+{
+    if (g_strcmp0(kerf_json_get_string(invocation->session, "resume", NULL), "") == 0)
+        return kerf_console_misuse("kerf exec --resume needs a session's id.");
+    g_autoptr(GError) error = NULL;
+    g_autofree char *prompt = kerf_console_argument(words, &error);
+    if (prompt == NULL)
+        return kerf_console_misuse(error->message);
+    if (prompt[strspn(prompt, " \t\r\n")] == '\0')
+        return kerf_console_misuse(
+            "kerf exec needs a prompt, or - to read one from standard input.");
+    return kerf_headless_run(invocation,
+                             kerf_json_typed("prompt", "text", kerf_json_string(prompt), NULL),
+                             (KerfReporter){ .show = show });
+}

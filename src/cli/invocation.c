@@ -1,0 +1,118 @@
+#include "invocation.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+/* The flags that stand for a setting. */
+static const struct {
+    const char *flag, *setting;
+} setting_flags[] = {
+    { "model", "model" },
+    { "style", "model_style" },
+    { "base-url", "base_url" },
+    { "api-key", "api_key" },
+    { "system", "system" },
+    { "sandbox", "sandbox" },
+    { "extension-dirs", "extension_dirs" },
+};
+
+static gboolean
+on_setting(const char *flag, const char *value, gpointer data, GError **error G_GNUC_UNUSED)
+{
+    cJSON *flags = kerf_json_get(((KerfInvocation *)data)->session, "flags");
+    for (gsize i = 0; i < G_N_ELEMENTS(setting_flags); i++) {
+        if (strcmp(flag + strlen("--"), setting_flags[i].flag) == 0)
+            kerf_json_set(flags, setting_flags[i].setting, kerf_json_string(value));
+    }
+    return TRUE;
+}
+
+static gboolean
+on_auto(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpointer data,
+        GError **error G_GNUC_UNUSED)
+{
+    kerf_json_set(((KerfInvocation *)data)->session, "mode", kerf_json_string("auto"));
+    return TRUE;
+}
+
+static gboolean
+on_resume(const char *flag, const char *id, gpointer data, GError **error)
+{
+    cJSON *session = ((KerfInvocation *)data)->session;
+    if (kerf_json_get(session, "resume") != NULL)
+        return kerf_fail(error, KERF_ERROR_INVALID, "Give only one of --continue and --resume");
+    gboolean latest = strcmp(flag, "--continue") == 0 || strcmp(flag, "-c") == 0;
+    kerf_json_set(session, "resume",
+                  latest ? kerf_json_bool(TRUE) : kerf_json_string(id ? id : ""));
+    return TRUE;
+}
+
+static void
+blank_key(char **argv)
+{
+    for (; *argv != NULL && strcmp(*argv, "--") != 0; argv++) {
+        char *key = strcmp(*argv, "--api-key") == 0         ? argv[1]
+                    : g_str_has_prefix(*argv, "--api-key=") ? strchr(*argv, '=') + 1
+                                                            : NULL;
+        if (key != NULL)
+            memset(key, '*', strlen(key));
+    }
+}
+
+/* Values are taken as file names are, as bytes, since the locale may be C. */
+static GOptionGroup *
+make_group(KerfInvocation *invocation)
+{
+    const GOptionEntry entries[] = {
+        { "auto", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_auto },
+        { "continue", 'c', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_resume },
+        { "resume", 'r', G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+          .arg_data = on_resume },
+        { "json", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->json },
+        { "help", 'h', 0, G_OPTION_ARG_NONE, .arg_data = &invocation->help },
+        { "version", 'V', 0, G_OPTION_ARG_NONE, .arg_data = &invocation->version },
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &invocation->words },
+        G_OPTION_ENTRY_NULL,
+    };
+    GOptionGroup *group = g_option_group_new("kerf", "", "", invocation, NULL);
+    g_option_group_add_entries(group, entries);
+    for (gsize i = 0; i < G_N_ELEMENTS(setting_flags); i++) {
+        const GOptionEntry entry[] = {
+            { setting_flags[i].flag, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+              .arg_data = on_setting },
+            G_OPTION_ENTRY_NULL,
+        };
+        g_option_group_add_entries(group, entry);
+    }
+    return group;
+}
+
+gboolean
+kerf_invocation_parse(KerfInvocation *invocation, char **argv, GError **error)
+{
+    g_autofree char *cwd = g_get_current_dir();
+    /* A name that is not UTF-8 would not survive JSON, and a deleted folder is reported as "/". */
+    gboolean usable = g_utf8_validate(cwd, -1, NULL) && strcmp(cwd, "/") != 0;
+    *invocation =
+        (KerfInvocation){ .session = kerf_json_object("cwd", kerf_json_string(usable ? cwd : "."),
+                                                      "flags", cJSON_CreateObject(), NULL) };
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    blank_key(argv);
+
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_main_group(context, make_group(invocation));
+    if (!g_option_context_parse_strv(context, &arguments, error))
+        return FALSE;
+    if (invocation->words == NULL)
+        invocation->words = g_new0(char *, 1);
+    return TRUE;
+}
+
+void
+kerf_invocation_clear(KerfInvocation *invocation)
+{
+    g_strfreev(invocation->words);
+    cJSON_Delete(invocation->session);
+}

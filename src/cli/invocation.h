@@ -1,0 +1,18 @@
+/* invocation.h: what the command line asks for. */
+#pragma once
+
+#include "base/json.h"
+
+enum { KERF_EXIT_DONE, KERF_EXIT_FAILED, KERF_EXIT_USAGE, KERF_EXIT_INTERRUPTED = 130 };
+
+typedef struct {
+    GStrv words;    /* what is not a flag */
+    cJSON *session; /* the options of docs/session.md */
+    gboolean json, help, version;
+} KerfInvocation;
+
+/* Blanks a key in `argv`, since other users can see a process's arguments. */
+gboolean kerf_invocation_parse(KerfInvocation *invocation, char **argv, GError **error);
+void kerf_invocation_clear(KerfInvocation *invocation);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KerfInvocation, kerf_invocation_clear)

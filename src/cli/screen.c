@@ -1,0 +1,28 @@
+/* kerf [PROMPT]: the full screen. */
+#include "console.h"
+#include "engine.h"
+#include "subcommands.h"
+#include "terminal/terminal.h"
+
+#include <unistd.h>
+
+int
+kerf_cli_screen(KerfInvocation *invocation, char **words)
+{
+    if (invocation->json || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return kerf_console_misuse("The full screen needs a terminal. Scripts use kerf exec.");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(KerfSettings) settings =
+        kerf_settings_load(kerf_json_get(invocation->session, "flags"), &error);
+    if (settings == NULL) {
+        kerf_console_note("kerf: %s", error->message);
+        return KERF_EXIT_FAILED;
+    }
+
+    g_autofree char *joined = g_strjoinv(" ", words);
+    g_autofree char *prompt = *joined != '\0' ? g_utf8_make_valid(joined, -1) : NULL;
+    kerf_json_set(invocation->session, "interactive", kerf_json_bool(TRUE));
+    return kerf_terminal_run(
+        &(KerfTerminalOptions){ kerf_engine_connect, invocation->session, settings, prompt });
+}
