@@ -22,7 +22,7 @@ run_help(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 {
     KerfTranscript *page = kerf_pager_open(app, "Help");
     KerfItem *list = kerf_transcript_add(page, kerf_glossary_new("Commands"));
-    for (const KerfCommand *command = kerf_commands(); command->name != NULL; command++) {
+    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++) {
         g_autofree char *typed = g_strconcat("/", command->name, NULL);
         kerf_glossary_add(list, typed, command->help);
     }
@@ -52,7 +52,7 @@ run_quit(KerfApp *app, G_GNUC_UNUSED const char *arguments)
     kerf_app_quit(app, 0);
 }
 
-static const KerfCommand commands[] = {
+static const KerfSlashCommand commands[] = {
     { "help", "show commands and keys", run_help },
     { "stop", "stop the turn", run_stop },
     { "mouse", "switch between wheel scrolling and plain selection", run_mouse },
@@ -61,7 +61,7 @@ static const KerfCommand commands[] = {
     { NULL, NULL, NULL },
 };
 
-const KerfCommand *
+const KerfSlashCommand *
 kerf_commands(void)
 {
     return commands;

@@ -7,10 +7,10 @@ typedef struct {
     const char *name; /* without the slash */
     const char *help;
     void (*run)(KerfApp *app, const char *arguments); /* trimmed; "" if there are none */
-} KerfCommand;
+} KerfSlashCommand;
 
 /* Ends with a NULL name. */
-const KerfCommand *kerf_commands(void);
+const KerfSlashCommand *kerf_commands(void);
 
 /* Whether `text` starts with a slash and a word, as "/help" does and "/usr/bin" does not. */
 gboolean kerf_is_command(const char *text);

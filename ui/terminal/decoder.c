@@ -241,7 +241,8 @@ read_character(const char *bytes, gsize length)
     if ((guchar)bytes[0] < 0x80)
         return key_token(1, key_of_character(bytes[0]));
     gunichar character = g_utf8_get_char_validated(bytes, MIN(length, 4));
-    if (character == (gunichar)-2 && length < 4)
+    /* GLib also calls it unfinished when a NUL, which is Ctrl+Space, cuts it short. */
+    if (character == (gunichar)-2 && length < 4 && memchr(bytes, '\0', length) == NULL)
         return (Token){ 0 };
     if (!g_unichar_validate(character))
         return (Token){ .length = 1 };

@@ -25,6 +25,7 @@ add_logo(KerfItem *item)
         kerf_line_pad(row, LOGO_WIDTH);
         kerf_line_add(row, i == 1 ? KERF_STYLE_TEXT : KERF_STYLE_DETAIL, beside[i]);
     }
+    kerf_lines_add(item->lines, KERF_STYLE_TEXT, "");
 }
 
 static void

@@ -12,7 +12,7 @@ typedef struct {
     void (*layout)(KerfItem *item);
     /* Frees what the kind added. May be NULL. */
     void (*clear)(KerfItem *item);
-    /* No blank row comes between two of these. */
+    /* No blank row comes between two of these, if the first is a single row. */
     gboolean tight;
 } KerfItemOps;
 

@@ -50,7 +50,9 @@ static int
 gap_before(const KerfTranscript *transcript, guint index)
 {
     KerfItem **items = (KerfItem **)transcript->items->pdata;
-    return index > 0 && items[index - 1]->ops->tight && items[index]->ops->tight ? 0 : 1;
+    if (index == 0 || !items[index - 1]->ops->tight || !items[index]->ops->tight)
+        return 1;
+    return kerf_item_lines(items[index - 1], transcript->width)->len > 1 ? 1 : 0;
 }
 
 static int
