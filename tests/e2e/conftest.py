@@ -4,6 +4,7 @@ pytest.register_assert_rewrite("support")
 
 from support.kerf import Kerf  # noqa: E402
 from support.model import Model  # noqa: E402
+from support.screen import Screen  # noqa: E402
 
 
 @pytest.fixture
@@ -20,3 +21,10 @@ def kerf(tmp_path, model):
     runner = Kerf(tmp_path, model.url)
     yield runner
     runner.close()
+
+
+@pytest.fixture
+def screen(kerf):
+    window = Screen(kerf)
+    yield window
+    window.close()

@@ -257,7 +257,7 @@ read_escape(const char *bytes, gsize length, gboolean final)
         return final ? key_token(1, KERF_KEY_ESCAPE) : (Token){ 0 };
     if (bytes[1] == ESCAPE)
         return key_token(1, KERF_KEY_ESCAPE);
-    if (length == 2 && !final && memchr("[]O", bytes[1], 3) != NULL)
+    if (length == 2 && !final && (bytes[1] == '[' || bytes[1] == ']' || bytes[1] == 'O'))
         return (Token){ 0 };
     if (length > 2 && bytes[1] == '[')
         return read_csi(bytes, length);

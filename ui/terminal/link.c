@@ -47,10 +47,11 @@ static void
 post_event(cJSON *event, gpointer user_data)
 {
     KerfLink *link = user_data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    g_mutex_lock(&link->lock);
     if (link->events.length == 0 && link->alarm != NULL)
         kerf_alarm_set(link->alarm, link->last_batch + BATCH_INTERVAL);
     g_queue_push_tail(&link->events, event);
+    g_mutex_unlock(&link->lock);
 }
 
 static void

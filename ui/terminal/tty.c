@@ -10,6 +10,7 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 
 /* Bracketed paste, focus reports, and both ways of telling Shift+Enter from Enter. */
@@ -162,22 +163,34 @@ take_over(void)
     tty.input_watch = g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, on_readable, NULL);
 }
 
+/* The terminfo entry to draw with, or NULL. */
+static const char *
+choose_entry(GError **error)
+{
+    /* Over ssh, the far side often lacks the entry of a newer terminal. */
+    const char *name = g_getenv("TERM");
+    if (setupterm(name, STDOUT_FILENO, &(int){ 0 }) != OK)
+        return "xterm-256color";
+    gboolean moves_cursor = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    if (moves_cursor)
+        return name;
+    kerf_fail(error, KERF_ERROR_INVALID, "TERM=%s cannot move the cursor. Use `kerf exec` here.",
+              name);
+    return NULL;
+}
+
 static gboolean
 start_curses(GError **error)
 {
+    const char *entry = choose_entry(error);
+    if (entry == NULL)
+        return FALSE;
     use_env(FALSE); /* An exported COLUMNS is stale after the first resize. */
     use_tioctl(TRUE);
-    tty.screen = newterm(NULL, stdout, stdin);
-    /* Over ssh, the far side often lacks the entry of a newer terminal. */
+    tty.screen = newterm(entry, stdout, stdin);
     if (tty.screen == NULL)
-        tty.screen = newterm("xterm-256color", stdout, stdin);
-    if (tty.screen == NULL)
-        return kerf_fail(error, KERF_ERROR_FAILED, "There is no terminfo entry for this TERM.");
-    if (tigetstr("cup") == NULL) {
-        endwin();
-        return kerf_fail(error, KERF_ERROR_FAILED,
-                         "TERM=%s cannot move the cursor. Use `kerf exec` here.", termname());
-    }
+        return kerf_fail(error, KERF_ERROR_FAILED, "There is no terminfo entry for %s.", entry);
     raw();
     noecho();
     nonl();

@@ -17,7 +17,7 @@ add_logo(KerfItem *item)
     static const char *const beside[G_N_ELEMENTS(logo)] = {
         "",
         "Ask for a change, or about the code.",
-        "Version " KERF_VERSION,
+        ("Version " KERF_VERSION),
         "",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(logo); i++) {
