@@ -130,7 +130,7 @@ static void
 reveal(KerfLayout *layout, const char *path)
 {
     g_autofree char *real = g_path_is_absolute(path) ? realpath(path, NULL) : NULL;
-    if (real != NULL)
+    if (real != NULL && g_file_test(real, G_FILE_TEST_IS_DIR))
         kerf_layout_reveal(layout, real);
 }
 
