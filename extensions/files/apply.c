@@ -185,11 +185,26 @@ starts_from_nothing(const FilesSection *section)
            ((const FilesHunk *)section->hunks->pdata[0])->start == 0;
 }
 
+/* A draft is a link's target, but a move or a deletion would take the link itself. */
+static gboolean
+check_not_link(Job *job, const FilesSection *section, GError **error)
+{
+    if (section->from == NULL || g_strcmp0(section->from, section->to) == 0)
+        return TRUE;
+    g_autoptr(FilesStat) stat = files_stat(job->call, section->from, FALSE, error);
+    if (stat != NULL && stat->kind == FILES_LINK)
+        return kerf_fail(error, KERF_ERROR_INVALID, "%s is a link. Use delete_file or move_file.",
+                         section->from);
+    return stat != NULL;
+}
+
 static gboolean
 plan_section(Job *job, const FilesSection *section, GError **error)
 {
     if (kerf_call_cancelled(job->call))
         return kerf_fail(error, KERF_ERROR_CANCELLED, "The patch was interrupted.");
+    if (!check_not_link(job, section, error))
+        return FALSE;
     Draft *draft = open_draft(job, section->from != NULL ? section->from : section->to, error);
     if (draft == NULL)
         return FALSE;

@@ -9,7 +9,7 @@ typedef enum { FILES_NONE, FILES_FILE, FILES_FOLDER, FILES_LINK, FILES_OTHER } F
 
 typedef struct {
     char *given;    /* as the model wrote it */
-    char *resolved; /* absolute, without links */
+    char *resolved; /* without links; absolute only if it is not inside */
     FilesKind kind;
     gint64 size;
     guint mode;

@@ -50,10 +50,11 @@ may_show(const Grep *grep, const char *path)
         return FALSE;
     if (scope->stat->kind == FILES_FILE)
         return TRUE;
-    if (!files_pattern_is_empty(grep->include) &&
-        !files_pattern_matches(grep->include, path + strlen(scope->prefix)))
+    const char *relative = path + strlen(scope->prefix);
+    if (!files_pattern_is_empty(grep->include) && !files_pattern_matches(grep->include, relative))
         return FALSE;
-    g_autoptr(FilesStat) stat = files_stat(scope->call, path, TRUE, NULL);
+    g_autofree char *whole = g_strconcat(scope->folder, relative, NULL);
+    g_autoptr(FilesStat) stat = files_stat(scope->call, whole, TRUE, NULL);
     return stat != NULL && !stat->secret;
 }
 

@@ -45,20 +45,17 @@ files_scope_new(KerfCall *call, gboolean allow_file, GError **error)
     g_autoptr(FilesStat) stat = files_find(call, *path != '\0' ? path : ".", TRUE, error);
     if (stat == NULL || !pass_gate(call, stat, allow_file, error))
         return NULL;
-    g_autoptr(FilesStat) root = files_stat(call, ".", TRUE, error);
-    if (root == NULL)
-        return NULL;
     g_autoptr(FilesStat) git = files_stat(call, ".git", FALSE, NULL);
-    g_autofree char *root_prefix = with_slash(root->resolved);
     g_autofree char *folder =
         stat->kind == FILES_FOLDER ? g_strdup(stat->resolved) : g_path_get_dirname(stat->resolved);
 
     FilesScope *scope = g_new0(FilesScope, 1);
     scope->call = call;
-    scope->prefix = with_slash(folder);
-    gboolean beneath = g_str_has_prefix(scope->prefix, root_prefix);
-    scope->shown = g_strdup(scope->prefix + (beneath ? strlen(root_prefix) : 0));
-    scope->in_repository = beneath && git != NULL && git->kind != FILES_NONE;
+    scope->folder = strcmp(folder, ".") == 0 ? g_strdup("") : with_slash(folder);
+    /* Inside, ripgrep starts in the folder: given a relative subfolder instead, version 13 misses
+     * anchored rules in a .gitignore above it. */
+    scope->prefix = g_strdup(stat->inside ? "./" : scope->folder);
+    scope->in_repository = stat->inside && git != NULL && git->kind != FILES_NONE;
     scope->stat = g_steal_pointer(&stat);
     return scope;
 }
@@ -68,7 +65,7 @@ files_scope_free(FilesScope *scope)
 {
     files_stat_free(scope->stat);
     g_free(scope->prefix);
-    g_free(scope->shown);
+    g_free(scope->folder);
     g_free(scope);
 }
 
@@ -89,13 +86,15 @@ ripgrep_argv(const FilesScope *scope, const char *const *options)
     /* Only exclusions: a glob that includes would override .gitignore. A session's journal holds
      * every text that is searched for. */
     g_strv_builder_add_many(argv, "--glob=!.git", "--glob=!**/.agents/{sessions,cache}/", NULL);
-    for (const char *const *name = skipped; *name != NULL; name++) {
-        g_autofree char *option = g_strdup_printf("--glob=!%s/", *name);
+    for (const char *const *folder = skipped; *folder != NULL; folder++) {
+        g_autofree char *option = g_strdup_printf("--glob=!%s/", *folder);
         g_strv_builder_add(argv, option);
     }
     g_strv_builder_addv(argv, (const char **)options);
-    /* Given a relative subfolder, ripgrep 13 misses anchored rules in the .gitignore above it. */
-    g_strv_builder_add_many(argv, "--", scope->stat->resolved, NULL);
+    g_autofree char *name = g_path_get_basename(scope->stat->resolved);
+    g_autofree char *target =
+        g_strconcat(scope->prefix, scope->stat->kind == FILES_FILE ? name : "", NULL);
+    g_strv_builder_add_many(argv, "--", target, NULL);
     return g_strv_builder_end(argv);
 }
 
@@ -142,6 +141,8 @@ files_scope_ripgrep(FilesScope *scope, const char *const *options, FilesSplitter
     Output output = { splitter, complaint };
     cJSON *params = kerf_json_object("argv", kerf_json_strv((const char *const *)argv),
                                      "timeout_ms", kerf_json_int(TIMEOUT_SECONDS * 1000), NULL);
+    if (scope->stat->inside && *scope->folder != '\0')
+        kerf_json_set(params, "cwd", kerf_json_string(scope->folder));
     g_autoptr(cJSON) result =
         kerf_call_stream(scope->call, "process.inspect", params, on_output, &output, error);
     if (result == NULL)
@@ -157,7 +158,7 @@ files_scope_ripgrep(FilesScope *scope, const char *const *options, FilesSplitter
 char *
 files_scope_show(const FilesScope *scope, const char *relative)
 {
-    g_autofree char *path = g_strconcat(scope->shown, relative, NULL);
+    g_autofree char *path = g_strconcat(scope->folder, relative, NULL);
     return kerf_text_visible(path, "");
 }
 

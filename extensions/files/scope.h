@@ -7,8 +7,9 @@
 typedef struct {
     KerfCall *call;
     FilesStat *stat;
+    char *
+        folder; /* makes a relative path one for the model and the host: "" or with a final slash */
     char *prefix; /* what comes before a relative path in ripgrep's output */
-    char *shown;  /* and what comes before it for the model */
     gboolean in_repository;
     gboolean timed_out, unreadable; /* why results may be missing */
 } FilesScope;

@@ -62,7 +62,7 @@ on_path(const char *bytes, gsize length, gsize full_length, gpointer data)
 static cJSON *
 list_quietly(const Walk *walk, const char *folder)
 {
-    g_autofree char *path = g_strconcat(walk->scope->prefix, folder, NULL);
+    g_autofree char *path = g_strconcat(walk->scope->folder, *folder != '\0' ? folder : ".", NULL);
     g_autoptr(FilesStat) stat = files_stat(walk->scope->call, path, TRUE, NULL);
     if (stat == NULL || !stat->inside || stat->secret || kerf_call_cancelled(walk->scope->call))
         return NULL;

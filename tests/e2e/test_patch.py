@@ -128,6 +128,14 @@ def test_a_bad_patch_gets_advice_and_changes_nothing(kerf, patch, advice):
     assert snapshot(kerf) == before
 
 
+def test_a_patch_writes_through_a_link_but_does_not_remove_one(kerf):
+    kerf.write("target", "a\n")
+    (kerf.project / "f").symlink_to("target")
+    apply(kerf, update("-a\n+b\n"))
+    assert "is a link" in kerf.tool("apply_patch", patch=envelope("*** Delete File: f\n"))["text"]
+    assert kerf.read("target") == b"b\n" and (kerf.project / "f").is_symlink()
+
+
 def test_a_path_outside_the_workspace_stops_the_whole_patch(kerf):
     patch = envelope("*** Add File: in\n+1\n*** Add File: ../out\n+1\n")
     assert kerf.tool("apply_patch", patch=patch)["error"]

@@ -79,7 +79,7 @@ def test_ignored_files_are_skipped_whatever_the_pattern(kerf, repository):
     kerf.write(".gitignore", "ignored.c\n/src/gen/out\n")
     if repository:
         kerf.commit_all()
-    skipped = ["node_modules", "dist", "coverage", ".cache", ".next", ".output", ".git"]
+    skipped = ["node_modules", "dist", "coverage", ".cache", ".next", ".output", "x/.git"]
     skipped += [".agents/cache", ".agents/sessions", "gen/out"]
     touch(kerf, "src/ignored.c", "src/a.c", *(f"src/{d}/a.c" for d in skipped), content="hit\n")
     for path in (".", "src"):
@@ -167,6 +167,9 @@ def test_text_is_never_an_option_and_a_name_never_two_rows(kerf):
     touch(kerf, "--files/a:1\nb", content="--version\n")
     assert grep(kerf, "--version", path="--files") == ["--files/a:1␊b:1:--version"]
     assert glob(kerf, "*", path="--files") == ["--files/a:1␊b"]
+    kerf.write("-", "hit\n")
+    assert grep(kerf, "hit", path="-") == ["-:1:hit"]
+    assert grep(kerf, "hit", path=str(kerf.project)) == ["-:1:hit"]
 
 
 def test_a_bad_regex_gets_advice(kerf):
@@ -180,6 +183,7 @@ def test_grep_tells_nothing_of_secret_files(kerf, mode):
     (kerf.project / "link").symlink_to(".env")
     right, wrong = (kerf.tool("grep", pattern=p, outputMode=mode) for p in ("KEY=s", "KEY=x"))
     assert right["text"] == wrong["text"] and "secret files are left out" in right["text"]
+    assert kerf.tool("grep", pattern="KEY", path="keys", outputMode=mode)["text"] == wrong["text"]
     for path in (".env", "link"):
         assert kerf.tool("grep", pattern="KEY", path=path, outputMode=mode)["error"]
 
