@@ -16,7 +16,7 @@ def prompts(model):
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)])
 def test_start_screen_says_where_and_how_it_runs(screen, size):
     lines = screen.start("--auto", size=size).lines()
-    assert lines[0].split() == ["kerf"]
+    assert lines[0].startswith(" kerf ─")
     for fact in ("project", "Auto", "sandbox: ", "test-model"):
         assert fact in lines[-1]
     assert screen.cursor() == (3, size[1] - 3)
@@ -107,7 +107,7 @@ def test_any_size_keeps_the_draft_and_the_conversation(screen, model):
     model.script(Reply([chunk({"content": "many 日本語 words " * 40}), hold, *ending()]))
     screen.start("go").wait_for("words")
     screen.type("日本語😀")
-    sizes = [(20, 5), (3, 10), (1, 4), (2, 40), (200, 2), (5, 3), (30, 12)]
+    sizes = [(20, 5), (3, 10), (1, 40), (2, 30), (200, 2), (5, 3), (30, 12)]
     for letter, size in zip("αβγδεζη", sizes, strict=True):
         screen.resize(*size)
         screen.type(letter)

@@ -180,7 +180,11 @@ def test_a_failing_test_is_fixed_from_request_to_resume(screen, model, kerf):
     session = re.search(r"kerf --resume (\S+)", screen.text())[1]
     model.script(say("You are welcome."))
     screen.start("--resume", session).wait_for(
-        "> fix the failing test", "declined", "2 +     return a + b", "✦ The test passes now."
+        "> fix the failing test",
+        "declined",
+        "2 +     return a + b",
+        "│ OK",
+        "✦ The test passes now.",
     )
     screen.send("thanks")
     screen.wait_idle("You are welcome.")

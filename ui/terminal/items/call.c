@@ -230,6 +230,9 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
     call->duration_ms = kerf_json_get_int(event, "duration_ms", 0);
     copy_member(&call->name, event, "name", "");
     copy_member(&call->summary, event, "summary", NULL);
+    /* Live output is not saved, so a resumed command shows the end of its result. */
+    if (call->output == NULL && kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL)
+        kerf_call_item_output(item, event);
     const char *text = kerf_json_get_string(event, "text", "");
     g_clear_pointer(&call->failure, g_free);
     if (call->state != DONE && *text != '\0')

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/paths.h"
 
-enum { GAP = 2, SHORTEST_NAME = 8, CONTEXT_WARNING_PERCENT = 85 };
+enum { GAP = 2, SHORTEST_RULE = 3, SHORTEST_NAME = 8, CONTEXT_WARNING_PERCENT = 85 };
 
 void
 kerf_header_draw(KerfRect area, const char *title)
@@ -11,7 +11,10 @@ kerf_header_draw(KerfRect area, const char *title)
     g_autoptr(KerfLine) line = kerf_line_of(KERF_STYLE_ACCENT | KERF_BOLD, "kerf");
     if (title != NULL)
         kerf_line_printf(line, KERF_STYLE_DETAIL, "  %s", title);
-    kerf_line_clip(line, area.width);
+    kerf_line_clip(line, area.width - SHORTEST_RULE - 1);
+    kerf_line_pad(line, line->width + 1);
+    kerf_canvas_rule(area, KERF_STYLE_BORDER);
+    area.width = MIN(area.width, line->width);
     kerf_canvas_line(area, 0, line);
 }
 
