@@ -112,13 +112,13 @@ unknown_key_warning(const char *key, const char *source)
 }
 
 static cJSON *
-read_object(KerfSettings *settings, const cJSON *object, const char *source, GError **error)
+read_object(GPtrArray *warnings, const cJSON *object, const char *source, GError **error)
 {
     g_autoptr(cJSON) layer = cJSON_CreateObject();
     KERF_JSON_FOREACH(member, object) {
         const Setting *setting = find_setting(member->string);
         if (setting == NULL) {
-            g_ptr_array_add(settings->warnings, unknown_key_warning(member->string, source));
+            g_ptr_array_add(warnings, unknown_key_warning(member->string, source));
         } else if (!set_from_json(layer, setting, member, error)) {
             g_prefix_error(error, "%s: \"%s\" ", source, setting->name);
             return NULL;
@@ -160,7 +160,7 @@ read_file(KerfSettings *settings, GError **error)
 {
     g_autofree char *path = kerf_path_config("settings.json");
     g_autoptr(cJSON) object = parse_file(path, error);
-    return object != NULL ? read_object(settings, object, path, error) : NULL;
+    return object != NULL ? read_object(settings->warnings, object, path, error) : NULL;
 }
 
 static cJSON *
@@ -205,9 +205,17 @@ kerf_settings_load(const cJSON *flags, GError **error)
 
     if (overlay(settings, read_file(settings, error)) &&
         overlay(settings, read_environment(error)) &&
-        overlay(settings, read_object(settings, flags, "The command line", error)))
+        overlay(settings, read_object(settings->warnings, flags, "The command line", error)))
         return g_steal_pointer(&settings);
     return NULL;
+}
+
+gboolean
+kerf_settings_check_flags(const cJSON *flags, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(cJSON) layer = read_object(warnings, flags, "The command line", error);
+    return layer != NULL;
 }
 
 void

@@ -12,6 +12,9 @@ typedef struct KerfSettings KerfSettings;
 KerfSettings *kerf_settings_load(const cJSON *flags, GError **error);
 void kerf_settings_free(KerfSettings *settings);
 
+/* Checks the flags alone, so that a fault in them can be told from one in the set-up. */
+gboolean kerf_settings_check_flags(const cJSON *flags, GError **error);
+
 /* An object with a member of the right type for each setting that is set or has a default. */
 const cJSON *kerf_settings_values(const KerfSettings *settings);
 

@@ -1,6 +1,7 @@
 #include "invocation.h"
 
 #include "base/error.h"
+#include "base/settings.h"
 
 #include <string.h>
 
@@ -107,7 +108,7 @@ kerf_invocation_parse(KerfInvocation *invocation, char **argv, GError **error)
         return FALSE;
     if (invocation->words == NULL)
         invocation->words = g_new0(char *, 1);
-    return TRUE;
+    return kerf_settings_check_flags(kerf_json_get(invocation->session, "flags"), error);
 }
 
 void
