@@ -69,4 +69,5 @@ endforeach()
 
 if(KERF_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/plugins)
 endif()

@@ -47,7 +47,7 @@ report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
                                (double)timeout_ms(call) / 1000);
         kerf_call_set_summary(call, "timed out");
     } else if (strcmp(end, "exited") != 0) {
-        g_string_append(notes, "[Aborted by the user.]\n");
+        g_string_append(notes, "[Interrupted by the user.]\n");
         kerf_call_set_summary(call, "aborted");
     } else if (code != 0) {
         g_string_append_printf(notes, "[Exit code %d]\n", code);

@@ -114,7 +114,7 @@ def test_an_abort_kills_what_ignores_term_and_keeps_the_output(kerf, model):
     process.send_signal(signal.SIGINT)
     run = kerf.finish(process)
     assert run.status == 130
-    assert run.events("tool_result")[0]["text"] == "begun\n[Aborted by the user.]\n"
+    assert run.events("tool_result")[0]["text"] == "begun\n[Interrupted by the user.]\n"
     assert sleeper.count() == 0
 
 

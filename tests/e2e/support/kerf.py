@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from dataclasses import dataclass
@@ -101,6 +102,12 @@ class Kerf:
         run = self.run("tool", "--auto", "--json", name, "-", stdin=json.dumps(arguments).encode())
         assert run.events("tool_result"), run
         return run.events("tool_result")[0]
+
+    def install(self, plugin, folder=None):
+        """Puts one of tests/plugins where kerf will load it."""
+        folder = folder or self.home / ".agents/extension"
+        folder.mkdir(parents=True, exist_ok=True)
+        return Path(shutil.copy(BINARY.parent / f"lib/kerf/test-plugins/{plugin}.so", folder))
 
     def journals(self):
         return sorted((self.project / ".agents/sessions").glob("*.jsonl"))
