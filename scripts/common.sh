@@ -1,0 +1,61 @@
+# Shared by scripts/run and scripts/test. All that it prints goes to standard error.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+
+say() {
+    printf 'kerf: %s\n' "$*" >&2
+}
+
+# install_packages PACKAGE...: those that kerf needs, and these too.
+install_packages() {
+    local wanted=(gcc libc6-dev cmake ninja-build pkg-config git ripgrep ca-certificates
+        libglib2.0-dev libcurl4-openssl-dev libcjson-dev libgit2-dev libseccomp-dev
+        libncurses-dev ncurses-term "$@")
+    if ! command -v dpkg-query >/dev/null; then
+        say "This is not Debian, so nothing is installed. You need the like of: ${wanted[*]}"
+        return
+    fi
+
+    local installed package missing=() sudo=()
+    installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' \
+        "${wanted[@]}" 2>/dev/null || true)
+    for package in "${wanted[@]}"; do
+        grep --quiet --line-regexp --fixed-strings "installed $package" <<<"$installed" ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "Packages are missing. As root, run: apt-get install ${missing[*]}"
+            exit 1
+        fi
+        sudo=(sudo)
+    fi
+    say "Installing ${missing[*]}"
+    quietly "${sudo[@]}" apt-get update
+    quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local output
+    if ! output=$("$@" 2>&1 </dev/null); then
+        printf '%s\n' "$output" >&2
+        say "This failed: $*"
+        exit 1
+    fi
+}
+
+# build FOLDER CMAKE_OPTION...
+build() {
+    local folder=$root/$1
+    shift
+    mkdir -p "$folder"
+    [[ -x $folder/kerf ]] || say "Building in $folder"
+    [[ -f $folder/build.ninja || -f $folder/Makefile ]] ||
+        quietly flock "$folder" cmake -S "$root" -B "$folder" -G Ninja "$@"
+    quietly flock "$folder" cmake --build "$folder"
+}
