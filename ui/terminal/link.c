@@ -16,6 +16,7 @@ struct KerfLink {
     GHashTable *queries; /* by id */
     guint last_id;
     char *fatal;
+    gboolean started;
 
     /* The worker's. */
     KerfConnectFunc connect;
@@ -40,6 +41,7 @@ clear_link(gpointer data)
     g_queue_clear_full(&link->events, (GDestroyNotify)cJSON_Delete);
     g_hash_table_unref(link->queries);
     g_free(link->fatal);
+    cJSON_Delete(link->options);
     g_mutex_clear(&link->lock);
 }
 
@@ -126,9 +128,9 @@ deliver(KerfLink *link, cJSON *event)
 }
 
 static void
-deliver_batch(gpointer data)
+deliver_batch(KerfLink *link)
 {
-    KerfLink *link = g_atomic_rc_box_acquire(data);
+    g_atomic_rc_box_acquire(link);
     g_mutex_lock(&link->lock);
     GQueue batch = link->events;
     g_queue_init(&link->events);
@@ -145,6 +147,21 @@ deliver_batch(gpointer data)
     g_atomic_rc_box_release_full(link, clear_link);
 }
 
+/* The first ring starts the worker, so that loading the engine does not hold up the first frame. */
+static void
+on_alarm(gpointer data)
+{
+    KerfLink *link = data;
+    if (link->started) {
+        deliver_batch(link);
+        return;
+    }
+    link->started = TRUE;
+    if (worker == NULL)
+        worker = g_thread_pool_new(work, NULL, 1, TRUE, NULL);
+    g_thread_pool_push(worker, link, NULL);
+}
+
 KerfLink *
 kerf_link_open(KerfConnectFunc connect, const cJSON *options, const KerfLinkHandlers *handlers)
 {
@@ -153,11 +170,9 @@ kerf_link_open(KerfConnectFunc connect, const cJSON *options, const KerfLinkHand
     link->queries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     link->connect = connect;
     link->options = kerf_json_copy(options);
-    link->alarm = kerf_alarm_new(deliver_batch, link);
+    link->alarm = kerf_alarm_new(on_alarm, link);
     g_mutex_init(&link->lock);
-    if (worker == NULL)
-        worker = g_thread_pool_new(work, NULL, 1, TRUE, NULL);
-    g_thread_pool_push(worker, link, NULL);
+    kerf_alarm_set(link->alarm, 0);
     return link;
 }
 
@@ -167,7 +182,10 @@ kerf_link_close(KerfLink *link)
     g_mutex_lock(&link->lock);
     g_clear_pointer(&link->alarm, kerf_alarm_free);
     g_mutex_unlock(&link->lock);
-    g_thread_pool_push(worker, link, NULL);
+    if (link->started)
+        g_thread_pool_push(worker, link, NULL);
+    else
+        g_atomic_rc_box_release_full(link, clear_link);
 }
 
 void

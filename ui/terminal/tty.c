@@ -191,6 +191,8 @@ start_curses(GError **error)
     tty.screen = newterm(entry, stdout, stdin);
     if (tty.screen == NULL)
         return kerf_fail(error, KERF_ERROR_FAILED, "There is no terminfo entry for %s.", entry);
+    /* Until it has been ended once, ncurses writes at every cursor move, and frames tear. */
+    endwin();
     raw();
     noecho();
     nonl();
