@@ -35,7 +35,7 @@ subject_of(const Call *call)
     const cJSON *value = kerf_json_get(call->arguments, kerf_json_get_string(tool, "subject", ""));
     g_autofree char *printed =
         value != NULL && !cJSON_IsString(value) ? kerf_json_print(value) : NULL;
-    const char *text = cJSON_IsString(value) ? value->valuestring : printed;
+    const char *text = printed != NULL ? printed : cJSON_GetStringValue(value);
     g_autofree char *line = kerf_text_headline(text != NULL ? text : "", SUBJECT_LENGTH);
     return kerf_json_string(line);
 }

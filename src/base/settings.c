@@ -14,10 +14,10 @@ typedef enum { TEXT, WHOLE, NUMBER } Type;
 typedef struct {
     const char *name;
     Type type;
+    gboolean with_model; /* other software uses the variable's name, so it needs MODEL beside it */
     const char *variable;
     const char *fallback;
     const char *choices; /* separated by ", " */
-    gboolean with_model; /* other software uses the variable's name, so it needs MODEL beside it */
 } Setting;
 
 static const Setting table[] = {

@@ -45,6 +45,9 @@ check_sandbox(cJSON *checks, const KerfSandboxState *sandbox)
     if (sandbox->reason != NULL)
         report(checks, "sandbox", "error",
                kerf_json_printf("%s. %s", sandbox->name, sandbox->reason));
+    else if (sandbox->warning != NULL)
+        report(checks, "sandbox", "warning",
+               kerf_json_printf("%s. %s", sandbox->name, sandbox->warning));
     else if (sandbox->level == KERF_SANDBOX_NONE)
         report(checks, "sandbox", "warning", kerf_json_string("none, as you set it"));
     else

@@ -49,6 +49,8 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
                                                  "approval. %s",
                                                  workspace->sandbox->reason));
     }
+    if (workspace != NULL && workspace->sandbox->warning != NULL)
+        g_ptr_array_add(notices, g_strdup(workspace->sandbox->warning));
     parts->agent.workspace = workspace;
     return workspace != NULL;
 }

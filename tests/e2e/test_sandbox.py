@@ -60,14 +60,6 @@ def connect(family, address):
     """)
 
 
-def use_toolchain(kerf, program):
-    """Puts the user's own `program` on the scratch PATH."""
-    path = shutil.which(program)
-    if path is None:
-        pytest.skip(f"{program} is not installed")
-    kerf.env["PATH"] = f"{Path(path).parent}:{kerf.env['PATH']}"
-
-
 @pytest.mark.parametrize("level", LEVELS)
 class TestAtEveryLevel:
     def test_output_and_exit_code_pass_through(self, kerf, level):
@@ -357,9 +349,12 @@ class TestWorkloads:
 
     @pytest.mark.parametrize("place", ["/mnt", "/tmp", "/var/tmp", "/run", "/dev/shm"])
     def test_a_workspace_at_any_place(self, kerf, place):
-        if BINARY.is_relative_to(place):
-            pytest.skip("the mount would cover kerf itself")
-        prefix = in_namespaces(f"mount --bind . {place}; cd {place}", "--mount")
+        # The mount may cover kerf itself, so a copy in the workspace is run.
+        shutil.copy(BINARY, kerf.project)
+        unit = shutil.ignore_patterns("unit")
+        shutil.copytree(BINARY.parent / "lib", kerf.project / "lib", ignore=unit)
+        script = f'mount --bind . {place}; cd {place}; shift; set -- ./kerf "$@"'
+        prefix = in_namespaces(script, "--mount")
         works(kerf, "echo made > file", prefix=prefix, env={**kerf.env, "TMPDIR": "/tmp"})
         assert kerf.read("file") == b"made\n"
 
@@ -404,21 +399,17 @@ class TestWorkloads:
         assert works(kerf, script) == "1\n"
 
     def test_cargo(self, kerf):
-        use_toolchain(kerf, "cargo")
-        kerf.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
         plant(kerf.home, ".cargo/config.toml", "")
         assert works(kerf, "cargo init -q --vcs none --name a; cargo run -q") == "Hello, world!\n"
         assert "Compiling" not in works(kerf, "cargo build 2>&1")
 
     def test_go(self, kerf):
-        use_toolchain(kerf, "go")
         kerf.write("go.mod", "module a\n")
         kerf.write("a.go", "package a\nfunc A() {}\n")
         assert works(kerf, "go build -v 2>&1") == "a\n"
         assert works(kerf, "go build -v 2>&1") == ""
 
     def test_npm(self, kerf):
-        use_toolchain(kerf, "npm")
         plant(kerf.home, ".npmrc", "update-notifier=false\n")
         kerf.write("b/package.json", '{"name": "b", "version": "1.0.0"}')
         kerf.write("b/index.js", "console.log('from b')")
