@@ -34,7 +34,7 @@ class Palette:
 
     def indexed(self, index: int) -> Colour:
         if index < 16:
-            return ImageColor.getrgb(self.first_eight.split()[index % 8])
+            return tuple(ImageColor.getrgb(self.first_eight.split()[index % 8]))
         if index >= 232:
             return (8 + 10 * (index - 232),) * 3
         levels = ((index - 16) // step % 6 for step in (36, 6, 1))
@@ -70,18 +70,20 @@ def _apply(pen: Pen, parameters: str, palette: Palette) -> Pen:
     codes = (int(code.partition(":")[0] or 0) for code in parameters.split(";"))
     for code in codes:
         layer = "background" if code // 10 in (4, 10) else "foreground"
+        changes: dict[str, Any] = {}
         if code == 0:
             pen = Pen()
         elif code == 22:
-            pen = replace(pen, bold=False, dim=False)
+            changes = {"bold": False, "dim": False}
         elif code in SWITCHES or code - 20 in SWITCHES:
-            pen = replace(pen, **{SWITCHES[code % 20]: code < 20})
+            changes = {SWITCHES[code % 20]: code < 20}
         elif code in (38, 48):
-            pen = replace(pen, **{layer: _extended_colour(codes, palette)})
+            changes = {layer: _extended_colour(codes, palette)}
         elif code in (39, 49):
-            pen = replace(pen, **{layer: None})
+            changes = {layer: None}
         elif code // 10 in (3, 4, 9, 10):
-            pen = replace(pen, **{layer: palette.indexed(code % 10)})
+            changes = {layer: palette.indexed(code % 10)}
+        pen = replace(pen, **changes)
     return pen
 
 

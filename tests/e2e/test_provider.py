@@ -311,7 +311,7 @@ def test_call_cut_by_the_output_limit_never_runs(kerf, model, arguments):
 
 
 @pytest.mark.parametrize(
-    ("how", "word"), [(signal.SIGINT, "Aborted"), (signal.SIGKILL, "interrupted")]
+    ("how", "word"), [(signal.SIGINT, "Interrupted"), (signal.SIGKILL, "interrupted")]
 )
 def test_interrupted_calls_each_get_one_result(kerf, model, how, word):
     slow = ("run_command", {"command": "echo started; sleep 600"})
