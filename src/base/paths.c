@@ -63,3 +63,10 @@ kerf_path_abbreviate(const char *path)
         return g_strconcat("~", path + strlen(home), NULL);
     return g_strdup(path);
 }
+
+char *
+kerf_path_expand(const char *path)
+{
+    gboolean at_home = path[0] == '~' && (path[1] == '/' || path[1] == '\0');
+    return g_strconcat(at_home ? g_get_home_dir() : "", path + at_home, NULL);
+}

@@ -20,3 +20,6 @@ gboolean kerf_path_is_within(const char *path, const char *folder);
 
 /* With ~ for the home folder. */
 char *kerf_path_abbreviate(const char *path);
+
+/* `path` with the home folder in place of a leading ~. */
+char *kerf_path_expand(const char *path);

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,7 +15,8 @@ typedef enum { TEXT, WHOLE, NUMBER } Type;
 typedef struct {
     const char *name;
     Type type;
-    gboolean with_model; /* other software uses the variable's name, so it needs MODEL beside it */
+    gboolean
+        with_model; /* other software uses the variable's name, so it needs a model beside it */
     const char *variable;
     const char *fallback;
     const char *choices; /* separated by ", " */
@@ -131,8 +133,12 @@ static cJSON *
 parse_file(const char *path, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return cJSON_CreateObject();
+    if (stat(path, &status) != 0) {
+        if (errno == ENOENT || errno == ENOTDIR)
+            return cJSON_CreateObject();
+        kerf_fail_errno(error, "Cannot read %s", path);
+        return NULL;
+    }
     if (!S_ISREG(status.st_mode) || status.st_size > MAX_FILE_SIZE) {
         kerf_fail(error, KERF_ERROR_INVALID, "%s must be a file of at most 1 MB.", path);
         return NULL;
@@ -164,12 +170,13 @@ read_file(KerfSettings *settings, GError **error)
 }
 
 static cJSON *
-read_environment(GError **error)
+read_environment(const cJSON *flags, GError **error)
 {
+    gboolean has_model = *kerf_json_get_string(flags, "model", "") != '\0';
     g_autoptr(cJSON) layer = cJSON_CreateObject();
     for (const Setting *setting = table; setting < table + G_N_ELEMENTS(table); setting++) {
         if (setting->variable == NULL ||
-            (setting->with_model && kerf_json_get(layer, "model") == NULL))
+            (setting->with_model && !has_model && kerf_json_get(layer, "model") == NULL))
             continue;
         if (!set_from_text(layer, setting, g_getenv(setting->variable), error)) {
             g_prefix_error(error, "%s ", setting->variable);
@@ -194,6 +201,25 @@ overlay(KerfSettings *settings, cJSON *layer)
     return layer != NULL;
 }
 
+/* With neither an address nor a key, the user is about to be told to set what they have set. */
+static void
+warn_of_unused_variables(KerfSettings *settings)
+{
+    if (kerf_json_get(settings->values, "model") == NULL ||
+        kerf_json_get(settings->values, "base_url") != NULL ||
+        kerf_json_get(settings->values, "api_key") != NULL)
+        return;
+    for (const Setting *setting = table; setting < table + G_N_ELEMENTS(table); setting++) {
+        const char *value = setting->with_model ? g_getenv(setting->variable) : NULL;
+        if (value != NULL && *value != '\0' &&
+            kerf_json_get(settings->values, setting->name) == NULL)
+            g_ptr_array_add(
+                settings->warnings,
+                g_strdup_printf("%s is ignored: it counts only beside MODEL or --model.",
+                                setting->variable));
+    }
+}
+
 KerfSettings *
 kerf_settings_load(const cJSON *flags, GError **error)
 {
@@ -204,9 +230,11 @@ kerf_settings_load(const cJSON *flags, GError **error)
         set_from_text(settings->values, &table[i], table[i].fallback, NULL);
 
     if (overlay(settings, read_file(settings, error)) &&
-        overlay(settings, read_environment(error)) &&
-        overlay(settings, read_object(settings->warnings, flags, "The command line", error)))
+        overlay(settings, read_environment(flags, error)) &&
+        overlay(settings, read_object(settings->warnings, flags, "The command line", error))) {
+        warn_of_unused_variables(settings);
         return g_steal_pointer(&settings);
+    }
     return NULL;
 }
 

@@ -74,15 +74,22 @@ open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtr
 }
 
 static GStrv
-extension_folders(const cJSON *settings)
+extension_folders(const cJSON *settings, GPtrArray *notices)
 {
     g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
     g_autofree char *bundled = kerf_path_bundled("extensions");
     g_autofree char *own = g_build_filename(g_get_home_dir(), ".agents", "extension", NULL);
     g_strv_builder_add_many(folders, bundled, own, NULL);
     g_auto(GStrv) more = g_strsplit(kerf_json_get_string(settings, "extension_dirs", ""), ",", -1);
-    for (char **folder = more; *folder != NULL; folder++)
-        g_strv_builder_add(folders, g_strstrip(*folder));
+    for (char **folder = more; *folder != NULL; folder++) {
+        if (*g_strstrip(*folder) == '\0')
+            continue;
+        g_autofree char *path = kerf_path_expand(*folder);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            g_strv_builder_add(folders, path);
+        else
+            g_ptr_array_add(notices, g_strdup_printf("extension_dirs: %s is not a folder.", path));
+    }
     return g_strv_builder_end(folders);
 }
 
@@ -102,7 +109,7 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
                                 is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
     agent->instructions = kerf_instructions_new(agent->workspace, agent->history);
 
-    g_auto(GStrv) folders = extension_folders(agent->settings);
+    g_auto(GStrv) folders = extension_folders(agent->settings, notices);
     agent->registry = kerf_registry_new((const char *const *)folders, notices);
     KerfServices *services = kerf_registry_services(agent->registry);
     kerf_services_add_files(services, parts->gate);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fd.h"
+#include "base/paths.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -83,8 +84,7 @@ kerf_disk_stat(const char *root, const char *path, gboolean follow, GError **err
         return NULL;
     }
     /* Whoever writes ~/x means the home folder, and would not want a folder named ~. */
-    gboolean at_home = path[0] == '~' && (path[1] == '/' || path[1] == '\0');
-    g_autofree char *expanded = g_strconcat(at_home ? g_get_home_dir() : "", path + at_home, NULL);
+    g_autofree char *expanded = kerf_path_expand(path);
     g_autofree char *resolved = resolve(root, expanded, follow, error);
     if (resolved == NULL)
         return NULL;

@@ -97,3 +97,32 @@ def test_bad_flag_value_is_wrong_usage(kerf):
 def test_unknown_key_gets_a_suggestion(kerf):
     kerf.settings(modle="x")
     assert 'Did you mean "model"?' in kerf.run("doctor").stderr
+
+
+def test_model_flag_makes_the_common_variables_count(bare, model):
+    bare.settings(model="file", base_url=model.url + "/other", api_key="file-key")
+    bare.env |= {"BASE_URL": model.url, "API_KEY": "env-key"}
+    assert used(bare, model, "--model", "flag") == ("flag", "Bearer env-key")
+    assert model.paths == ["/v1/chat/completions"]
+
+
+def test_needed_variable_is_not_ignored_silently(bare, model):
+    bare.settings(model="file")
+    bare.env["BASE_URL"] = model.url
+    assert "BASE_URL is ignored: it counts only beside MODEL" in bare.run("doctor").stderr
+
+
+def test_unreachable_file_is_an_error(kerf):
+    file = kerf.settings()
+    file.unlink()
+    file.symlink_to(file)
+    run = kerf.run("exec", "hi")
+    assert run.status == 1 and f"Cannot read {file}" in run.stderr
+
+
+def test_extension_folders_take_a_tilde_and_a_missing_one_is_named(kerf):
+    kerf.install("probe", kerf.home / "more")
+    kerf.settings(extension_dirs="~/more, ~/gone,")
+    run = kerf.run("tool")
+    assert "get_state" in run.stdout
+    assert run.stderr == f"kerf: extension_dirs: {kerf.home}/gone is not a folder.\n"
