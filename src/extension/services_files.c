@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "permission/secrets.h"
 #include "workspace/diff.h"
 #include "workspace/draft.h"
@@ -15,9 +16,10 @@ path_of(const KerfServiceRequest *request)
 static cJSON *
 describe(const char *key, const char *name, const KerfFileInfo *info)
 {
+    g_autofree char *spelled = kerf_text_from_bytes(name, strlen(name));
     return kerf_json_object(
-        key, kerf_json_string(name), "kind", kerf_json_string(kerf_kind_name(info->kind)), "size",
-        kerf_json_int(info->size), "modified", kerf_json_int(info->modified), NULL);
+        key, kerf_json_string(spelled), "kind", kerf_json_string(kerf_kind_name(info->kind)),
+        "size", kerf_json_int(info->size), "modified", kerf_json_int(info->modified), NULL);
 }
 
 static cJSON *

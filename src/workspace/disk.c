@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/paths.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -50,6 +51,28 @@ new_info(const char *path, const struct stat *status)
     return info;
 }
 
+/* Listings spell out what is not plain text in a name, and that spelling must lead back to the
+ * file. A file that really has the spelling as its name comes first. */
+static char *
+find_entry(const char *folder, const char *name)
+{
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    /* U+2400 to U+243F, the pictures of control characters, start with these two bytes. */
+    gboolean spelled = strstr(name, "\\x") || strstr(name, "<U+") || strstr(name, "\xE2\x90");
+    struct stat status;
+    if (!spelled || lstat(path, &status) == 0)
+        return g_steal_pointer(&path);
+
+    g_autofree char *wanted = kerf_text_visible(name, "");
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *entry; entries != NULL && (entry = g_dir_read_name(entries)) != NULL;) {
+        g_autofree char *shown = kerf_text_visible(entry, "");
+        if (strcmp(shown, wanted) == 0)
+            return g_build_filename(folder, entry, NULL);
+    }
+    return g_steal_pointer(&path);
+}
+
 /* Like realpath(3), but the path need not exist, and a link to nothing leads to where it points. */
 static char *
 resolve(const char *root, const char *path, gboolean follow, GError **error)
@@ -61,7 +84,7 @@ resolve(const char *root, const char *path, gboolean follow, GError **error)
         g_autofree char *name = length > 0 ? g_strndup(rest->str, length) : g_strdup("/");
         g_string_erase(rest, 0, length + strspn(rest->str + length, "/"));
 
-        g_autofree char *next = g_canonicalize_filename(name, done);
+        g_autofree char *next = find_entry(done, name);
         g_autofree char *target = rest->len > 0 || follow ? g_file_read_link(next, NULL) : NULL;
         if (target == NULL) {
             g_free(done);

@@ -131,3 +131,19 @@ def test_a_listing_comes_in_pages(kerf):
     assert first["text"].endswith("offset=500.]")
     assert kerf.tool("list_file", path="d", offset=500)["text"] == "500 (0 B)\n501 (0 B)"
     assert kerf.tool("list_file", path="d", limit=501)["error"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [(b"caf\xe9", "caf\\xE9"), (b"a\nb", "a␊b"), ("a\u200bb".encode(), "a<U+200B>b")],
+)
+def test_a_name_as_it_is_listed_leads_to_the_file(kerf, name, shown):
+    file = kerf.write(os.fsdecode(name + b"/" + name), "old\n")
+    path = f"{shown}/{shown}"
+    assert kerf.tool("glob", pattern="*")["text"] == path
+    assert kerf.tool("list_file", path=shown)["text"] == f"{shown} (4 B)"
+    assert kerf.tool("read_file", path=path)["text"] == "1: old"
+    kerf.tool("edit_file", path=path, edits=[{"oldString": "old", "newString": "new"}])
+    assert file.read_text() == "new\n"
+    kerf.write(path, "literal\n")
+    assert kerf.tool("read_file", path=path)["text"] == "1: literal"
