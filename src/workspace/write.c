@@ -87,13 +87,15 @@ create_temporary(const Place *place, const KerfChange *change)
         openat(place->folder, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0 || !kerf_fd_write(fd, bytes, size))
         return FALSE;
-    gboolean replaces = change->before.kind == KERF_KIND_FILE;
-    if (replaces)
-        inherit_attributes(fd, change->path);
+    const char *original = change->moved_from != NULL              ? change->moved_from
+                           : change->before.kind == KERF_KIND_FILE ? change->path
+                                                                   : NULL;
+    if (original != NULL)
+        inherit_attributes(fd, original);
     /* File systems without modes refuse this, and are written all the same. */
     fchmod(fd, change->after.mode);
     /* Or a power cut could leave an empty file where a full one was. */
-    return !replaces || fdatasync(fd) == 0;
+    return original == NULL || fdatasync(fd) == 0;
 }
 
 gboolean

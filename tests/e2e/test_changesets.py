@@ -172,3 +172,13 @@ def test_roll_back_spares_what_the_user_did_since(kerf):
     kerf.run("tool")
     assert kerf.read("edited") == kerf.read("new/mine") == b"mine"
     assert picture(kerf.project)["moved"] == before["moved"]
+
+
+def test_moved_files_keep_their_attributes(kerf):
+    for name in ("file", "folder/inner"):
+        os.setxattr(kerf.write(name, "a"), "user.note", name.encode())
+    propose(
+        kerf, *({"op": "move", "path": name, "to": f"to/{name}"} for name in ("file", "folder"))
+    )
+    for name in ("file", "folder/inner"):
+        assert os.getxattr(kerf.project / "to" / name, "user.note") == name.encode()
