@@ -207,33 +207,12 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancel
     converse_and_end(&turn);
 }
 
-/* Of the latest reply, the waiting call and those after it that have no result. */
-static cJSON *
-unfinished_calls(const KerfHistory *history)
-{
-    const GPtrArray *messages = kerf_history_messages(history);
-    g_autoptr(GHashTable) answered = g_hash_table_new(g_str_hash, g_str_equal);
-    guint at = messages->len;
-    while (at > 0 && !kerf_json_has_type(messages->pdata[at - 1], "assistant"))
-        g_hash_table_add(answered,
-                         (gpointer)kerf_json_get_string(messages->pdata[--at], "call_id", ""));
-
-    cJSON *calls = cJSON_CreateArray();
-    KERF_JSON_FOREACH(call, at > 0 ? kerf_json_get(messages->pdata[at - 1], "calls") : NULL) {
-        const char *id = kerf_json_get_string(call, "id", "");
-        if ((calls->child != NULL || g_strcmp0(id, kerf_history_waiting_call(history)) == 0) &&
-            !g_hash_table_contains(answered, id))
-            cJSON_AddItemToArray(calls, kerf_json_copy(call));
-    }
-    return calls;
-}
-
 void
 kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable)
 {
     g_return_if_fail(agent->provider != NULL);
     Turn turn = { agent, cancellable };
-    g_autoptr(cJSON) calls = unfinished_calls(agent->history);
+    g_autoptr(cJSON) calls = kerf_calls_unfinished(agent->registry, agent->history);
     ensure_header(agent, "");
     begin(&turn);
     run_calls(&turn, calls, (KerfBatch){ .resumed = TRUE });

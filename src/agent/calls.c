@@ -41,7 +41,7 @@ subject_of(const Call *call)
 }
 
 static void
-start(Call *call, const KerfBatch *batch, const cJSON *wanted, gboolean on_record)
+start(Call *call, const KerfBatch *batch, const cJSON *wanted)
 {
     *call = (Call){ batch, .id = kerf_json_get_string(wanted, "id", ""),
                     .name = kerf_json_get_string(wanted, "name", "") };
@@ -53,6 +53,7 @@ start(Call *call, const KerfBatch *batch, const cJSON *wanted, gboolean on_recor
 
     cJSON *event = kerf_json_typed("tool_start", "call_id", kerf_json_string(call->id), "name",
                                    kerf_json_string(call->name), "subject", subject_of(call), NULL);
+    gboolean on_record = batch->resumed && kerf_history_has_started(batch->history, call->id);
     (on_record ? kerf_history_emit : kerf_history_record)(batch->history, event);
 
     if (call->unfit == NULL && g_cancellable_is_cancelled(batch->cancellable))
@@ -98,10 +99,9 @@ finish(gpointer data)
 }
 
 static gboolean
-only_reads(const KerfBatch *batch, const cJSON *wanted)
+only_reads(const KerfRegistry *registry, const cJSON *wanted)
 {
-    const cJSON *tool =
-        kerf_registry_tool(batch->registry, kerf_json_get_string(wanted, "name", ""));
+    const cJSON *tool = kerf_registry_tool(registry, kerf_json_get_string(wanted, "name", ""));
     return kerf_may_from_effect(kerf_json_get_string(tool, "effect", NULL)) == KERF_MAY_READ;
 }
 
@@ -111,11 +111,12 @@ kerf_calls_run(const KerfBatch *batch, const cJSON *calls)
     for (const cJSON *next = kerf_json_first(calls); next != NULL;) {
         Call group[MAX_PARALLEL];
         guint count = 0;
-        gboolean together = only_reads(batch, next);
+        gboolean together = only_reads(batch->registry, next);
         do {
-            start(&group[count++], batch, next, batch->resumed && next == calls->child);
+            start(&group[count++], batch, next);
             next = next->next;
-        } while (together && count < MAX_PARALLEL && next != NULL && only_reads(batch, next));
+        } while (together && count < MAX_PARALLEL && next != NULL &&
+                 only_reads(batch->registry, next));
 
         for (guint i = 1; i < count; i++)
             group[i].thread = g_thread_new("kerf-tool", finish, &group[i]);
@@ -123,6 +124,27 @@ kerf_calls_run(const KerfBatch *batch, const cJSON *calls)
         for (guint i = 1; i < count; i++)
             g_thread_join(group[i].thread);
     }
+}
+
+cJSON *
+kerf_calls_unfinished(const KerfRegistry *registry, const KerfHistory *history)
+{
+    const GPtrArray *messages = kerf_history_messages(history);
+    g_autoptr(GHashTable) answered = g_hash_table_new(g_str_hash, g_str_equal);
+    guint at = messages->len;
+    while (at > 0 && !kerf_json_has_type(messages->pdata[at - 1], "assistant"))
+        g_hash_table_add(answered,
+                         (gpointer)kerf_json_get_string(messages->pdata[--at], "call_id", ""));
+
+    cJSON *calls = cJSON_CreateArray();
+    gboolean reached = FALSE;
+    KERF_JSON_FOREACH(call, at > 0 ? kerf_json_get(messages->pdata[at - 1], "calls") : NULL) {
+        const char *id = kerf_json_get_string(call, "id", "");
+        reached = reached || g_strcmp0(id, kerf_history_waiting_call(history)) == 0;
+        if ((reached || only_reads(registry, call)) && !g_hash_table_contains(answered, id))
+            cJSON_AddItemToArray(calls, kerf_json_copy(call));
+    }
+    return calls;
 }
 
 static cJSON *

@@ -14,6 +14,7 @@ struct KerfHistory {
     GPtrArray *messages;
     GHashTable *state; /* values by "owner, newline, key" */
     char *waiting_call;
+    GHashTable *started; /* ids of the latest reply's calls */
 };
 
 static const char *const event_types[] = {
@@ -27,6 +28,7 @@ kerf_history_new(KerfJournal *journal, KerfEmitFunc emit, gpointer data)
     *history = (KerfHistory){ emit, data, .journal = journal };
     g_rec_mutex_init(&history->lock);
     history->messages = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    history->started = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     history->state =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete);
     return history;
@@ -40,14 +42,19 @@ kerf_history_free(KerfHistory *history)
     cJSON_Delete(history->header);
     g_ptr_array_unref(history->messages);
     g_hash_table_unref(history->state);
+    g_hash_table_unref(history->started);
     g_free(history->waiting_call);
     g_rec_mutex_clear(&history->lock);
     g_free(history);
 }
 
 static void
-track_waiting(KerfHistory *history, const cJSON *record)
+track_calls(KerfHistory *history, const cJSON *record)
 {
+    if (kerf_json_has_type(record, "assistant"))
+        g_hash_table_remove_all(history->started);
+    if (kerf_json_has_type(record, "tool_start"))
+        g_hash_table_add(history->started, g_strdup(kerf_json_get_string(record, "call_id", "")));
     if (kerf_json_has_type(record, "waiting") || kerf_json_has_type(record, "user") ||
         kerf_json_has_type(record, "turn_end")) {
         g_free(history->waiting_call);
@@ -60,7 +67,7 @@ static cJSON *
 digest(KerfHistory *history, cJSON *record)
 {
     const char *type = kerf_json_get_string(record, "type", "");
-    track_waiting(history, record);
+    track_calls(history, record);
     if (strcmp(type, "header") == 0 && history->header == NULL) {
         history->header = record;
         return NULL;
@@ -169,6 +176,12 @@ const char *
 kerf_history_waiting_call(const KerfHistory *history)
 {
     return history->waiting_call;
+}
+
+gboolean
+kerf_history_has_started(const KerfHistory *history, const char *call_id)
+{
+    return g_hash_table_contains(history->started, call_id);
 }
 
 cJSON *

@@ -40,6 +40,9 @@ const GPtrArray *kerf_history_messages(const KerfHistory *history);
 /* The call that was waiting for approval when the session was closed, or NULL. */
 const char *kerf_history_waiting_call(const KerfHistory *history);
 
+/* Whether this call of the latest reply is on record as started. */
+gboolean kerf_history_has_started(const KerfHistory *history, const char *call_id);
+
 /* A copy of the value of the latest `state` record for this owner and key, or NULL. Any thread. */
 cJSON *kerf_history_state(KerfHistory *history, const char *owner, const char *key);
 

@@ -131,16 +131,19 @@ describe(const KerfParts *parts, const cJSON *options)
                            "setup", kerf_json_string(agent->setup), NULL);
 }
 
-/* The waiting call is about to start again, and front ends should see one start. */
+/* The unfinished calls are about to start again, and front ends should see one start of each. */
 static void
-drop_start(cJSON *events, const char *call_id)
+drop_starts(cJSON *events, const KerfAgent *agent)
 {
-    KERF_JSON_FOREACH(event, events) {
+    g_autoptr(cJSON) calls = kerf_calls_unfinished(agent->registry, agent->history);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    KERF_JSON_FOREACH(call, calls)
+        g_hash_table_add(ids, (gpointer)kerf_json_get_string(call, "id", ""));
+    for (cJSON *event = events->child, *next; event != NULL; event = next) {
+        next = event->next;
         if (kerf_json_has_type(event, "tool_start") &&
-            strcmp(kerf_json_get_string(event, "call_id", ""), call_id) == 0) {
+            g_hash_table_contains(ids, kerf_json_get_string(event, "call_id", "")))
             cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
-            return;
-        }
     }
 }
 
@@ -153,7 +156,7 @@ replay(KerfParts *parts, const cJSON *options, GPtrArray *records)
     parts->resumes_turn = waiting != NULL && parts->agent.provider != NULL &&
                           kerf_json_get_bool(options, "interactive", FALSE);
     if (parts->resumes_turn)
-        drop_start(events, waiting);
+        drop_starts(events, &parts->agent);
     kerf_history_emit(history, kerf_json_typed("history", "records", events, NULL));
 }
 

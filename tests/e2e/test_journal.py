@@ -220,3 +220,23 @@ def test_full_disk_stops_the_turn_and_the_session_resumes(kerf, model, disk):
     run = kerf.run("exec", "--continue", "two", prefix=disk.prefix)
     assert (run.status, run.stderr) == (0, "")
     assert "one" in str(spoken(model.requests[-1]))
+
+
+@pytest.mark.parametrize("waiting", ["a", "b"])
+def test_reads_beside_a_waiting_one_are_resumed_with_it(kerf, model, screen, waiting):
+    begin(kerf, model)
+    wanted = [{"id": n, "name": "read_file", "arguments": json.dumps({"path": n})} for n in "ab"]
+    records = [
+        {"type": "user", "text": "read"},
+        {"type": "assistant", "text": "", "stop": "calls", "calls": wanted},
+        *({"type": "tool_start", "call_id": n, "name": "read_file", "subject": n} for n in "ab"),
+        {"type": "waiting", "call_id": waiting},
+    ]
+    [file] = kerf.journals()
+    file.write_text(file.read_text() + "".join(json.dumps(record) + "\n" for record in records))
+    for name in "ab":
+        kerf.write(name, name)
+    model.script(say("Finished."))
+    assert screen.start("--continue").wait_for("Finished.").count("read_file") == 2
+    assert model.results() == ["1: a", "1: b"]
+    assert file.read_text().count('"tool_start"') == 2
