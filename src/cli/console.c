@@ -26,14 +26,27 @@ kerf_console_fault(void)
 }
 
 static void
-print_line(int fd, const char *format, va_list args)
+print_text(int fd, const char *text, gboolean ends_line)
 {
-    g_autofree char *text = g_strdup_vprintf(format, args);
     g_auto(GStrv) lines = g_strsplit(text, "\r\n", -1);
     g_autofree char *joined = g_strjoinv("\n", lines);
     g_autofree char *visible = kerf_text_visible(joined, "\n\t");
-    g_autofree char *line = g_strconcat(visible, g_str_has_suffix(visible, "\n") ? "" : "\n", NULL);
+    g_autofree char *line =
+        g_strconcat(visible, ends_line && !g_str_has_suffix(visible, "\n") ? "\n" : "", NULL);
     kerf_console_bytes(fd, line, strlen(line));
+}
+
+static void
+print_line(int fd, const char *format, va_list args)
+{
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    print_text(fd, text, TRUE);
+}
+
+void
+kerf_console_say_part(const char *text)
+{
+    print_text(STDOUT_FILENO, text, FALSE);
 }
 
 void

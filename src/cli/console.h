@@ -8,6 +8,9 @@
 void kerf_console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void kerf_console_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* On standard output, leaving the line open. */
+void kerf_console_say_part(const char *text);
+
 /* One line on standard output. */
 void kerf_console_json(const cJSON *value);
 

@@ -12,7 +12,10 @@ show_reply(const cJSON *event)
     const char *text = kerf_json_get_string(event, "text", "");
     gboolean is_answer = kerf_json_first(kerf_json_get(event, "calls")) == NULL &&
                          strcmp(kerf_json_get_string(event, "stop", ""), "aborted") != 0;
-    if (*text != '\0')
+    /* The next reply goes on from here, perhaps in the middle of a word. */
+    if (is_answer && strcmp(kerf_json_get_string(event, "stop", ""), "length") == 0)
+        kerf_console_say_part(text);
+    else if (*text != '\0')
         (is_answer ? kerf_console_say : kerf_console_note)("%s", text);
 }
 

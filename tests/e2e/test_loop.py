@@ -81,7 +81,7 @@ def test_step_limit_pauses_and_can_be_lifted(kerf, model):
 def test_reply_cut_at_the_limit_goes_on_three_times(kerf, model):
     cut = Reply([chunk({"content": "more"}), *ending("length")])
     model.script(cut, say("end"), cut, cut, cut, cut)
-    assert kerf.run("exec", "hi").stdout == "more\nend\n"
+    assert kerf.run("exec", "hi").stdout == "moreend\n"
     run = kerf.run("exec", "hi")
     assert run.status == 1 and "output limit" in run.stderr
     assert len(model.requests) == 6
