@@ -68,7 +68,10 @@ digest(KerfHistory *history, cJSON *record)
 {
     const char *type = kerf_json_get_string(record, "type", "");
     track_calls(history, record);
-    if (strcmp(type, "header") == 0 && history->header == NULL) {
+    /* One that has lost a member is passed over, so that the next turn writes another. */
+    if (strcmp(type, "header") == 0 && history->header == NULL &&
+        cJSON_IsString(kerf_json_get(record, "system")) &&
+        cJSON_IsArray(kerf_json_get(record, "tools"))) {
         history->header = record;
         return NULL;
     }

@@ -240,3 +240,11 @@ def test_reads_beside_a_waiting_one_are_resumed_with_it(kerf, model, screen, wai
     assert screen.start("--continue").wait_for("Finished.").count("read_file") == 2
     assert model.results() == ["1: a", "1: b"]
     assert file.read_text().count('"tool_start"') == 2
+
+
+def test_lost_system_prompt_is_made_again(kerf, model):
+    kerf.write("AGENTS.md", "A rule.\n" * 6000)
+    begin(kerf, model)
+    shutil.rmtree(kerf.journals()[0].with_suffix(""))
+    go_on(kerf, model)
+    assert "A rule." in model.requests[-1]["messages"][0]["content"]
