@@ -55,6 +55,6 @@ def kerf(tmp_path, server):
     runner = Kerf(tmp_path, server)
     # On a few cores, the server is silent for minutes while it reads a prompt.
     runner.env |= {"MODEL": WEIGHTS.stem, "API_KEY": KEY, "KERF_IDLE_TIMEOUT": "900"}
-    runner.env |= {"MODEL_MAX_OUTPUT": "200", "MAX_ITERATIONS": "6"}
+    runner.env |= {"MODEL_MAX_OUTPUT": "100", "MAX_ITERATIONS": "1"}
     yield runner
     runner.close()

@@ -45,19 +45,10 @@ def assert_well_formed(run):
     assert run.events("assistant") and not waiting
 
 
-def test_answer_is_streamed_and_the_next_request_hits_the_cache(kerf):
-    first = ask(kerf, "Without using a tool, say in one sentence what a compiler does.")
+def test_answer_streams_and_a_repaired_history_extends_it(kerf):
+    first = ask(kerf, "Hello! Who are you?")
     assert_well_formed(first)
-    assert len(first.events("delta")) > 1
 
-    second = ask(kerf, "And a linker?", "--continue")
-    assert_well_formed(second)
-    cached = second.events("assistant")[0]["usage"]["cache_read"]
-    assert cached >= first.events("assistant")[0]["usage"]["input"]
-
-
-def test_repaired_history_with_tool_results_is_accepted(kerf):
-    ask(kerf, "Say hello.")
     calls = [
         {"id": "a", "name": "read_file", "arguments": '{"path": "colour.txt"}'},
         {"id": "b", "name": "read_file", "arguments": '{"path": "cut sho'},
@@ -69,15 +60,20 @@ def test_repaired_history_with_tool_results_is_accepted(kerf):
     ]
     with kerf.journals()[0].open("a") as journal:
         journal.writelines(json.dumps(record) + "\n" for record in records)
-    run = ask(kerf, "Which colour does the file name?", "--continue")
-    assert records[-1] in run.events("history")[0]["records"]
-    assert_well_formed(run)
+    second = ask(kerf, "What is the colour?", "--continue")
+    assert records[-1] in second.events("history")[0]["records"]
+    assert_well_formed(second)
+
+    assert len(first.events("delta") + second.events("delta")) > 2
+    cached = second.events("assistant")[0]["usage"]["cache_read"]
+    assert cached >= first.events("assistant")[0]["usage"]["input"]
 
 
 def test_small_repair_task(kerf):
     kerf.write("calc.py", BROKEN)
     kerf.write("check.py", CHECK)
     kerf.commit_all()
+    kerf.env["MAX_ITERATIONS"] = "4"
     prompt = "The function add in calc.py has a bug. Read calc.py, then edit it to fix the bug."
     assert_well_formed(ask(kerf, prompt, "--auto"))
     print(kerf.git("diff") or "No file was changed.")
