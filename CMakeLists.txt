@@ -31,6 +31,7 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(MD4C REQUIRED IMPORTED_TARGET md4c)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
 include(cmake/targets.cmake)
@@ -57,7 +58,9 @@ kerf_program(kerf-sandbox src/sandbox/launcher PkgConfig::SECCOMP)
 kerf_program(kerf-manifest src/extension/manifest extension)
 
 # The executable links only light libraries.
-kerf_folder(terminal ui/terminal STATIC PUBLIC base contracts PRIVATE PkgConfig::NCURSES)
+kerf_folder(terminal ui/terminal STATIC PUBLIC base contracts PRIVATE PkgConfig::NCURSES PkgConfig::MD4C)
+include(cmake/syntax.cmake)
+include(cmake/themes.cmake)
 kerf_program(kerf src/cli terminal)
 set_target_properties(kerf PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 

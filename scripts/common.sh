@@ -11,7 +11,7 @@ say() {
 install_packages() {
     local wanted=(gcc libc6-dev cmake ninja-build pkg-config git ripgrep ca-certificates
         libglib2.0-dev libcurl4-openssl-dev libcjson-dev libgit2-dev libseccomp-dev
-        libncurses-dev ncurses-term "$@")
+        libncurses-dev ncurses-term libmd4c-dev libtree-sitter-dev "$@")
     if ! command -v dpkg-query >/dev/null; then
         say "This is not Debian, so nothing is installed. You need the like of: ${wanted[*]}"
         return

@@ -2,7 +2,7 @@
  * settings.json, strongest first. docs/settings.md lists them. */
 #pragma once
 
-#include "base/json.h"
+#include "base/setting.h"
 
 /* Immutable, so threads may share it. */
 typedef struct KerfSettings KerfSettings;
@@ -20,5 +20,12 @@ const cJSON *kerf_settings_values(const KerfSettings *settings);
 
 /* Sentences about what was ignored, such as an unknown key. Ends with NULL. */
 const char *const *kerf_settings_warnings(const KerfSettings *settings);
+
+/* "default", "settings.json", "environment" or "flag"; "" if it has no value. */
+const char *kerf_settings_source(const KerfSettings *settings, const char *name);
+
+/* Checks a value, written as it would be in a variable, and saves it in the user's file. Blank text
+ * takes the setting out. */
+gboolean kerf_settings_save(const char *name, const char *text, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfSettings, kerf_settings_free)

@@ -83,23 +83,29 @@ kerf_text_count(gint64 count, const char *one, const char *many)
     return g_strdup_printf("%" G_GINT64_FORMAT " %s", count, count == 1 ? one : many);
 }
 
+static gboolean
+alike(char a, char b)
+{
+    return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
 guint
 kerf_text_distance(const char *a, const char *b)
 {
     gsize a_length = strnlen(a, DISTANCE_LENGTH), b_length = strnlen(b, DISTANCE_LENGTH);
-    guint row[DISTANCE_LENGTH + 1];
+    guint rows[3][DISTANCE_LENGTH + 1] = { 0 };
     for (guint j = 0; j <= b_length; j++)
-        row[j] = j;
+        rows[0][j] = j;
     for (guint i = 1; i <= a_length; i++) {
-        guint diagonal = row[0];
+        guint *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
         row[0] = i;
         for (guint j = 1; j <= b_length; j++) {
-            guint replace = diagonal + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(replace, MIN(row[j], row[j - 1]) + 1);
+            row[j] = MIN(above[j - 1] + !alike(a[i - 1], b[j - 1]), MIN(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
         }
     }
-    return row[b_length];
+    return rows[a_length % 3][b_length];
 }
 
 const char *

@@ -29,5 +29,5 @@ char *kerf_text_count(gint64 count, const char *one, const char *many);
 /* Of the NULL-terminated `candidates`, the one that `word` is probably a slip for, or NULL. */
 const char *kerf_text_nearest(const char *word, const char *const *candidates);
 
-/* Caseless edit distance. Only the first 256 bytes of each count. */
+/* Caseless edit distance, in which a swap is one edit. Only the first 256 bytes of each count. */
 guint kerf_text_distance(const char *a, const char *b);

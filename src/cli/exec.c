@@ -44,7 +44,7 @@ show(const cJSON *event)
     } else if (kerf_json_has_type(event, "tool_result")) {
         show_result(event);
     } else if (kerf_json_has_type(event, "retry")) {
-        kerf_console_note("kerf: %s Trying again in %.1f s.",
+        kerf_console_note("kerf: %s. Trying again in %.1f s.",
                           kerf_json_get_string(event, "reason", ""),
                           kerf_json_get_double(event, "delay_ms", 0) / 1000);
     }

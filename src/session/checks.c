@@ -2,8 +2,9 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "workspace/capture.h"
 
-enum { PROGRAM_TIMEOUT_MS = 10000, MAX_VERSION = 4096 };
+enum { MAX_VERSION = 4096 };
 
 static const struct {
     const char *name, *state_without, *advice;
@@ -54,30 +55,20 @@ check_sandbox(cJSON *checks, const KerfSandboxState *sandbox)
         report(checks, "sandbox", "ok", kerf_json_string(sandbox->name));
 }
 
-static gboolean
-collect(int channel, const char *bytes, gsize length, gpointer output)
-{
-    return channel != 1 || g_string_append_len(output, bytes, length)->len < MAX_VERSION;
-}
-
 /* They are run as the agent would run them, so this also shows that the sandbox works. */
 static void
 check_programs(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellable)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(programs); i++) {
-        g_autoptr(GString) output = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
-        KerfCommand command = { (const char *[]){ programs[i].name, "--version", NULL },
-                                .timeout_ms = PROGRAM_TIMEOUT_MS, .read_only = TRUE,
-                                .on_output = collect, .data = output };
-        KerfExit exit;
-        if (workspace->ops->run(workspace, &command, &exit, cancellable, &error) && exit.code == 0)
+        const char *const argv[] = { programs[i].name, "--version", NULL };
+        g_autoptr(GString) output = kerf_capture(workspace, argv, MAX_VERSION, cancellable, &error);
+        if (output != NULL)
             report(checks, programs[i].name, "ok",
                    kerf_json_printf("%.*s", (int)strcspn(output->str, "\n"), output->str));
         else
             report(checks, programs[i].name, programs[i].state_without,
-                   kerf_json_printf("%s %s", error != NULL ? error->message : "It does not run.",
-                                    programs[i].advice));
+                   kerf_json_printf("%s %s", error->message, programs[i].advice));
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include "terminal/alarm.h"
 #include "terminal/events.h"
+#include "terminal/highlight.h"
+#include "terminal/preferences.h"
 #include "terminal/tty.h"
 
 enum { SHORTEST_FRAME = 16 * KERF_MS, FLASH_TIME = 4000 * KERF_MS };
@@ -21,10 +23,17 @@ on_frame(gpointer app)
     kerf_app_draw(app);
 }
 
+static void
+on_changed(gpointer app)
+{
+    kerf_app_draw_soon(app);
+}
+
 KerfApp *
 kerf_app_new(const KerfTerminalOptions *options)
 {
     KerfApp *app = g_new0(KerfApp, 1);
+    kerf_preferences_open(options->settings, kerf_json_get(options->session, "flags"));
     app->options = options;
     app->loop = g_main_loop_new(NULL, FALSE);
     app->chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
@@ -32,6 +41,7 @@ kerf_app_new(const KerfTerminalOptions *options)
     app->views = g_ptr_array_new();
     app->closed_views = g_ptr_array_new_with_free_func(free_view);
     app->frame = kerf_alarm_new(on_frame, app);
+    kerf_highlight_set_redraw(on_changed, app);
     return app;
 }
 
@@ -52,6 +62,8 @@ kerf_app_free(KerfApp *app)
     kerf_link_wait_closed();
     kerf_alarm_free(app->frame);
     g_main_loop_unref(app->loop);
+    kerf_highlight_set_redraw(NULL, NULL);
+    kerf_preferences_close();
     g_free(app->flash);
     g_free(app);
 }
@@ -61,12 +73,6 @@ kerf_app_quit(KerfApp *app, int status)
 {
     app->status = status;
     g_main_loop_quit(app->loop);
-}
-
-static void
-on_chat_changed(gpointer app)
-{
-    kerf_app_draw_soon(app);
 }
 
 KerfChat *
@@ -80,7 +86,7 @@ kerf_app_open_chat(KerfApp *app, cJSON *changes)
     cJSON_Delete(changes);
 
     KerfChat *chat = kerf_chat_new(options);
-    chat->changed = on_chat_changed;
+    chat->changed = on_changed;
     chat->user_data = app;
     kerf_events_connect(chat, app->options->connect);
     g_ptr_array_add(app->chats, chat);

@@ -35,6 +35,16 @@ kerf_rect_take_bottom(KerfRect *area, int rows)
 }
 
 KerfRect
+kerf_rect_take_left(KerfRect *area, int columns)
+{
+    KerfRect taken = *area;
+    taken.width = CLAMP(columns, 0, area->width);
+    area->x += taken.width;
+    area->width -= taken.width;
+    return taken;
+}
+
+KerfRect
 kerf_rect_inset(KerfRect area)
 {
     if (area.width >= NARROWEST_WITH_MARGINS) {
@@ -159,6 +169,16 @@ kerf_canvas_rule(KerfRect area, KerfStyle style)
     cchar_t cell;
     set_cell(&cell, L"─", pen_for(style));
     mvhline_set(area.y, area.x, &cell, area.width);
+}
+
+void
+kerf_canvas_divider(KerfRect area, KerfStyle style)
+{
+    if (area.height <= 0 || area.width <= 0)
+        return;
+    cchar_t cell;
+    set_cell(&cell, L"│", pen_for(style));
+    mvvline_set(area.y, area.x, &cell, area.height);
 }
 
 void

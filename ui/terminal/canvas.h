@@ -11,6 +11,7 @@ typedef struct {
 /* These cut up to `rows` off `area` and return them. */
 KerfRect kerf_rect_take_top(KerfRect *area, int rows);
 KerfRect kerf_rect_take_bottom(KerfRect *area, int rows);
+KerfRect kerf_rect_take_left(KerfRect *area, int columns);
 
 /* With a margin at each side, if there is room to spare. */
 KerfRect kerf_rect_inset(KerfRect area);
@@ -27,6 +28,9 @@ void kerf_canvas_lines(KerfRect area, const GPtrArray *lines);
 void kerf_canvas_ends(KerfRect area, const KerfLine *left, const KerfLine *right);
 
 void kerf_canvas_rule(KerfRect area, KerfStyle style);
+
+/* A line down the first column. */
+void kerf_canvas_divider(KerfRect area, KerfStyle style);
 
 /* Puts the terminal's own cursor there, which is where input methods open. */
 void kerf_canvas_caret(KerfRect area, int row, int column);

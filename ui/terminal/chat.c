@@ -29,6 +29,7 @@ kerf_chat_free(KerfChat *chat)
     g_free(chat->sent);
     g_free(chat->fatal);
     g_free(chat->title);
+    kerf_tally_clear(&chat->tally);
     g_free(chat);
 }
 
@@ -99,11 +100,11 @@ kerf_chat_stop(KerfChat *chat)
 }
 
 void
-kerf_chat_answer(KerfChat *chat, gboolean allow, const char *reason)
+kerf_chat_answer(KerfChat *chat, cJSON *members)
 {
-    cJSON *id = kerf_json_copy(kerf_json_get(chat->approval.request, "id"));
-    kerf_link_send(chat->link, kerf_json_typed("answer", "id", id, "allow", kerf_json_bool(allow),
-                                               "reason", kerf_json_string(reason), NULL));
+    kerf_json_set(members, "type", kerf_json_string("answer"));
+    kerf_json_set(members, "id", kerf_json_copy(kerf_json_get(chat->approval.request, "id")));
+    kerf_link_send(chat->link, members);
     kerf_chat_end_approval(chat);
 }
 

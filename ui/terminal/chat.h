@@ -5,6 +5,7 @@
 #include "terminal/items/message.h"
 #include "terminal/items/reply.h"
 #include "terminal/link.h"
+#include "terminal/tally.h"
 #include "terminal/widgets/editor.h"
 #include "terminal/widgets/transcript.h"
 
@@ -30,8 +31,9 @@ typedef struct {
     cJSON *session; /* that event, or until it comes the options, which share its names */
     gboolean open;
     char *fatal;
-    char *title;           /* NULL until there is a prompt */
-    gint64 context_tokens; /* as of the latest reply */
+    char *title; /* NULL until there is a prompt */
+    KerfTally tally;
+    guint disk_version; /* goes up whenever the agent may have changed a file */
 
     KerfTranscript *transcript;
     KerfItem *replies[KERF_N_REPLY_KINDS]; /* those now streaming */
@@ -70,6 +72,6 @@ void kerf_chat_return_prompts(KerfChat *chat);
 /* FALSE if there was nothing to stop. */
 gboolean kerf_chat_stop(KerfChat *chat);
 
-/* `reason` may be NULL. */
-void kerf_chat_answer(KerfChat *chat, gboolean allow, const char *reason);
+/* Takes `members`, those of the `answer` command but for its type and id. */
+void kerf_chat_answer(KerfChat *chat, cJSON *members);
 void kerf_chat_end_approval(KerfChat *chat);

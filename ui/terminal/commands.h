@@ -1,13 +1,7 @@
 /* commands.h: the one table of slash commands. */
 #pragma once
 
-#include "terminal/app.h"
-
-typedef struct {
-    const char *name; /* without the slash */
-    const char *help;
-    void (*run)(KerfApp *app, const char *arguments); /* trimmed; "" if there are none */
-} KerfSlashCommand;
+#include "terminal/commands/groups.h"
 
 /* Ends with a NULL name. */
 const KerfSlashCommand *kerf_commands(void);

@@ -119,10 +119,7 @@ static void
 on_assistant(KerfChat *chat, cJSON *event)
 {
     settle_reply(chat, event);
-    const cJSON *usage = kerf_json_get(event, "usage");
-    if (usage != NULL)
-        chat->context_tokens =
-            kerf_json_get_int(usage, "input", 0) + kerf_json_get_int(usage, "output", 0);
+    kerf_tally_usage(&chat->tally, kerf_json_get(event, "usage"));
 }
 
 static KerfItem *
@@ -152,12 +149,16 @@ on_tool_output(KerfChat *chat, cJSON *event)
 static void
 on_changes(KerfChat *chat, cJSON *event)
 {
+    kerf_tally_files(&chat->tally, kerf_json_get(event, "files"));
+    chat->disk_version++;
     kerf_call_item_changes(call_of(chat, event), event);
 }
 
 static void
 on_tool_result(KerfChat *chat, cJSON *event)
 {
+    /* A command says nothing of what it wrote. */
+    chat->disk_version += kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL;
     kerf_call_item_result(call_of(chat, event), event);
     g_hash_table_remove(chat->calls, kerf_json_get_string(event, "call_id", ""));
 }

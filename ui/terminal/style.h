@@ -20,6 +20,28 @@ typedef enum {
     KERF_STYLE_ADDED,
     KERF_STYLE_REMOVED,
     KERF_STYLE_LINE_NUMBER,
+    KERF_STYLE_BAND,       /* the tint behind a prompt and the input */
+    KERF_STYLE_CURSOR_ROW, /* the tint behind the selected row of a list or diff */
+    KERF_STYLE_MATCH,      /* what a search found */
+    KERF_STYLE_ADDED_LINE, /* backgrounds in a diff, for KERF_ON */
+    KERF_STYLE_REMOVED_LINE,
+    KERF_STYLE_ADDED_WORD, /* the words that changed; KERF_ON takes its flags too */
+    KERF_STYLE_REMOVED_WORD,
+    KERF_STYLE_MODIFIED, /* git's mark */
+    KERF_STYLE_FOLDER,
+    KERF_STYLE_TITLE, /* a Markdown heading */
+    KERF_STYLE_LINK,
+    KERF_STYLE_QUOTE,
+    KERF_STYLE_CODE,       /* inline */
+    KERF_STYLE_CODE_BLOCK, /* its tint */
+    KERF_STYLE_KEYWORD,    /* syntax, from here on */
+    KERF_STYLE_STRING,
+    KERF_STYLE_COMMENT,
+    KERF_STYLE_CONSTANT,
+    KERF_STYLE_FUNCTION,
+    KERF_STYLE_TYPE,
+    KERF_STYLE_PROPERTY,
+    KERF_STYLE_OPERATOR,
     KERF_N_ROLES,
 } KerfRole;
 

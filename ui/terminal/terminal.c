@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "terminal/appearance.h"
 #include "terminal/panes/conversation.h"
 #include "terminal/panes/resume.h"
 #include "terminal/tty.h"
@@ -78,6 +79,7 @@ kerf_terminal_run(const KerfTerminalOptions *options)
         return error->code == KERF_ERROR_INVALID ? STATUS_USAGE : STATUS_FAILED;
     }
     open_first_views(app);
+    kerf_appearance_apply(app);
     kerf_app_draw(app);
     g_main_loop_run(app->loop);
     kerf_tty_close();

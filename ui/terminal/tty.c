@@ -299,3 +299,10 @@ kerf_tty_get_mouse(void)
 {
     return tty.mouse;
 }
+
+void
+kerf_tty_send(const char *codes)
+{
+    if (tty.active)
+        send_codes(codes);
+}

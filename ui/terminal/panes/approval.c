@@ -79,7 +79,9 @@ reason_input(KerfChat *chat, const KerfInput *input)
     KerfAction global = kerf_action_for(KERF_SCOPE_GLOBAL, input->key);
     if (kerf_action_for(KERF_SCOPE_CHAT, input->key) == KERF_ACTION_SEND) {
         g_autofree char *text = g_strstrip(g_strdup(kerf_editor_text(reason)));
-        kerf_chat_answer(chat, FALSE, *text != '\0' ? text : NULL);
+        kerf_chat_answer(chat,
+                         kerf_json_object("allow", kerf_json_bool(FALSE), "reason",
+                                          *text != '\0' ? kerf_json_string(text) : NULL, NULL));
     } else if (global == KERF_ACTION_CANCEL || global == KERF_ACTION_INTERRUPT) {
         g_clear_pointer(&chat->approval.reason, kerf_editor_free);
     } else {
@@ -99,7 +101,7 @@ kerf_approval_input(KerfApp *app, const KerfInput *input)
         return FALSE;
     KerfAction action = kerf_action_for(KERF_SCOPE_APPROVAL, input->key);
     if (action == KERF_ACTION_APPROVE && !input->rushed)
-        kerf_chat_answer(chat, TRUE, NULL);
+        kerf_chat_answer(chat, kerf_json_object("allow", kerf_json_bool(TRUE), NULL));
     else if (action == KERF_ACTION_DECLINE)
         chat->approval.reason = kerf_editor_new();
     else

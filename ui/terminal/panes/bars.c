@@ -38,7 +38,7 @@ context_of(const KerfChat *chat)
 {
     KerfLine *line = kerf_line_new();
     double window = kerf_json_get_double(chat->session, "context_window", 0);
-    double tokens = (double)chat->context_tokens;
+    double tokens = (double)chat->tally.context_tokens;
     if (tokens > 0 && window > 0) {
         double percent = MAX(100 * tokens / window, 1);
         kerf_line_printf(

@@ -5,6 +5,7 @@
 #include "terminal/panes/approval.h"
 #include "terminal/panes/bars.h"
 #include "terminal/panes/prompt.h"
+#include "terminal/panes/reading.h"
 
 /* The least height at which each part appears. */
 enum { ROWS_FOR_ACTIVITY = 4, ROWS_FOR_STATUS = 5, ROWS_FOR_RULES = 10, ROWS_FOR_HEADER = 12 };
@@ -91,8 +92,7 @@ input(KerfView *view, const KerfInput *input)
 
     if ((chat->approval.request != NULL && kerf_approval_input(app, input)) ||
         act_on_chat(app, kerf_action_for(KERF_SCOPE_CHAT, input->key)) ||
-        kerf_transcript_act(chat->transcript, kerf_action_for(KERF_SCOPE_SCROLL, input->key)) ||
-        kerf_prompt_input(app, input))
+        kerf_reading_input(app, input) || kerf_prompt_input(app, input))
         return TRUE;
 
     KerfAction arrow = kerf_action_for(KERF_SCOPE_EDITOR, input->key);

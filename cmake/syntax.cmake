@@ -1,0 +1,1 @@
+# Highlighting: the library, and the grammars that it loads.

@@ -1,0 +1,1 @@
+# Puts the themes beside the engine.

@@ -1,0 +1,153 @@
+#include "base/setting.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define ROW(name, type, help, ...)                                                                 \
+    {                                                                                              \
+        name, help, KERF_SETTING_##type, __VA_ARGS__                                               \
+    }
+
+static const KerfSetting table[] = {
+    ROW("theme", TEXT, "the colours", .on_screen = TRUE, .fallback = "terminal"),
+    ROW("colours", TEXT, "how many colours the terminal has", .on_screen = TRUE, .fallback = "auto",
+        .choices = "auto, none, 16, 256, direct"),
+    ROW("display", TEXT, "how much of tool calls is shown", .on_screen = TRUE, .fallback = "full",
+        .choices = "full, compact"),
+    ROW("icons", SWITCH, "Nerd Font icons in the browser", .on_screen = TRUE, .fallback = "false"),
+    ROW("mouse", SWITCH, "the wheel scrolls", .on_screen = TRUE, .fallback = "true"),
+    ROW("vi", SWITCH, "vi's keys in the input", .on_screen = TRUE, .fallback = "false"),
+    ROW("notify", TEXT, "how an unfocused kerf calls you", .on_screen = TRUE, .fallback = "bell",
+        .choices = "bell, desktop, off"),
+    ROW("keys", OBJECT, "key bindings, by the name of the action", .on_screen = TRUE),
+    ROW("model", TEXT, "the model's name", .variable = "MODEL"),
+    ROW("model_style", TEXT, "the server's wire format", .variable = "MODEL_STYLE",
+        .fallback = "openai", .with_model = TRUE),
+    ROW("base_url", TEXT, "the model's server", .variable = "BASE_URL", .with_model = TRUE),
+    ROW("api_key", SECRET, "the server's key", .variable = "API_KEY", .with_model = TRUE),
+    ROW("context_window", WHOLE, "the model's window, in tokens",
+        .variable = "MODEL_CONTEXT_WINDOW"),
+    ROW("max_output", WHOLE, "tokens in one reply", .variable = "MODEL_MAX_OUTPUT"),
+    ROW("price_input", AMOUNT, "dollars for a million tokens sent",
+        .variable = "MODEL_PRICE_INPUT"),
+    ROW("price_output", AMOUNT, "dollars for a million tokens received",
+        .variable = "MODEL_PRICE_OUTPUT"),
+    ROW("price_cache_read", AMOUNT, "dollars for a million tokens from the cache",
+        .variable = "MODEL_PRICE_CACHE_READ"),
+    ROW("idle_timeout", NUMBER, "seconds of silence before another try",
+        .variable = "KERF_IDLE_TIMEOUT", .fallback = "300"),
+    ROW("max_iterations", WHOLE, "replies in one turn", .variable = "MAX_ITERATIONS",
+        .fallback = "200"),
+    ROW("system", TEXT, "added to the system prompt", .variable = NULL),
+    ROW("sandbox", TEXT, "how commands are confined", .variable = "KERF_SANDBOX",
+        .fallback = "full", .choices = "full, none"),
+    ROW("extension_dirs", TEXT, "more folders of extensions", .variable = "AGENT_EXTENSION_DIRS"),
+    { NULL },
+};
+
+const KerfSetting *
+kerf_setting_table(void)
+{
+    return table;
+}
+
+const KerfSetting *
+kerf_setting_find(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(table)] = { NULL };
+    for (gsize i = 0; table[i].name != NULL; i++) {
+        if (g_ascii_strcasecmp(name, table[i].name) == 0)
+            return &table[i];
+        names[i] = table[i].name;
+    }
+    const char *nearest = kerf_text_nearest(name, names);
+    if (nearest == NULL)
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "\"%s\" is not a setting.", name);
+    else
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "\"%s\" is not a setting. Did you mean \"%s\"?",
+                  name, nearest);
+    return NULL;
+}
+
+static cJSON *
+read_number(const KerfSetting *setting, const char *text, GError **error)
+{
+    char *end;
+    double number = g_ascii_strtod(text, &end);
+    gboolean whole = setting->type == KERF_SETTING_WHOLE,
+             zero = setting->type == KERF_SETTING_AMOUNT;
+    if (*end == '\0' && (zero ? number >= 0 : number > 0) && number <= G_MAXINT32 &&
+        (!whole || number == (gint64)number))
+        return cJSON_CreateNumber(number);
+    kerf_fail(error, KERF_ERROR_INVALID, "must be a %snumber %s 0, not \"%s\".",
+              whole ? "whole " : "", zero ? "from" : "above", text);
+    return NULL;
+}
+
+static cJSON *
+read_choice(const KerfSetting *setting, const char *text, GError **error)
+{
+    g_auto(GStrv) choices = g_strsplit(setting->choices, ", ", -1);
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    if (g_strv_contains((const char *const *)choices, lower))
+        return kerf_json_string(lower);
+    kerf_fail(error, KERF_ERROR_INVALID, "must be one of %s, not \"%s\".", setting->choices, text);
+    return NULL;
+}
+
+static cJSON *
+read_switch(const char *text, GError **error)
+{
+    const char *const words[] = { "false", "true", "off", "on", "no", "yes", "0", "1" };
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return kerf_json_bool(i % 2 == 1);
+    }
+    kerf_fail(error, KERF_ERROR_INVALID, "must be true or false, not \"%s\".", text);
+    return NULL;
+}
+
+static cJSON *
+read_object(const char *text, GError **error)
+{
+    g_autoptr(cJSON) object = kerf_json_parse(text, -1, NULL);
+    if (cJSON_IsObject(object))
+        return g_steal_pointer(&object);
+    kerf_fail(error, KERF_ERROR_INVALID, "must be a JSON object.");
+    return NULL;
+}
+
+static gboolean
+is_text(const KerfSetting *setting)
+{
+    return setting->type == KERF_SETTING_TEXT || setting->type == KERF_SETTING_SECRET;
+}
+
+gboolean
+kerf_setting_from_text(cJSON *values, const KerfSetting *setting, const char *written,
+                       GError **error)
+{
+    g_autofree char *text = g_strstrip(g_strdup(written != NULL ? written : ""));
+    if (*text == '\0')
+        return TRUE;
+    cJSON *value = setting->choices != NULL               ? read_choice(setting, text, error)
+                   : is_text(setting)                     ? kerf_json_string(text)
+                   : setting->type == KERF_SETTING_SWITCH ? read_switch(text, error)
+                   : setting->type == KERF_SETTING_OBJECT ? read_object(text, error)
+                                                          : read_number(setting, text, error);
+    if (value != NULL)
+        kerf_json_set(values, setting->name, value);
+    return value != NULL;
+}
+
+gboolean
+kerf_setting_from_json(cJSON *values, const KerfSetting *setting, const cJSON *value,
+                       GError **error)
+{
+    if (cJSON_IsNull(value) || cJSON_IsString(value))
+        return kerf_setting_from_text(values, setting, value->valuestring, error);
+    if (is_text(setting) && setting->choices == NULL)
+        return kerf_fail(error, KERF_ERROR_INVALID, "must be text in double quotes.");
+    g_autofree char *printed = kerf_json_print(value);
+    return kerf_setting_from_text(values, setting, printed, error);
+}

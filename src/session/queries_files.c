@@ -1,0 +1,5 @@
+#include "session/query.h"
+
+const KerfQueryKind kerf_queries_files[] = {
+    { NULL },
+};

@@ -1,0 +1,19 @@
+/* query.h: the table of queries, in parts. Each ends with a NULL type. */
+#pragma once
+
+#include "session/parts.h"
+
+typedef struct {
+    KerfParts *parts;
+    const cJSON *members;
+    GCancellable *cancellable; /* cancelled when the session closes */
+} KerfQuery;
+
+typedef struct {
+    const char *type;
+    cJSON *(*run)(const KerfQuery *query, GError **error);
+} KerfQueryKind;
+
+extern const KerfQueryKind kerf_queries_sessions[];
+extern const KerfQueryKind kerf_queries_files[];
+extern const KerfQueryKind kerf_queries_review[];

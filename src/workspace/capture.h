@@ -1,0 +1,9 @@
+/* capture.h: runs one of kerf's own helpers, such as git, in the read-only sandbox. */
+#pragma once
+
+#include "workspace/workspace.h"
+
+/* Returns what it printed, cut at about `limit` bytes. It fails, with the first line of what the
+ * program said, unless that exits with 0 within 30 seconds. */
+GString *kerf_capture(KerfWorkspace *workspace, const char *const *argv, gsize limit,
+                      GCancellable *cancellable, GError **error);

@@ -1,0 +1,7 @@
+/* appearance.h: makes the terminal, its colours and the keys follow the preferences. */
+#pragma once
+
+#include "terminal/app.h"
+
+/* Call it before the first frame, and after a preference has changed. */
+void kerf_appearance_apply(KerfApp *app);

@@ -1,0 +1,19 @@
+/* groups.h: the table of slash commands, in parts. Each ends with a NULL name. */
+#pragma once
+
+#include "terminal/app.h"
+
+typedef struct {
+    const char *name; /* without the slash */
+    const char *help;
+    void (*run)(KerfApp *app, const char *arguments); /* trimmed; "" if there are none */
+    const char *usage;                                /* of its arguments, or NULL if it has none */
+    /* What may follow `before`, the whole words typed so far after the name. May be NULL. */
+    GStrv (*complete)(KerfApp *app, const char *before);
+} KerfSlashCommand;
+
+extern const KerfSlashCommand kerf_commands_help[];
+extern const KerfSlashCommand kerf_commands_sessions[];
+extern const KerfSlashCommand kerf_commands_reading[];
+extern const KerfSlashCommand kerf_commands_input[];
+extern const KerfSlashCommand kerf_commands_appearance[];

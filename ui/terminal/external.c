@@ -1,0 +1,80 @@
+#include "terminal/external.h"
+
+#include "base/error.h"
+#include "terminal/tty.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+enum { STATUS_NOT_FOUND = 127 };
+
+static const char *
+chosen_editor(void)
+{
+    const char *const names[] = { "VISUAL", "EDITOR" };
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *editor = g_getenv(names[i]);
+        if (editor != NULL && *editor != '\0')
+            return editor;
+    }
+    return "vi";
+}
+
+/* Others would take +12 for the name of a file. */
+static gboolean
+takes_line(const char *editor)
+{
+    return g_regex_match_simple(
+        "^(\\S*/)?(vi|n?vim|nano|emacs(client)?|micro|kak|hx|joe|mg)(\\s|$)", editor, 0, 0);
+}
+
+gboolean
+kerf_external_open(const char *path, int line, GError **error)
+{
+    const char *editor = chosen_editor();
+    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *command = line > 0 && takes_line(editor)
+                                   ? g_strdup_printf("%s +%d %s", editor, line, quoted)
+                                   : g_strdup_printf("%s %s", editor, quoted);
+    kerf_tty_suspend();
+    /* The variable is shell text by convention, and system() keeps Ctrl+C from ending kerf. */
+    int status = system(command);
+    kerf_tty_resume();
+    if (status == 0)
+        return TRUE;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_FOUND)
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no editor %s. Set EDITOR.", editor);
+    return kerf_fail(error, KERF_ERROR_FAILED, "%s ended with an error.", editor);
+}
+
+/* With the backups that editors leave. */
+static void
+remove_folder(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
+        g_autofree char *file = g_build_filename(path, name, NULL);
+        g_unlink(file);
+    }
+    g_rmdir(path);
+}
+
+GBytes *
+kerf_external_edit(GBytes *bytes, const char *name, int line, GError **error)
+{
+    g_autofree char *folder = g_dir_make_tmp("kerf-edit-XXXXXX", error);
+    if (folder == NULL)
+        return NULL;
+    g_autofree char *base = g_path_get_basename(name);
+    g_autofree char *path = g_canonicalize_filename(base, folder);
+    gsize size;
+    const char *before = g_bytes_get_data(bytes, &size);
+    char *after = NULL;
+    gboolean edited = g_file_set_contents_full(path, size > 0 ? before : "", size,
+                                               G_FILE_SET_CONTENTS_NONE, 0600, error) &&
+                      kerf_external_open(path, line, error) &&
+                      g_file_get_contents(path, &after, &size, error);
+    remove_folder(folder);
+    return edited ? g_bytes_new_take(after, size) : NULL;
+}

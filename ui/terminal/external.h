@@ -1,0 +1,11 @@
+/* external.h: lends the terminal to the user's $VISUAL or $EDITOR, and waits for it. */
+#pragma once
+
+#include <glib.h>
+
+/* `path` is absolute. `line` counts from 1; 0 for none. */
+gboolean kerf_external_open(const char *path, int line, GError **error);
+
+/* Returns `bytes` as the user leaves them, in a private file called `name`. Fails if the editor
+ * does, which is how a user backs out. */
+GBytes *kerf_external_edit(GBytes *bytes, const char *name, int line, GError **error);

@@ -1,0 +1,25 @@
+/* tally.h: what a session has come to so far, for the bars and the side pane. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    char *path;
+    char mark; /* A, M, D or R */
+    gint64 added, removed;
+} KerfChangedFile;
+
+/* Starts zeroed. */
+typedef struct {
+    gint64 context_tokens;            /* as of the latest reply */
+    gint64 input, output, cache_read; /* tokens in all */
+    GTree *files;                     /* KerfChangedFile by path, or NULL */
+    char *branch;                     /* or NULL */
+    gboolean unread;                  /* a turn ended while another session was on the screen */
+} KerfTally;
+
+void kerf_tally_clear(KerfTally *tally);
+
+/* These take the members of that name from session events. */
+void kerf_tally_usage(KerfTally *tally, const cJSON *usage);
+void kerf_tally_files(KerfTally *tally, const cJSON *files);
