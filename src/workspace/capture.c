@@ -22,22 +22,36 @@ collect(int channel, const char *bytes, gsize length, gpointer data)
 }
 
 GString *
-kerf_capture(KerfWorkspace *workspace, const char *const *argv, gsize limit,
-             GCancellable *cancellable, GError **error)
+kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper, GCancellable *cancellable,
+                    GError **error)
 {
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) complaint = g_string_new(NULL);
-    KerfCommand command = { argv, .timeout_ms = TIMEOUT_MS, .read_only = TRUE, .on_output = collect,
-                            .data = &(Capture){ output, complaint, limit } };
+    KerfCommand command = { helper->argv,
+                            helper->cwd,
+                            helper->env,
+                            .timeout_ms = TIMEOUT_MS,
+                            .read_only = TRUE,
+                            .on_output = collect,
+                            .data = &(Capture){ output, complaint, helper->limit } };
     KerfExit exit;
     if (!workspace->ops->run(workspace, &command, &exit, cancellable, error))
         return NULL;
-    if (exit.end == KERF_END_STOPPED || (exit.end == KERF_END_EXITED && exit.code == 0))
+    if (exit.end == KERF_END_STOPPED ||
+        (exit.end == KERF_END_EXITED && exit.code <= helper->worst_code))
         return g_steal_pointer(&output);
 
     g_autofree char *valid = g_utf8_make_valid(complaint->str, -1);
     g_autofree char *reason = kerf_text_headline(valid, MAX_COMPLAINT);
-    kerf_fail(error, KERF_ERROR_FAILED, "%s failed: %s", argv[0],
+    kerf_fail(error, KERF_ERROR_FAILED, "%s failed: %s", helper->argv[0],
               exit.end == KERF_END_EXITED ? reason : "it did not finish.");
     return NULL;
+}
+
+GString *
+kerf_capture(KerfWorkspace *workspace, const char *const *argv, gsize limit,
+             GCancellable *cancellable, GError **error)
+{
+    return kerf_capture_helper(workspace, &(KerfHelper){ argv, .limit = limit }, cancellable,
+                               error);
 }

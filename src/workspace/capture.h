@@ -7,3 +7,14 @@
  * program said, unless that exits with 0 within 30 seconds. */
 GString *kerf_capture(KerfWorkspace *workspace, const char *const *argv, gsize limit,
                       GCancellable *cancellable, GError **error);
+
+typedef struct {
+    const char *const *argv;
+    const char *const *env; /* as in runner.h */
+    const char *cwd;
+    gsize limit;
+    int worst_code; /* the highest exit code that is no failure */
+} KerfHelper;
+
+GString *kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper,
+                             GCancellable *cancellable, GError **error);
