@@ -54,26 +54,6 @@ kerf_rect_inset(KerfRect area)
     return area;
 }
 
-KerfRect
-kerf_canvas_begin(void)
-{
-    erase();
-    caret.shown = FALSE;
-    return (KerfRect){ 0, 0, COLS, LINES };
-}
-
-void
-kerf_canvas_end(void)
-{
-    if (caret.shown)
-        move(caret.y, caret.x);
-    else
-        curs_set(0);
-    refresh();
-    if (caret.shown)
-        curs_set(1);
-}
-
 static Pen
 pen_for(KerfStyle style)
 {
@@ -96,6 +76,29 @@ static void
 set_cell(cchar_t *cell, const wchar_t *characters, Pen pen)
 {
     setcchar(cell, characters, pen.attributes, 0, &pen.pair);
+}
+
+KerfRect
+kerf_canvas_begin(void)
+{
+    cchar_t blank;
+    set_cell(&blank, L" ", (Pen){ .pair = pen_for(KERF_STYLE_TEXT).pair });
+    bkgrndset(&blank);
+    erase();
+    caret.shown = FALSE;
+    return (KerfRect){ 0, 0, COLS, LINES };
+}
+
+void
+kerf_canvas_end(void)
+{
+    if (caret.shown)
+        move(caret.y, caret.x);
+    else
+        curs_set(0);
+    refresh();
+    if (caret.shown)
+        curs_set(1);
 }
 
 /* Reads one character and the marks on it. Returns its width. */

@@ -1,7 +1,7 @@
 /* style.h: what a piece of the screen is, as opposed to its colour. */
 #pragma once
 
-#include <glib.h>
+#include "terminal/colour.h"
 
 typedef enum {
     KERF_STYLE_TEXT,
@@ -60,21 +60,27 @@ enum {
 /* Or-ed in, puts the style on the background of another role. */
 #define KERF_ON(role) ((KerfStyle)(role) << 8)
 
-/* The first colours are the terminal's own, which the user has made readable on their background.
- */
-enum {
-    KERF_COLOUR_DEFAULT = -1,
-    KERF_COLOUR_RED = 1,
-    KERF_COLOUR_GREEN,
-    KERF_COLOUR_YELLOW,
-    KERF_COLOUR_BLUE,
-    KERF_COLOUR_MAGENTA,
-    KERF_COLOUR_CYAN,
-};
-
 typedef struct {
-    int foreground, background;
+    KerfColour foreground, background;
     KerfStyle flags;
 } KerfLook;
 
+/* A colour that a role leaves at the default is that of KERF_STYLE_TEXT. */
+typedef struct {
+    KerfLook looks[KERF_N_ROLES];
+} KerfTheme;
+
+/* The terminal's own colours. It is in use until another is set. */
+const KerfTheme *kerf_style_default_theme(void);
+
+/* These take effect in the next frame. The theme is copied. */
+void kerf_style_set_theme(const KerfTheme *theme);
+void kerf_style_set_depth(KerfDepth depth);
+KerfDepth kerf_style_depth(void);
+
+/* The terminal's own background, from which a theme that paints none gets its tints. */
+void kerf_style_set_backdrop(KerfColour colour);
+gboolean kerf_style_needs_backdrop(void);
+
+/* In colours that the terminal has. Each is worked out once, so this is a look in a table. */
 KerfLook kerf_style_look(KerfStyle style);

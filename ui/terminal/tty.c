@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "terminal/alarm.h"
+#include "terminal/terminfo.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <term.h>
 #include <termios.h>
 
 /* Bracketed paste, focus reports, and both ways of telling Shift+Enter from Enter. */
@@ -27,7 +27,6 @@ static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, S
 /* A process has one terminal, and signal handlers must find it. */
 static struct {
     KerfTtyHandlers handlers;
-    SCREEN *screen;
     KerfDecoder *decoder;
     GSource *silence;
     guint input_watch, signal_watch;
@@ -163,34 +162,13 @@ take_over(void)
     tty.input_watch = g_unix_fd_add(STDIN_FILENO, G_IO_IN | G_IO_HUP | G_IO_ERR, on_readable, NULL);
 }
 
-/* The terminfo entry to draw with, or NULL. */
-static const char *
-choose_entry(GError **error)
-{
-    /* Over ssh, the far side often lacks the entry of a newer terminal. */
-    const char *name = g_getenv("TERM");
-    if (setupterm(name, STDOUT_FILENO, &(int){ 0 }) != OK)
-        return "xterm-256color";
-    gboolean moves_cursor = tigetstr("cup") != NULL;
-    del_curterm(cur_term);
-    if (moves_cursor)
-        return name;
-    kerf_fail(error, KERF_ERROR_INVALID, "TERM=%s cannot move the cursor. Use `kerf exec` here.",
-              name);
-    return NULL;
-}
-
 static gboolean
 start_curses(GError **error)
 {
-    const char *entry = choose_entry(error);
-    if (entry == NULL)
-        return FALSE;
     use_env(FALSE); /* An exported COLUMNS is stale after the first resize. */
     use_tioctl(TRUE);
-    tty.screen = newterm(entry, stdout, stdin);
-    if (tty.screen == NULL)
-        return kerf_fail(error, KERF_ERROR_FAILED, "There is no terminfo entry for %s.", entry);
+    if (!kerf_terminfo_start(error))
+        return FALSE;
     /* Until it has been ended once, ncurses writes at every cursor move, and frames tear. */
     endwin();
     raw();
@@ -198,11 +176,6 @@ start_curses(GError **error)
     nonl();
     typeahead(-1);
     idlok(stdscr, TRUE);
-    const char *no_colour = g_getenv("NO_COLOR");
-    if (has_colors() && (no_colour == NULL || *no_colour == '\0')) {
-        start_color();
-        use_default_colors();
-    }
     return TRUE;
 }
 

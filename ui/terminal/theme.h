@@ -1,0 +1,17 @@
+/* theme.h: reads themes, the bundled ones and the user's. docs/themes.md has their format. */
+#pragma once
+
+#include "terminal/style.h"
+
+/* It has no file, and loading it reads none. */
+#define KERF_DEFAULT_THEME "terminal"
+
+/* The default, then the others by name, in lower case. Some may not load. */
+GStrv kerf_theme_names(void);
+
+/* `description` may be NULL, and may be set to NULL. The error names the file and the cause, and
+ * leaves `theme` as it was. */
+gboolean kerf_theme_load(const char *name, KerfTheme *theme, char **description, GError **error);
+
+/* As a theme's file spells it. */
+const char *kerf_theme_role_name(KerfRole role);
