@@ -1,34 +1,249 @@
+/* While a text grows, only its end is coloured again, a few times a second. That can be wrong, as
+ * it is parsed without its beginning, so the whole is coloured whenever it has doubled and once it
+ * has come to rest. The cost stays in proportion to the text's length. */
 #include "terminal/highlight.h"
 
-KerfHighlight *
-kerf_highlight_new(G_GNUC_UNUSED const char *hint, G_GNUC_UNUSED const char *text,
-                   G_GNUC_UNUSED gsize length, G_GNUC_UNUSED KerfHighlightFunc ready,
-                   G_GNUC_UNUSED gpointer user_data)
+#include "syntax/roles.h"
+#include "terminal/highlight_worker.h"
+
+enum {
+    UPDATE_MS = 80,
+    REST_MS = 300,
+    REST_BYTES_PER_MS = 64, /* a longer text must rest longer, since it costs more */
+    CONTEXT_BYTES = 2048,
+};
+
+struct KerfHighlight {
+    char *hint;
+    GString *text;
+    GArray *runs; /* KerfSyntaxRun */
+    KerfHighlightFunc ready;
+    gpointer user_data;
+
+    gboolean changed;   /* since the last job started */
+    gsize unchanged;    /* how much of the text that job saw as it is now */
+    gsize whole_length; /* of the text when all of it was last coloured */
+    gboolean plain;     /* that gave no colours */
+
+    /* At most one of these two is set. */
+    guint timer;
+    KerfHighlightJob *job;
+    gsize parsed_from, coloured_from; /* the job's */
+};
+
+static const KerfStyle styles[] = {
+    [KERF_SYNTAX_PLAIN] = KERF_STYLE_TEXT,        [KERF_SYNTAX_OPERATOR] = KERF_STYLE_OPERATOR,
+    [KERF_SYNTAX_STRING] = KERF_STYLE_STRING,     [KERF_SYNTAX_PROPERTY] = KERF_STYLE_PROPERTY,
+    [KERF_SYNTAX_FUNCTION] = KERF_STYLE_FUNCTION, [KERF_SYNTAX_TYPE] = KERF_STYLE_TYPE,
+    [KERF_SYNTAX_CONSTANT] = KERF_STYLE_CONSTANT, [KERF_SYNTAX_KEYWORD] = KERF_STYLE_KEYWORD,
+    [KERF_SYNTAX_COMMENT] = KERF_STYLE_COMMENT,
+};
+
+static KerfHighlightFunc redraw_func;
+static gpointer redraw_data;
+
+static void on_timer(gpointer data);
+
+/* How many runs start at or before `offset`. */
+static guint
+runs_through(const GArray *runs, gsize offset)
 {
-    return g_malloc(1);
+    guint low = 0, high = runs->len;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        if (g_array_index(runs, KerfSyntaxRun, middle).start <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static KerfSyntaxRole
+role_after(const GArray *runs, guint n_runs)
+{
+    return n_runs > 0 ? g_array_index(runs, KerfSyntaxRun, n_runs - 1).role : KERF_SYNTAX_PLAIN;
+}
+
+/* Puts a job's runs in place of those from `coloured_from` on. */
+static void
+splice(KerfHighlight *highlight, const GArray *fresh)
+{
+    GArray *runs = highlight->runs;
+    gsize from = highlight->coloured_from;
+    g_array_set_size(runs, from > 0 ? runs_through(runs, from - 1) : 0);
+
+    guint first = runs_through(fresh, from - highlight->parsed_from);
+    KerfSyntaxRun run = { from, role_after(fresh, first) };
+    if (run.role != role_after(runs, runs->len))
+        g_array_append_val(runs, run);
+    for (guint i = first; i < fresh->len; i++) {
+        run = g_array_index(fresh, KerfSyntaxRun, i);
+        run.start += highlight->parsed_from;
+        g_array_append_val(runs, run);
+    }
+}
+
+static void
+schedule(KerfHighlight *highlight)
+{
+    g_clear_handle_id(&highlight->timer, g_source_remove);
+    if (highlight->changed)
+        highlight->timer = g_timeout_add_once(UPDATE_MS, on_timer, highlight);
+    else if (highlight->parsed_from > 0)
+        highlight->timer = g_timeout_add_once(REST_MS + highlight->text->len / REST_BYTES_PER_MS,
+                                              on_timer, highlight);
+}
+
+static void
+on_done(const GArray *runs, gpointer data)
+{
+    KerfHighlight *highlight = data;
+    highlight->job = NULL;
+    highlight->plain = runs == NULL;
+    schedule(highlight);
+    if (runs == NULL || runs->len + highlight->runs->len == 0)
+        return;
+    splice(highlight, runs);
+    if (highlight->ready != NULL)
+        highlight->ready(highlight->user_data);
+    if (redraw_func != NULL)
+        redraw_func(redraw_data);
+}
+
+static void
+start_job(KerfHighlight *highlight, gsize parsed_from, gsize coloured_from)
+{
+    highlight->parsed_from = parsed_from;
+    highlight->coloured_from = parsed_from > 0 ? coloured_from : 0;
+    highlight->changed = FALSE;
+    highlight->unchanged = highlight->text->len;
+    if (parsed_from == 0)
+        highlight->whole_length = highlight->text->len;
+    highlight->job =
+        kerf_highlight_job_start(highlight->hint, highlight->text, parsed_from, on_done, highlight);
+}
+
+/* The start of the line that holds `offset`, but no earlier than `limit`. */
+static gsize
+line_start(const char *text, gsize limit, gsize offset)
+{
+    const char *newline = memrchr(text + limit, '\n', offset - limit);
+    return newline != NULL ? (gsize)(newline + 1 - text) : limit;
+}
+
+/* Where to start parsing so as to understand the text at `offset`: the earliest of the least
+ * indented lines shortly before it, leaving out those inside a string or comment. */
+static gsize
+context_start(const KerfHighlight *highlight, gsize offset)
+{
+    if (offset <= CONTEXT_BYTES)
+        return 0;
+    const char *text = highlight->text->str;
+    gsize limit = offset - CONTEXT_BYTES, best = limit, least = G_MAXSIZE;
+    for (gsize at = line_start(text, limit, offset); at > limit;
+         at = line_start(text, limit, at - 1)) {
+        gsize indent = strspn(text + at, " \t");
+        gboolean opens = strchr("\r\n)]}", text[at + indent]) == NULL;
+        KerfSyntaxRole around = role_after(highlight->runs, runs_through(highlight->runs, at - 1));
+        if (opens && indent <= least && around == KERF_SYNTAX_PLAIN) {
+            least = indent;
+            best = at;
+        }
+    }
+    return best;
+}
+
+static void
+on_timer(gpointer data)
+{
+    KerfHighlight *highlight = data;
+    highlight->timer = 0;
+    gsize unchanged = highlight->unchanged;
+    if (!highlight->changed || highlight->text->len >= 2 * highlight->whole_length ||
+        unchanged <= CONTEXT_BYTES) {
+        start_job(highlight, 0, 0);
+    } else if (!highlight->plain) {
+        gsize from = line_start(highlight->text->str, unchanged - CONTEXT_BYTES, unchanged);
+        start_job(highlight, context_start(highlight, from), from);
+    } else {
+        highlight->changed = FALSE;
+    }
+}
+
+KerfHighlight *
+kerf_highlight_new(const char *hint, const char *text, gsize length, KerfHighlightFunc ready,
+                   gpointer user_data)
+{
+    KerfHighlight *highlight = g_new(KerfHighlight, 1);
+    *highlight = (KerfHighlight){
+        .hint = g_strdup(hint != NULL ? hint : ""),
+        .text = g_string_new_len(text, MIN(length, KERF_SYNTAX_MAX_LENGTH)),
+        .runs = g_array_new(FALSE, FALSE, sizeof(KerfSyntaxRun)),
+        .ready = ready,
+        .user_data = user_data,
+    };
+    if (length > 0)
+        start_job(highlight, 0, 0);
+    return highlight;
+}
+
+static gsize
+common_length(const GString *old, const char *text, gsize length)
+{
+    gsize shorter = MIN(old->len, length), common = 0;
+    if (shorter == 0 || memcmp(old->str, text, shorter) == 0)
+        return shorter;
+    while (old->str[common] == text[common])
+        common++;
+    return common;
 }
 
 void
-kerf_highlight_update(G_GNUC_UNUSED KerfHighlight *highlight, G_GNUC_UNUSED const char *text,
-                      G_GNUC_UNUSED gsize length)
+kerf_highlight_update(KerfHighlight *highlight, const char *text, gsize length)
 {
+    length = MIN(length, KERF_SYNTAX_MAX_LENGTH);
+    gsize common = common_length(highlight->text, text, length);
+    if (common == length && common == highlight->text->len)
+        return;
+    g_string_truncate(highlight->text, common);
+    g_string_append_len(highlight->text, text + common, length - common);
+    highlight->unchanged = MIN(highlight->unchanged, common);
+
+    gboolean due = highlight->changed || highlight->job != NULL;
+    highlight->changed = TRUE;
+    if (!due)
+        schedule(highlight);
 }
 
 void
 kerf_highlight_free(KerfHighlight *highlight)
 {
+    if (highlight == NULL)
+        return;
+    g_clear_pointer(&highlight->job, kerf_highlight_job_cancel);
+    g_clear_handle_id(&highlight->timer, g_source_remove);
+    g_array_unref(highlight->runs);
+    g_string_free(highlight->text, TRUE);
+    g_free(highlight->hint);
     g_free(highlight);
 }
 
 KerfStyle
-kerf_highlight_at(G_GNUC_UNUSED const KerfHighlight *highlight, G_GNUC_UNUSED gsize offset,
-                  gsize *run_end)
+kerf_highlight_at(const KerfHighlight *highlight, gsize offset, gsize *run_end)
 {
     *run_end = G_MAXSIZE;
-    return KERF_STYLE_TEXT;
+    if (highlight == NULL)
+        return KERF_STYLE_TEXT;
+    guint next = runs_through(highlight->runs, offset);
+    if (next < highlight->runs->len)
+        *run_end = g_array_index(highlight->runs, KerfSyntaxRun, next).start;
+    return styles[role_after(highlight->runs, next)];
 }
 
 void
-kerf_highlight_set_redraw(G_GNUC_UNUSED KerfHighlightFunc redraw, G_GNUC_UNUSED gpointer user_data)
+kerf_highlight_set_redraw(KerfHighlightFunc redraw, gpointer user_data)
 {
+    redraw_func = redraw;
+    redraw_data = user_data;
 }
