@@ -77,7 +77,8 @@ finish(gpointer data)
 {
     Call *call = data;
     const KerfBatch *batch = call->batch;
-    KerfTicket ticket = { call->id, batch->cancellable, .unproven = batch->resumed };
+    KerfTicket ticket = { call->id, batch->cancellable, .unproven = batch->resumed,
+                          .by_user = batch->by_user };
     gint64 began = g_get_monotonic_time();
     g_autoptr(cJSON) result = call->unfit == NULL ? kerf_registry_call(batch->registry, &ticket,
                                                                        call->name, call->arguments)

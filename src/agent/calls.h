@@ -9,6 +9,7 @@ typedef struct {
     KerfHistory *history;
     GCancellable *cancellable;
     gboolean resumed;    /* they come from a session file, and some are on record as started */
+    gboolean by_user;    /* the user made them, not the model */
     const char *refusal; /* if set, none is run, and this is each one's result */
 } KerfBatch;
 

@@ -91,7 +91,7 @@ ask(KerfGate *gate, KerfTicket *ticket, const char *kind, const char *question, 
 static gboolean
 mode_asks(const KerfGate *gate, const KerfTicket *ticket)
 {
-    return gate->mode != KERF_MODE_AUTO || ticket->unproven;
+    return (gate->mode != KERF_MODE_AUTO && !ticket->by_user) || ticket->unproven;
 }
 
 /* Why reading `path` needs a yes in every mode, or NULL. */

@@ -12,6 +12,7 @@ typedef struct {
     const char *call_id;
     GCancellable *cancellable;
     gboolean unproven; /* it was read from a session file, so it is asked about in any mode */
+    gboolean by_user;  /* the user typed it, so the mode does not ask */
     gboolean denied;   /* set by the gate */
 } KerfTicket;
 
