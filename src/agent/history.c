@@ -11,6 +11,7 @@ struct KerfHistory {
     gboolean sealed;
     GError *unsaved; /* why the latest record is not in the journal */
     cJSON *header;
+    cJSON *early_title; /* given before there was a file to keep it in */
     GPtrArray *messages;
     GHashTable *state; /* values by "owner, newline, key" */
     char *waiting_call;
@@ -18,7 +19,7 @@ struct KerfHistory {
 };
 
 static const char *const event_types[] = {
-    "user", "assistant", "tool_start", "changes", "tool_result", "note", "turn_end", NULL,
+    "user", "assistant", "tool_start", "changes", "tool_result", "note", "turn_end", "title", NULL,
 };
 
 KerfHistory *
@@ -40,6 +41,7 @@ kerf_history_free(KerfHistory *history)
     g_clear_pointer(&history->journal, kerf_journal_free);
     g_clear_error(&history->unsaved);
     cJSON_Delete(history->header);
+    cJSON_Delete(history->early_title);
     g_ptr_array_unref(history->messages);
     g_hash_table_unref(history->state);
     g_hash_table_unref(history->started);
@@ -126,8 +128,17 @@ kerf_history_record(KerfHistory *history, cJSON *record)
 {
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
     gboolean ends_turn = kerf_json_has_type(record, "turn_end");
-    save(history, record);
+    if (history->header == NULL && kerf_json_has_type(record, "title")) {
+        cJSON_Delete(history->early_title);
+        history->early_title = kerf_json_copy(record);
+    } else {
+        save(history, record);
+    }
     cJSON *event = digest(history, record);
+    if (history->header != NULL && history->early_title != NULL) {
+        save(history, history->early_title);
+        g_clear_pointer(&history->early_title, cJSON_Delete);
+    }
     if (event != NULL)
         kerf_history_emit(history, event);
     /* A crash of kerf loses nothing. A power cut may lose a turn, and the model never waits. */

@@ -2,12 +2,11 @@
 
 #include "base/error.h"
 #include "base/fd.h"
+#include "journal/reader.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-
-enum { MAX_HEADER = 256 * 1024 };
 
 typedef struct {
     char *id;
@@ -51,36 +50,101 @@ scan(int sessions)
     return entries;
 }
 
-static cJSON *
-read_title(int sessions, const char *id)
+static GPtrArray *
+read_records(int sessions, const char *id, const char *const *types, GError **error)
 {
     g_autofree char *name = g_strconcat(id, KERF_JOURNAL_SUFFIX, NULL);
     g_auto(KerfFd) fd = openat(sessions, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    g_autofree char *start = g_malloc(MAX_HEADER);
-    gssize length = read(fd, start, MAX_HEADER);
-    const char *end = length > 0 ? memchr(start, '\n', length) : NULL;
-    g_autoptr(cJSON) header = end != NULL ? kerf_json_parse(start, end - start, NULL) : NULL;
-    return kerf_json_string(kerf_json_get_string(header, "title", ""));
+    if (fd < 0) {
+        kerf_fail_errno(error, "Cannot read session %s", id);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    KerfReading reading = { sessions, id, types, .records = records };
+    return kerf_reader_read(&reading, fd, error) ? g_steal_pointer(&records) : NULL;
 }
 
-cJSON *
-kerf_catalog_list(const char *root, gint64 limit)
+GPtrArray *
+kerf_catalog_read(const char *root, const char *id, const char *const *types, GError **error)
 {
     g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
+    return read_records(sessions, id, types, error);
+}
+
+const char *
+kerf_catalog_title(const GPtrArray *records)
+{
+    for (guint i = records != NULL ? records->len : 0; i-- > 0;) {
+        if (kerf_json_has_type(records->pdata[i], "title") ||
+            kerf_json_has_type(records->pdata[i], "header"))
+            return kerf_json_get_string(records->pdata[i], "title", "");
+    }
+    return "";
+}
+
+static gboolean
+mentions(const char *text, const char *folded_word)
+{
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return strstr(folded, folded_word) != NULL;
+}
+
+static gboolean
+has_words(const GPtrArray *records, char **words)
+{
+    for (; *words != NULL; words++) {
+        gboolean found = mentions(kerf_catalog_title(records), *words);
+        for (guint i = 0; !found && records != NULL && i < records->len; i++)
+            found = mentions(kerf_json_get_string(records->pdata[i], "text", ""), *words);
+        if (!found)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static const char *const title_types[] = { "header", "title", NULL };
+
+cJSON *
+kerf_catalog_list(const char *root, const char *search, gint64 limit)
+{
+    static const char *const spoken_types[] = { "header", "title", "user", "assistant", NULL };
+    g_autofree char *folded = g_utf8_casefold(search, -1);
+    g_auto(GStrv) words = g_strsplit(g_strstrip(folded), " ", -1);
+    g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
     g_autoptr(GArray) entries = scan(sessions);
+
     cJSON *list = cJSON_CreateArray();
-    for (guint i = 0; i < entries->len && i < limit; i++) {
+    for (guint i = 0; i < entries->len && limit > 0; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        cJSON_AddItemToArray(list,
-                             kerf_json_object("id", kerf_json_string(entry->id), "title",
-                                              read_title(sessions, entry->id), "modified",
-                                              kerf_json_int(entry->modified / 1000000000), NULL));
+        g_autoptr(GPtrArray) records =
+            read_records(sessions, entry->id, *words != NULL ? spoken_types : title_types, NULL);
+        if (!has_words(records, words))
+            continue;
+        cJSON_AddItemToArray(
+            list, kerf_json_object("id", kerf_json_string(entry->id), "title",
+                                   kerf_json_string(kerf_catalog_title(records)), "modified",
+                                   kerf_json_int(entry->modified / 1000000000), NULL));
+        limit--;
     }
     return list;
 }
 
+static char *
+find_title(int sessions, const GArray *entries, const char *title)
+{
+    g_autofree char *wanted = g_utf8_casefold(title, -1);
+    for (guint i = 0; i < entries->len; i++) {
+        const char *id = g_array_index(entries, Entry, i).id;
+        g_autoptr(GPtrArray) records = read_records(sessions, id, title_types, NULL);
+        g_autofree char *folded = g_utf8_casefold(kerf_catalog_title(records), -1);
+        if (strcmp(folded, wanted) == 0)
+            return g_strdup(id);
+    }
+    return NULL;
+}
+
 char *
-kerf_catalog_find(const char *root, const char *prefix, GError **error)
+kerf_catalog_find(const char *root, const char *name, GError **error)
 {
     g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
     g_autoptr(GArray) entries = scan(sessions);
@@ -88,9 +152,9 @@ kerf_catalog_find(const char *root, const char *prefix, GError **error)
     guint matches = 0;
     for (guint i = 0; i < entries->len; i++) {
         const char *id = g_array_index(entries, Entry, i).id;
-        if (prefix == NULL || strcmp(id, prefix) == 0)
+        if (name == NULL || strcmp(id, name) == 0)
             return g_strdup(id);
-        if (g_ascii_strncasecmp(id, prefix, strlen(prefix)) == 0) {
+        if (g_ascii_strncasecmp(id, name, strlen(name)) == 0) {
             found = id;
             matches++;
         }
@@ -98,12 +162,15 @@ kerf_catalog_find(const char *root, const char *prefix, GError **error)
 
     if (matches == 1)
         return g_strdup(found);
-    if (prefix == NULL)
+    char *titled = name != NULL ? find_title(sessions, entries, name) : NULL;
+    if (titled != NULL)
+        return titled;
+    if (name == NULL)
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no session to continue in %s.", root);
     else if (matches == 0)
-        kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no session \"%s\" in %s.", prefix, root);
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no session \"%s\" in %s.", name, root);
     else
         kerf_fail(error, KERF_ERROR_INVALID, "%u sessions start with \"%s\". Give more of the id.",
-                  matches, prefix);
+                  matches, name);
     return NULL;
 }

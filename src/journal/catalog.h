@@ -1,13 +1,19 @@
-/* catalog.h: finds a workspace's sessions. */
+/* catalog.h: finds and reads a workspace's sessions, whether or not they are open. */
 #pragma once
 
 #include "base/json.h"
 
-#define KERF_JOURNAL_FOLDER "sessions"
-#define KERF_JOURNAL_SUFFIX ".jsonl"
+/* [{id, title, modified}], newest first. `search` keeps those whose title or conversation has all
+ * of its words, in any letter case. */
+cJSON *kerf_catalog_list(const char *root, const char *search, gint64 limit);
 
-/* [{id, title, modified}], newest first. */
-cJSON *kerf_catalog_list(const char *root, gint64 limit);
+/* The one session whose id starts with `name`, else the newest with that title. NULL for the
+ * newest of all. */
+char *kerf_catalog_find(const char *root, const char *name, GError **error);
 
-/* The one id that starts with `prefix`, or the newest if that is NULL. */
-char *kerf_catalog_find(const char *root, const char *prefix, GError **error);
+/* The records of these types, of a session whose id came from here. */
+GPtrArray *kerf_catalog_read(const char *root, const char *id, const char *const *types,
+                             GError **error);
+
+/* The latest that a `header` or `title` among `records` gives. Borrowed. */
+const char *kerf_catalog_title(const GPtrArray *records);

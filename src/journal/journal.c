@@ -4,7 +4,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "journal/blobs.h"
-#include "journal/catalog.h"
+#include "journal/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -133,48 +133,6 @@ kerf_journal_free(KerfJournal *journal)
     g_free(journal);
 }
 
-/* Returns FALSE if the line is damaged. It may still have given a record. */
-static gboolean
-read_line(KerfJournal *journal, const char *line, const char *end, GPtrArray *records)
-{
-    /* After a power cut a file can hold a run of NULs, with good records straight after it. */
-    const char *nul = memrchr(line, '\0', end - line);
-    if (nul != NULL)
-        line = nul + 1;
-    while (line < end && g_ascii_isspace(*line))
-        line++;
-    if (line == end)
-        return nul == NULL;
-
-    g_autoptr(cJSON) record = kerf_json_parse(line, end - line, NULL);
-    if (kerf_json_get_string(record, "type", NULL) == NULL)
-        return FALSE;
-    gboolean whole = kerf_blobs_unpack(journal->sessions, journal->id, record);
-    g_ptr_array_add(records, g_steal_pointer(&record));
-    return whole && nul == NULL;
-}
-
-static void
-read_lines(KerfJournal *journal, const char *at, gsize length, GPtrArray *records,
-           GPtrArray *notices)
-{
-    guint number = 0, damaged = 0, first_damaged = 0;
-    for (const char *end = at + length; at < end;) {
-        const char *newline = memchr(at, '\n', end - at);
-        journal->torn = newline == NULL;
-        number++;
-        if (!read_line(journal, at, newline != NULL ? newline : end, records) && damaged++ == 0)
-            first_damaged = number;
-        at = newline != NULL ? newline + 1 : end;
-    }
-    if (damaged > 0) {
-        g_autofree char *lines = kerf_text_count(damaged, "damaged line", "damaged lines");
-        g_ptr_array_add(
-            notices, g_strdup_printf("The session file has %s, from line %u. The rest is loaded.",
-                                     lines, first_damaged));
-    }
-}
-
 KerfJournal *
 kerf_journal_open(const char *root, const char *id, GPtrArray *records, GPtrArray *notices,
                   GError **error)
@@ -187,12 +145,16 @@ kerf_journal_open(const char *root, const char *id, GPtrArray *records, GPtrArra
             kerf_fail_errno(error, "Cannot open session %s", id);
         return NULL;
     }
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(journal->fd, FALSE, error);
-    if (file == NULL)
+    KerfReading reading = { .sessions = journal->sessions, .id = id, .records = records };
+    if (!kerf_reader_read(&reading, journal->fd, error))
         return NULL;
-    if (g_mapped_file_get_length(file) > 0)
-        read_lines(journal, g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
-                   records, notices);
+    journal->torn = reading.torn;
+    if (reading.damaged > 0) {
+        g_autofree char *lines = kerf_text_count(reading.damaged, "damaged line", "damaged lines");
+        g_ptr_array_add(
+            notices, g_strdup_printf("The session file has %s, from line %u. The rest is loaded.",
+                                     lines, reading.first_damaged));
+    }
 
     const cJSON *header = records->len > 0 ? records->pdata[0] : NULL;
     if (kerf_json_get_int(header, "format", 0) > KERF_JOURNAL_FORMAT) {

@@ -118,17 +118,29 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
 }
 
 static cJSON *
+prices_of(const cJSON *settings)
+{
+    const cJSON *input = kerf_json_get(settings, "price_input");
+    const cJSON *output = kerf_json_get(settings, "price_output");
+    const cJSON *cached = kerf_json_get(settings, "price_cache_read");
+    if (input == NULL || output == NULL)
+        return NULL;
+    return kerf_json_object("input", kerf_json_copy(input), "output", kerf_json_copy(output),
+                            "cache_read", kerf_json_copy(cached != NULL ? cached : input), NULL);
+}
+
+static cJSON *
 describe(const KerfParts *parts, const cJSON *options)
 {
     const KerfAgent *agent = &parts->agent;
-    return kerf_json_typed("session", "id", kerf_json_string(parts->id), "cwd",
-                           kerf_json_string(agent->workspace->root), "mode",
-                           kerf_json_string(is_auto(options) ? "auto" : "normal"), "sandbox",
-                           kerf_json_string(agent->workspace->sandbox->name), "model",
-                           kerf_json_copy(kerf_json_get(agent->settings, "model")),
-                           "context_window",
-                           kerf_json_copy(kerf_json_get(agent->settings, "context_window")),
-                           "setup", kerf_json_string(agent->setup), NULL);
+    return kerf_json_typed(
+        "session", "id", kerf_json_string(parts->id), "cwd",
+        kerf_json_string(agent->workspace->root), "mode",
+        kerf_json_string(is_auto(options) ? "auto" : "normal"), "sandbox",
+        kerf_json_string(agent->workspace->sandbox->name), "model",
+        kerf_json_copy(kerf_json_get(agent->settings, "model")), "context_window",
+        kerf_json_copy(kerf_json_get(agent->settings, "context_window")), "prices",
+        prices_of(agent->settings), "setup", kerf_json_string(agent->setup), NULL);
 }
 
 /* The unfinished calls are about to start again, and front ends should see one start of each. */

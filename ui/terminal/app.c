@@ -1,6 +1,7 @@
 #include "terminal/app.h"
 
 #include "terminal/alarm.h"
+#include "terminal/attention.h"
 #include "terminal/events.h"
 #include "terminal/highlight.h"
 #include "terminal/preferences.h"
@@ -37,6 +38,7 @@ kerf_app_new(const KerfTerminalOptions *options)
     app->options = options;
     app->loop = g_main_loop_new(NULL, FALSE);
     app->chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
+    app->closed_chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
     app->focused = TRUE;
     app->views = g_ptr_array_new();
     app->closed_views = g_ptr_array_new_with_free_func(free_view);
@@ -58,6 +60,7 @@ kerf_app_free(KerfApp *app)
         kerf_view_close(view_at(app, app->views->len - 1));
     g_ptr_array_unref(app->closed_views);
     g_ptr_array_unref(app->views);
+    g_ptr_array_unref(app->closed_chats);
     g_ptr_array_unref(app->chats);
     kerf_link_wait_closed();
     kerf_alarm_free(app->frame);
@@ -75,6 +78,37 @@ kerf_app_quit(KerfApp *app, int status)
     g_main_loop_quit(app->loop);
 }
 
+static void
+on_events(gpointer data)
+{
+    KerfApp *app = data;
+    for (guint i = 0; i < app->chats->len; i++) {
+        KerfChat *chat = app->chats->pdata[i];
+        const char *call = g_steal_pointer(&chat->tally.call);
+        chat->tally.unread |= call != NULL && chat != app->chat;
+        if (call != NULL && !app->focused)
+            kerf_attention_call(chat->title, call);
+    }
+    kerf_app_draw_soon(app);
+}
+
+/* A question that comes into view must be seen for a moment before a key can answer it. */
+static void
+disarm(KerfChat *chat)
+{
+    chat->approval.shown_at = 0;
+    chat->approval.armed = FALSE;
+}
+
+void
+kerf_app_show_chat(KerfApp *app, KerfChat *chat)
+{
+    app->chat = chat;
+    chat->tally.unread = FALSE;
+    disarm(chat);
+    kerf_app_draw_soon(app);
+}
+
 KerfChat *
 kerf_app_open_chat(KerfApp *app, cJSON *changes)
 {
@@ -86,11 +120,11 @@ kerf_app_open_chat(KerfApp *app, cJSON *changes)
     cJSON_Delete(changes);
 
     KerfChat *chat = kerf_chat_new(options);
-    chat->changed = on_changed;
+    chat->changed = on_events;
     chat->user_data = app;
     kerf_events_connect(chat, app->options->connect);
     g_ptr_array_add(app->chats, chat);
-    app->chat = chat;
+    kerf_app_show_chat(app, chat);
     return chat;
 }
 
@@ -98,7 +132,9 @@ void
 kerf_app_close_chat(KerfApp *app, KerfChat *chat)
 {
     g_return_if_fail(chat != app->chat);
-    g_ptr_array_remove(app->chats, chat);
+    guint index;
+    if (g_ptr_array_find(app->chats, chat, &index))
+        g_ptr_array_add(app->closed_chats, g_ptr_array_steal_index(app->chats, index));
 }
 
 gpointer
@@ -115,6 +151,8 @@ kerf_view_close(KerfView *view)
 {
     if (g_ptr_array_remove(view->app->views, view))
         g_ptr_array_add(view->app->closed_views, view);
+    if (view->app->chat != NULL)
+        disarm(view->app->chat);
     kerf_app_draw_soon(view->app);
 }
 
@@ -123,6 +161,8 @@ kerf_app_input(KerfApp *app, const KerfInput *input)
 {
     if (input->type == KERF_INPUT_FOCUS || input->type == KERF_INPUT_BLUR) {
         app->focused = input->type == KERF_INPUT_FOCUS;
+        if (app->focused)
+            kerf_events_refresh(app->chat);
         return;
     }
     g_clear_pointer(&app->flash, g_free);
@@ -147,6 +187,7 @@ void
 kerf_app_draw(KerfApp *app)
 {
     g_ptr_array_set_size(app->closed_views, 0);
+    g_ptr_array_set_size(app->closed_chats, 0);
     kerf_alarm_cancel(app->frame);
     if (!kerf_tty_is_active())
         return;

@@ -29,7 +29,7 @@ struct KerfApp {
     GMainLoop *loop;
     int status;
 
-    GPtrArray *chats;
+    GPtrArray *chats, *closed_chats;
     KerfChat *chat; /* the one on the screen */
     gboolean focused;
 
@@ -48,7 +48,9 @@ void kerf_app_quit(KerfApp *app, int status);
  * that kerf started with, less their `resume`. */
 KerfChat *kerf_app_open_chat(KerfApp *app, cJSON *changes);
 
-/* Another one must be on the screen. */
+void kerf_app_show_chat(KerfApp *app, KerfChat *chat);
+
+/* Another one must be on the screen. It is freed before the next frame. */
 void kerf_app_close_chat(KerfApp *app, KerfChat *chat);
 
 /* Makes a zeroed view of `size` bytes, on top of the others. */

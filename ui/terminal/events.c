@@ -68,6 +68,13 @@ show_user(KerfChat *chat, cJSON *event)
 }
 
 static void
+on_title(KerfChat *chat, cJSON *event)
+{
+    g_free(chat->title);
+    chat->title = kerf_text_headline(kerf_json_get_string(event, "title", ""), TITLE_CHARACTERS);
+}
+
+static void
 on_user(KerfChat *chat, cJSON *event)
 {
     g_clear_pointer(&chat->sent, g_free);
@@ -171,6 +178,7 @@ on_approval(KerfChat *chat, cJSON *event)
     chat->approval.call = call_of(chat, event);
     kerf_call_item_ask(chat->approval.call, chat->approval.request);
     kerf_transcript_reveal(chat->transcript, chat->approval.call);
+    chat->tally.call = "needs your answer";
 }
 
 static void
@@ -209,6 +217,8 @@ on_turn_end(KerfChat *chat, cJSON *event)
 {
     kerf_chat_end_approval(chat);
     show_turn_end(chat, event);
+    if (!chat->stopping && chat->waiting.length == 0)
+        chat->tally.call = kerf_json_get(event, "message") != NULL ? "has stopped" : "has finished";
     chat->turn = KERF_TURN_NONE;
     chat->stopping = FALSE;
     /* What waits was written for a turn that would succeed. */
@@ -235,6 +245,7 @@ static const struct {
     { "approval", on_approval, NULL },
     { "approval_end", on_approval_end, NULL },
     { "notice", on_notice, NULL },
+    { "title", on_title, on_title },
     { "user", on_user, show_user },
     { "assistant", on_assistant, on_assistant },
     { "tool_start", on_tool_start, on_tool_start },
@@ -264,10 +275,28 @@ on_event(cJSON *event, gpointer user_data)
 }
 
 static void
+on_branch(const cJSON *result, G_GNUC_UNUSED const char *error, gpointer user_data)
+{
+    KerfChat *chat = user_data;
+    g_free(chat->tally.branch);
+    chat->tally.branch = g_strdup(kerf_json_get_string(result, "name", NULL));
+}
+
+void
+kerf_events_refresh(KerfChat *chat)
+{
+    chat->tally.branch_version = chat->disk_version + 1;
+    kerf_link_query(chat->link, kerf_json_typed("branch", NULL), on_branch, chat);
+}
+
+static void
 on_batch_end(gpointer user_data)
 {
     KerfChat *chat = user_data;
     kerf_chat_advance(chat);
+    if (chat->open && chat->turn == KERF_TURN_NONE &&
+        chat->tally.branch_version != chat->disk_version + 1)
+        kerf_events_refresh(chat);
     chat->changed(chat->user_data);
 }
 

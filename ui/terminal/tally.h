@@ -15,6 +15,8 @@ typedef struct {
     gint64 input, output, cache_read; /* tokens in all */
     GTree *files;                     /* KerfChangedFile by path, or NULL */
     char *branch;                     /* or NULL */
+    guint branch_version;             /* the chat's disk_version when that was asked for, plus 1 */
+    const char *call;                 /* why the user is wanted, until they have been called */
     gboolean unread;                  /* a turn ended while another session was on the screen */
 } KerfTally;
 

@@ -3,13 +3,14 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "terminal/appearance.h"
+#include "terminal/items/start.h"
 #include "terminal/panes/conversation.h"
 #include "terminal/panes/resume.h"
 #include "terminal/tty.h"
 
 #include <stdio.h>
 
-enum { STATUS_FAILED = 1, STATUS_USAGE = 2, STATUS_SIGNALLED = 128 };
+enum { STATUS_FAILED = 1, STATUS_USAGE = 2, STATUS_SIGNALLED = 128, RECENT_SESSIONS = 3 };
 
 static void
 on_input(const KerfInput *input, gpointer app)
@@ -36,6 +37,15 @@ print_line(FILE *stream, const char *prefix, const char *text)
     (void)fprintf(stream, "%s%s\n", prefix, safe);
 }
 
+/* Only while that moves nothing that the user is reading. */
+static void
+on_recent(const cJSON *sessions, G_GNUC_UNUSED const char *error, gpointer user_data)
+{
+    KerfChat *chat = user_data;
+    if (chat->turn == KERF_TURN_NONE && chat->title == NULL)
+        kerf_start_set_recent(kerf_transcript_items(chat->transcript)->pdata[0], sessions);
+}
+
 static void
 open_first_views(KerfApp *app)
 {
@@ -44,12 +54,17 @@ open_first_views(KerfApp *app)
     kerf_conversation_open(app);
     if (cJSON_IsString(resume) && *resume->valuestring == '\0') {
         kerf_app_open_chat(app, kerf_json_object("saved", kerf_json_bool(FALSE), NULL));
-        kerf_resume_open(app, options->prompt);
+        kerf_resume_open(app, TRUE, options->prompt);
         return;
     }
     kerf_app_open_chat(app, kerf_json_object("resume", kerf_json_copy(resume), NULL));
     if (options->prompt != NULL)
         kerf_chat_prompt(app->chat, options->prompt);
+    else if (resume == NULL)
+        kerf_link_query(
+            app->chat->link,
+            kerf_json_typed("list_sessions", "limit", kerf_json_int(RECENT_SESSIONS), NULL),
+            on_recent, app->chat);
 }
 
 /* The screen is gone by now, so what still matters goes to the shell's. */

@@ -1,4 +1,112 @@
+#include "terminal/sessions.h"
 #include "terminal/commands/groups.h"
+#include "terminal/panes/resume.h"
+#include "terminal/panes/settings.h"
+
+enum { MAX_LIVE = 32 };
+
+static gboolean
+has_room(KerfApp *app)
+{
+    if (app->chats->len >= MAX_LIVE)
+        kerf_app_flash(app, "At most %d sessions can be live. /close one.", MAX_LIVE);
+    return app->chats->len < MAX_LIVE;
+}
+
+static gboolean
+is_idle(KerfApp *app)
+{
+    if (app->chat->turn != KERF_TURN_NONE)
+        kerf_app_flash(app, "This session is working. Stop it first, or open another with /new.");
+    return app->chat->turn == KERF_TURN_NONE;
+}
+
+static void
+run_new(KerfApp *app, const char *prompt)
+{
+    KerfChat *chat =
+        has_room(app) ? kerf_sessions_new(app, kerf_sessions_is_blank(app->chat)) : NULL;
+    if (chat != NULL && *prompt != '\0')
+        kerf_chat_prompt(chat, prompt);
+}
+
+static void
+run_clear(KerfApp *app, G_GNUC_UNUSED const char *arguments)
+{
+    if (is_idle(app))
+        kerf_sessions_new(app, TRUE);
+}
+
+static void
+run_close(KerfApp *app, G_GNUC_UNUSED const char *arguments)
+{
+    KerfChat *chat = app->chat;
+    if (!is_idle(app))
+        return;
+    if (kerf_sessions_show_next(app))
+        kerf_app_close_chat(app, chat);
+    else
+        kerf_sessions_new(app, TRUE);
+}
+
+static void
+run_resume(KerfApp *app, const char *name)
+{
+    if (!has_room(app))
+        return;
+    if (*name != '\0')
+        kerf_sessions_resume(app, name);
+    else
+        kerf_resume_open(app, FALSE, NULL);
+}
+
+static void
+on_renamed(G_GNUC_UNUSED const cJSON *result, const char *error, gpointer chat)
+{
+    if (error != NULL)
+        kerf_chat_say(chat, KERF_MESSAGE_ERROR, error);
+}
+
+static void
+run_rename(KerfApp *app, const char *title)
+{
+    if (*title == '\0')
+        kerf_app_flash(app, "Asking the model for a title.");
+    kerf_link_query(app->chat->link,
+                    kerf_json_typed("rename", "title", kerf_json_string(title), NULL), on_renamed,
+                    app->chat);
+}
+
+static void
+on_exported(const cJSON *result, const char *error, gpointer chat)
+{
+    g_autofree char *text =
+        g_strconcat("Exported to ", kerf_json_get_string(result, "path", ""), NULL);
+    kerf_chat_say(chat, error != NULL ? KERF_MESSAGE_ERROR : KERF_MESSAGE_INFO,
+                  error != NULL ? error : text);
+}
+
+/* A format, a path that ends in one, or a format and then a path. */
+static void
+run_export(KerfApp *app, const char *arguments)
+{
+    g_autofree char *first = g_ascii_strdown(arguments, (gssize)strcspn(arguments, " "));
+    gboolean is_path = strpbrk(first, "./") != NULL;
+    const char *path = is_path ? arguments : arguments + strlen(first);
+    const char *dot = strrchr(arguments, '.');
+    g_autofree char *format = g_ascii_strdown(!is_path ? first : dot != NULL ? dot + 1 : "", -1);
+    kerf_link_query(app->chat->link,
+                    kerf_json_typed("export", "format",
+                                    *format != '\0' ? kerf_json_string(format) : NULL, "path",
+                                    kerf_json_string(path + strspn(path, " ")), NULL),
+                    on_exported, app->chat);
+}
+
+static GStrv
+complete_export(G_GNUC_UNUSED KerfApp *app, const char *before)
+{
+    return g_strsplit(*before == '\0' ? "md json txt" : "", " ", -1);
+}
 
 static void
 run_stop(KerfApp *app, G_GNUC_UNUSED const char *arguments)
@@ -14,6 +122,15 @@ run_quit(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 }
 
 const KerfSlashCommand kerf_commands_sessions[] = {
+    { "new", "open another live session", run_new, .usage = "[prompt]" },
+    { "clear", "close this session and start a new one", .run = run_clear },
+    { "close", "close this session; it can be resumed", .run = run_close },
+    { "resume", "reopen a saved session", run_resume, .usage = "[id or title]" },
+    { "rename", "set the title, or have the model write one", run_rename, .usage = "[title]" },
+    { "export", "save this session as a file", run_export, "[md|json|txt] [path]",
+      complete_export },
+    { "settings", "browse and change settings", kerf_settings_pane_run, "[name [value]]",
+      kerf_settings_pane_complete },
     { "stop", "stop the turn", .run = run_stop },
     { "quit", "leave; the session can be resumed", .run = run_quit },
     { "exit", "the same as /quit", .run = run_quit },

@@ -1,8 +1,15 @@
 #include "terminal/items/start.h"
 
+#include "base/json.h"
+#include "terminal/widgets/age.h"
 #include "terminal/widgets/hints.h"
 
 enum { LOGO_WIDTH = 25, NARROWEST_WITH_LOGO = 64 };
+
+typedef struct {
+    KerfItem item;
+    cJSON *recent;
+} Start;
 
 static const char *const logo[] = {
     "  █               ▄▀▀",
@@ -29,22 +36,54 @@ add_logo(KerfItem *item)
 }
 
 static void
+add_recent(KerfItem *item, const cJSON *sessions)
+{
+    if (kerf_json_first(sessions) == NULL)
+        return;
+    kerf_lines_add(item->lines, KERF_STYLE_TEXT, "");
+    KerfLine *heading = kerf_lines_add(item->lines, KERF_STYLE_HEADING, "  Recent");
+    kerf_hint_add_text(heading, "/resume", "reopens one");
+    KERF_JSON_FOREACH(session, sessions) {
+        KerfLine *row = kerf_lines_add(item->lines, KERF_STYLE_TEXT, "  ");
+        kerf_age_add(row, kerf_json_get_double(session, "modified", 0));
+        kerf_line_add(row, KERF_STYLE_TEXT, kerf_json_get_string(session, "title", ""));
+        kerf_line_clip(row, item->width);
+    }
+}
+
+static void
 layout(KerfItem *item)
 {
     if (item->width >= NARROWEST_WITH_LOGO)
         add_logo(item);
     g_autoptr(KerfLine) hints = kerf_line_new();
-    kerf_hint_add(hints, KERF_ACTION_SEND, "send");
-    kerf_hint_add(hints, KERF_ACTION_NEWLINE, "new line");
-    kerf_hint_add(hints, KERF_ACTION_CANCEL, "stop");
-    kerf_hint_add_text(hints, "/help", "all keys");
+    kerf_hint_add_text(hints, "/", "commands");
+    kerf_hint_add_text(hints, "@", "mention a file");
+    kerf_hint_add_text(hints, "!", "run");
+    kerf_hint_add(hints, KERF_ACTION_BROWSE, "browse");
+    kerf_hint_add_text(hints, "/help", "more");
     g_autoptr(KerfLine) indent = kerf_line_of(KERF_STYLE_TEXT, "  ");
     kerf_lines_wrap(item->lines, hints, (KerfFlow){ .width = item->width, .first = indent });
+    add_recent(item, ((Start *)item)->recent);
+}
+
+static void
+clear(KerfItem *item)
+{
+    cJSON_Delete(((Start *)item)->recent);
 }
 
 KerfItem *
 kerf_start_new(void)
 {
-    static const KerfItemOps ops = { .layout = layout };
-    return kerf_item_new(&ops, sizeof(KerfItem));
+    static const KerfItemOps ops = { .layout = layout, .clear = clear };
+    return kerf_item_new(&ops, sizeof(Start));
+}
+
+void
+kerf_start_set_recent(KerfItem *item, const cJSON *sessions)
+{
+    clear(item);
+    ((Start *)item)->recent = kerf_json_copy(sessions);
+    kerf_item_changed(item);
 }

@@ -3,4 +3,9 @@
 
 #include "terminal/widgets/item.h"
 
+#include <cJSON.h>
+
 KerfItem *kerf_start_new(void);
+
+/* Copies `sessions`, the result of `list_sessions`, which may be NULL. */
+void kerf_start_set_recent(KerfItem *item, const cJSON *sessions);

@@ -1,10 +1,10 @@
-/* bars.h: the rows at the top and the bottom of the screen. */
+/* bars.h: the first row of a view. */
 #pragma once
 
-#include "terminal/chat.h"
+#include "terminal/app.h"
 
 /* `title` may be NULL. */
 void kerf_header_draw(KerfRect area, const char *title);
 
-/* Folder, mode, sandbox level, model and context. */
-void kerf_status_draw(KerfRect area, const KerfChat *chat);
+/* The conversation's: its title or, with several live sessions, a tab for each. */
+void kerf_tabs_draw(KerfRect area, const KerfApp *app);

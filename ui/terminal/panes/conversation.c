@@ -6,6 +6,9 @@
 #include "terminal/panes/bars.h"
 #include "terminal/panes/prompt.h"
 #include "terminal/panes/reading.h"
+#include "terminal/panes/side.h"
+#include "terminal/panes/status.h"
+#include "terminal/sessions.h"
 
 /* The least height at which each part appears. */
 enum { ROWS_FOR_ACTIVITY = 4, ROWS_FOR_STATUS = 5, ROWS_FOR_RULES = 10, ROWS_FOR_HEADER = 12 };
@@ -31,7 +34,7 @@ draw(KerfView *view, KerfRect screen)
     KerfStyle border = asking ? KERF_STYLE_WARNING : KERF_STYLE_BORDER;
     KerfRect area = kerf_rect_inset(screen);
 
-    kerf_header_draw(kerf_rect_take_top(&area, screen.height >= ROWS_FOR_HEADER), chat->title);
+    kerf_tabs_draw(kerf_rect_take_top(&area, screen.height >= ROWS_FOR_HEADER), app);
     kerf_status_draw(kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_STATUS), chat);
     draw_rule(&area, rules, border);
     int input_rows = kerf_prompt_height(chat, area.width, screen.height / 3);
@@ -41,6 +44,7 @@ draw(KerfView *view, KerfRect screen)
     KerfRect question = kerf_rect_take_bottom(&area, rules ? question_rows : MIN(question_rows, 1));
     draw_rule(&area, rules, border);
     kerf_waiting_draw(chat, kerf_rect_take_bottom(&area, rules ? kerf_waiting_height(chat) : 0));
+    area = kerf_side_draw(area, chat);
     KerfRect activity = kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_ACTIVITY);
     if (screen.height >= ROWS_FOR_HEADER && !asking)
         kerf_rect_take_bottom(&area, 1);
@@ -75,6 +79,11 @@ act_on_chat(KerfApp *app, KerfAction action)
 {
     if (action == KERF_ACTION_HELP)
         return kerf_command_run(app, "/help");
+    if (action == KERF_ACTION_NEXT_SESSION) {
+        if (!kerf_sessions_show_next(app))
+            kerf_app_flash(app, "This is the only live session. /new opens another.");
+        return TRUE;
+    }
     if (action != KERF_ACTION_QUIT || !kerf_editor_is_empty(app->chat->draft))
         return FALSE;
     kerf_app_quit(app, 0);

@@ -1,8 +1,8 @@
-/* resume.h: the list of saved sessions that `kerf --resume` starts with. */
+/* resume.h: the picker of saved sessions, with search and a preview. */
 #pragma once
 
 #include "terminal/app.h"
 
-/* The chat on the screen is asked for the list, then replaced by the user's choice, or by a new
- * session. That one is sent `prompt`, which is borrowed and may be NULL. */
-void kerf_resume_open(KerfApp *app, const char *prompt);
+/* `at_start` says that the session on the screen is only there to be asked for the list. `prompt`
+ * (borrowed; may be NULL) is sent to the session that is chosen. */
+void kerf_resume_open(KerfApp *app, gboolean at_start, const char *prompt);

@@ -1,0 +1,61 @@
+#include "agent/title.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { MESSAGES = 8, MESSAGE_LENGTH = 600 };
+
+static void
+ignore_delta(G_GNUC_UNUSED const char *text, G_GNUC_UNUSED const char *thinking,
+             G_GNUC_UNUSED gpointer data)
+{
+}
+
+static void
+ignore_retry(G_GNUC_UNUSED int attempt, G_GNUC_UNUSED int attempts, G_GNUC_UNUSED gint64 delay_ms,
+             G_GNUC_UNUSED const char *reason, G_GNUC_UNUSED gpointer data)
+{
+}
+
+/* The first message and the latest ones. */
+static cJSON *
+excerpt_of(const GPtrArray *records)
+{
+    g_autoptr(GString) excerpt = g_string_new(NULL);
+    for (guint i = 0; i < records->len; i++) {
+        const char *text = kerf_json_get_string(records->pdata[i], "text", "");
+        if (*text != '\0' && (i == 0 || i + MESSAGES > records->len))
+            g_string_append_printf(
+                excerpt, "%s: %.*s\n\n", kerf_json_get_string(records->pdata[i], "type", ""),
+                (int)kerf_text_prefix_length(text, strlen(text), MESSAGE_LENGTH), text);
+    }
+    return kerf_json_typed("user", "text", kerf_json_string(excerpt->str), NULL);
+}
+
+char *
+kerf_title_generate(const cJSON *settings, const GPtrArray *records, GCancellable *cancellable,
+                    GError **error)
+{
+    KerfProvider *provider = kerf_provider_new_local(settings, error);
+    if (provider == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    g_ptr_array_add(history, excerpt_of(records));
+    KerfRequest request = { "Reply with only a title, of at most six words, for this conversation.",
+                            NULL, history };
+    g_autoptr(cJSON) reply = provider->ops->complete(
+        provider, &request, &(KerfReplyListener){ ignore_delta, ignore_retry, NULL }, cancellable,
+        error);
+    provider->ops->free(provider);
+    if (reply == NULL)
+        return NULL;
+
+    const char *text = kerf_json_get_string(reply, "text", "");
+    text += strspn(text, " \t\r\n#*\"");
+    gsize length = strcspn(text, "\r\n");
+    while (length > 0 && strchr(" *\".", text[length - 1]) != NULL)
+        length--;
+    if (length == 0)
+        kerf_fail(error, KERF_ERROR_FAILED, "The model gave no title.");
+    return length > 0 ? g_strndup(text, length) : NULL;
+}

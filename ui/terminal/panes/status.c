@@ -1,0 +1,126 @@
+#include "terminal/panes/status.h"
+
+#include "base/paths.h"
+
+enum { GAP = 2, SHORTEST_NAME = 8, LONGEST_NAME = 24, CONTEXT_WARNING_PERCENT = 85 };
+
+static KerfLine *
+permissions_of(const KerfChat *chat)
+{
+    g_autofree char *mode = g_strdup(kerf_json_get_string(chat->session, "mode", "normal"));
+    KerfStyle style =
+        g_str_equal(mode, "normal") ? KERF_STYLE_TEXT : KERF_STYLE_WARNING | KERF_BOLD;
+    mode[0] = g_ascii_toupper(mode[0]);
+    KerfLine *line = kerf_line_of(style, mode);
+    const char *sandbox = kerf_json_get_string(chat->session, "sandbox", NULL);
+    if (sandbox != NULL)
+        kerf_line_printf(line, g_str_equal(sandbox, "none") ? KERF_STYLE_ERROR : KERF_STYLE_DETAIL,
+                         "  sandbox: %s", sandbox);
+    return line;
+}
+
+static KerfLine *
+context_of(const KerfChat *chat)
+{
+    KerfLine *line = kerf_line_new();
+    double window = kerf_json_get_double(chat->session, "context_window", 0);
+    double tokens = (double)chat->tally.context_tokens;
+    if (tokens > 0 && window > 0) {
+        double percent = MAX(100 * tokens / window, 1);
+        kerf_line_printf(
+            line, percent >= CONTEXT_WARNING_PERCENT ? KERF_STYLE_WARNING : KERF_STYLE_DETAIL,
+            "  context %.0f%%", percent);
+    } else if (tokens > 0) {
+        kerf_line_printf(line, KERF_STYLE_DETAIL, "  context %.1fk", tokens / 1000);
+    }
+    return line;
+}
+
+/* Empty if there is no room for it. */
+static KerfLine *
+folder_of(const KerfChat *chat, int room)
+{
+    if (room < SHORTEST_NAME)
+        return kerf_line_new();
+    g_autofree char *path = kerf_path_abbreviate(kerf_json_get_string(chat->session, "cwd", ""));
+    KerfLine *line = kerf_line_of(KERF_STYLE_DETAIL, path);
+    for (const char *rest = path; line->width > room && (rest = strchr(rest + 1, '/')) != NULL;) {
+        kerf_line_free(line);
+        line = kerf_line_of(KERF_STYLE_DETAIL, "…");
+        kerf_line_add(line, KERF_STYLE_DETAIL, rest);
+    }
+    kerf_line_clip(line, room);
+    kerf_line_pad(line, line->width + GAP);
+    return line;
+}
+
+static KerfLine *
+cache_of(const KerfTally *tally)
+{
+    KerfLine *line = kerf_line_new();
+    if (tally->cache_read > 0 && tally->input >= tally->cache_read)
+        kerf_line_printf(line, KERF_STYLE_DETAIL, "  cache %d%%",
+                         (int)(100 * tally->cache_read / tally->input));
+    return line;
+}
+
+static KerfLine *
+cost_of(const KerfChat *chat)
+{
+    KerfLine *line = kerf_line_new();
+    const cJSON *prices = kerf_json_get(chat->session, "prices");
+    const KerfTally *tally = &chat->tally;
+    double dollars = ((double)MAX(tally->input - tally->cache_read, 0) *
+                          kerf_json_get_double(prices, "input", 0) +
+                      (double)tally->cache_read * kerf_json_get_double(prices, "cache_read", 0) +
+                      (double)tally->output * kerf_json_get_double(prices, "output", 0)) /
+                     1e6;
+    if (dollars > 0)
+        kerf_line_printf(line, KERF_STYLE_DETAIL, "  %s$%.2f", dollars < 0.005 ? "<" : "",
+                         MAX(dollars, 0.01));
+    return line;
+}
+
+/* Empties `line` unless it fits in `room`, which it then takes. */
+static KerfLine *
+fit(KerfLine *line, int *room)
+{
+    if (line->width > *room)
+        kerf_line_clip(line, 0);
+    *room -= line->width;
+    return line;
+}
+
+static KerfLine *
+name_of(KerfStyle style, const char *name, int longest, int gap)
+{
+    KerfLine *line = kerf_line_of(style, name != NULL ? name : "");
+    kerf_line_clip(line, longest < SHORTEST_NAME ? 0 : longest);
+    kerf_line_pad(line, line->width > 0 ? line->width + gap : 0);
+    return line;
+}
+
+/* The parts take room in the order in which they matter. What may run unasked always stays. */
+void
+kerf_status_draw(KerfRect area, const KerfChat *chat)
+{
+    g_autoptr(KerfLine) permissions = permissions_of(chat);
+    int room = area.width - permissions->width - GAP;
+    const char *name = kerf_json_get_string(chat->session, "model", chat->open ? "no model" : "");
+    g_autoptr(KerfLine) context = fit(context_of(chat), &room);
+    g_autoptr(KerfLine) cost = fit(cost_of(chat), &room);
+    g_autoptr(KerfLine) right =
+        fit(name_of(KERF_STYLE_DETAIL, name, MIN(room, MAX(room / 2, LONGEST_NAME)), 0), &room);
+    g_autoptr(KerfLine) branch = fit(
+        name_of(KERF_STYLE_ACCENT, chat->tally.branch, MIN(room - GAP, LONGEST_NAME), GAP), &room);
+    room -= SHORTEST_NAME + GAP;
+    g_autoptr(KerfLine) cache = fit(cache_of(&chat->tally), &room);
+    g_autoptr(KerfLine) left = folder_of(chat, room + SHORTEST_NAME);
+
+    kerf_line_append(left, branch);
+    kerf_line_append(left, permissions);
+    kerf_line_append(right, context);
+    kerf_line_append(right, cache);
+    kerf_line_append(right, cost);
+    kerf_canvas_ends(area, left, right);
+}

@@ -1,0 +1,61 @@
+#include "terminal/sessions.h"
+
+gboolean
+kerf_sessions_is_blank(const KerfChat *chat)
+{
+    return chat->title == NULL && chat->turn == KERF_TURN_NONE && chat->waiting.length == 0 &&
+           kerf_editor_is_empty(chat->draft) && chat->disk_version == 0;
+}
+
+static KerfChat *
+open_chat(KerfApp *app, const char *resume, gboolean replace)
+{
+    KerfChat *old = app->chat;
+    KerfChat *chat =
+        kerf_app_open_chat(app, kerf_json_object("resume", kerf_json_string(resume), NULL));
+    guint place;
+    if (replace && g_ptr_array_find(app->chats, old, &place)) {
+        g_ptr_array_insert(app->chats, (int)place,
+                           g_ptr_array_steal_index(app->chats, app->chats->len - 1));
+        kerf_app_close_chat(app, old);
+    }
+    return chat;
+}
+
+KerfChat *
+kerf_sessions_new(KerfApp *app, gboolean replace)
+{
+    return open_chat(app, NULL, replace);
+}
+
+KerfChat *
+kerf_sessions_find(const KerfApp *app, const char *name)
+{
+    for (guint i = 0; i < app->chats->len; i++) {
+        KerfChat *chat = app->chats->pdata[i];
+        if (g_str_has_prefix(kerf_json_get_string(chat->session, "id", ""), name) ||
+            (chat->title != NULL && g_ascii_strcasecmp(chat->title, name) == 0))
+            return chat;
+    }
+    return NULL;
+}
+
+KerfChat *
+kerf_sessions_resume(KerfApp *app, const char *name)
+{
+    KerfChat *live = kerf_sessions_find(app, name);
+    if (live == NULL)
+        return open_chat(app, name, kerf_sessions_is_blank(app->chat));
+    kerf_app_show_chat(app, live);
+    return live;
+}
+
+gboolean
+kerf_sessions_show_next(KerfApp *app)
+{
+    guint place;
+    if (app->chats->len < 2 || !g_ptr_array_find(app->chats, app->chat, &place))
+        return FALSE;
+    kerf_app_show_chat(app, app->chats->pdata[(place + 1) % app->chats->len]);
+    return TRUE;
+}

@@ -1,0 +1,19 @@
+/* sessions.h: opens, switches and closes the live sessions. */
+#pragma once
+
+#include "terminal/app.h"
+
+/* Whether nothing has happened in it, so that closing it loses nothing. */
+gboolean kerf_sessions_is_blank(const KerfChat *chat);
+
+/* Shows a new session, in place of the one on the screen if `replace`. */
+KerfChat *kerf_sessions_new(KerfApp *app, gboolean replace);
+
+/* Shows the saved session with this id or title, whether or not it is live already. */
+KerfChat *kerf_sessions_resume(KerfApp *app, const char *name);
+
+/* The live session with this id or title, or NULL. */
+KerfChat *kerf_sessions_find(const KerfApp *app, const char *name);
+
+/* FALSE if there is no other. */
+gboolean kerf_sessions_show_next(KerfApp *app);
