@@ -1,0 +1,128 @@
+"""Measures a release build. docs/performance.md gives the method; scripts/bench runs it."""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from driver import Pty
+from support.kerf import Kerf
+from support.model import Model, Reply, call, chunk, ending, say
+
+SECTION = """## Step {0}
+
+The **total** is rounded in `cart/total.py`, once for each line, so it drifts by a cent when
+a coupon applies. See [the note](https://example.org/{0}) on *half-even* rounding.
+
+- round once, at the end
+- keep `Decimal` throughout
+
+```python
+def total_{0}(lines: list[Line], rate: float = 0.2) -> Decimal:
+    # Rounding happens last.
+    net = sum(line.price * line.count for line in lines if line.name != "gift")
+    return round(net * (1 + rate), 2)
+```
+
+"""
+
+
+def launch(kerf, model):
+    for _ in range(20):
+        with Pty(kerf) as pty:
+            pty.until("kerf")
+            pty.delay("§", "§")
+            yield "launch to input ready (ms)", (time.perf_counter() - pty.started) * 1000
+            arrivals = []
+            model.script(lambda _, log=arrivals: log.append(time.perf_counter()) or say("¶"))
+            pty.delay("\r", "¶")
+            yield "launch to prompt sent (ms)", (arrivals[0] - pty.started) * 1000
+
+
+def idle(kerf, model):
+    model.script(say(SECTION.format(1) + "¶"))
+    with Pty(kerf) as pty:
+        pty.settle(2)
+        yield "idle PSS (MB)", pty.pss_mb()
+        pty.delay("hello\r", "¶")
+        pty.settle(2)
+        before = pty.wakes()
+        time.sleep(10)
+        yield "wakes in 10 s of idling after a turn", pty.wakes() - before
+
+
+def keys(kerf, _):
+    for count in 10, 10_000:
+        records = [{"type": "header", "format": 1, "system": "", "tools": []}]
+        for number in range(count // 2):
+            records.append({"type": "user", "text": f"Question {number}"})
+            records.append({"type": "assistant", "text": SECTION.format(number), "stop": "end"})
+        records.append({"type": "user", "text": "¶"})
+        kerf.write(f".agents/sessions/{count}.jsonl", "\n".join(map(json.dumps, records)))
+        with Pty(kerf, "--resume", str(count)) as pty:
+            yield f"resume {count:,} messages (ms)", (pty.until("¶") - pty.started) * 1000
+            pty.settle()
+            for _ in range(60):
+                yield f"keystroke to echo, {count:,} messages (ms)", pty.delay("§", "§")
+                pty.settle(0.03)
+
+
+def stream(kerf, model):
+    text = "".join(SECTION.format(number) for number in range(300))[:100_000] + "\n\n¶"
+    deltas = [chunk({"content": text[at : at + 20]}) for at in range(0, len(text), 20)]
+    for _ in range(3):
+        model.script(Reply([part for delta in deltas for part in (delta, 0.002)] + ending()))
+        with Pty(kerf) as pty:
+            pty.settle()
+            cpu, received = pty.cpu_seconds(), pty.received
+            pty.delay("go\r", "¶")
+            pty.settle()
+            yield "CPU to stream 100 KB (s)", pty.cpu_seconds() - cpu
+            yield "drawn for it (KB)", (pty.received - received) / 1000
+
+
+def browse(kerf, _):
+    for shape, per_folder in ("in 500 folders", 100), ("in one folder", 50_000):
+        kerf.project = kerf.root / f"tree-{per_folder}"
+        for number in range(50_000):
+            folder = f"§{number // per_folder:03}/" if per_folder < 50_000 else ""
+            kerf.write(f"{folder}§{number:05}.txt", "text\n")
+        kerf.commit_all()
+        for _ in range(7):
+            with Pty(kerf) as pty:
+                pty.settle()
+                yield f"Ctrl+E to the tree, 50,000 files {shape} (ms)", pty.delay("\x05", "§")
+
+
+def commands(kerf, model):
+    for _ in range(100):
+        began = time.perf_counter()
+        subprocess.run(["bash", "-c", "true"], env=kerf.env, check=True)
+        yield "bare bash -c true (ms)", (time.perf_counter() - began) * 1000
+    kerf.commit_all()
+    model.script(*[call("run_command", command="true") for _ in range(100)], say("Done."))
+    for result in kerf.run("exec", "--auto", "--json", "go").events("tool_result"):
+        assert not result["error"], result
+        yield "run_command true (ms)", result["duration_ms"]
+
+
+def main():
+    scenarios = {f.__name__: f for f in (launch, idle, keys, stream, browse, commands)}
+    for name in sys.argv[1:] or scenarios:
+        samples = defaultdict(list)
+        with tempfile.TemporaryDirectory() as folder:
+            model = Model()
+            kerf = Kerf(Path(folder), model.url)
+            del kerf.env["G_SLICE"]
+            for figure, value in scenarios[name](kerf, model):
+                samples[figure].append(value)
+            model.close()
+        for figure, values in samples.items():
+            print(f"{figure:<58} {statistics.median(values):8.2f}  median of {len(values)}")
+
+
+main()
