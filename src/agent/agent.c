@@ -2,6 +2,7 @@
 
 #include "agent/calls.h"
 #include "agent/context.h"
+#include "agent/user_calls.h"
 #include "base/error.h"
 
 enum { MAX_CONTINUATIONS = 3, MAX_PROMPT = 16 << 20 };
@@ -64,13 +65,28 @@ ask_model(const Turn *turn, GError **error)
     return reply;
 }
 
-static void
-run_calls(const Turn *turn, const cJSON *calls, KerfBatch batch)
+static KerfBatch
+in_turn(const Turn *turn, KerfBatch batch)
 {
     batch.registry = turn->agent->registry;
     batch.history = turn->agent->history;
     batch.cancellable = turn->cancellable;
+    return batch;
+}
+
+static void
+run_calls(const Turn *turn, const cJSON *calls, KerfBatch batch)
+{
+    batch = in_turn(turn, batch);
     kerf_calls_run(&batch, calls);
+    kerf_instructions_flush(turn->agent->instructions);
+}
+
+static void
+attach_mentions(const Turn *turn, gboolean resumed)
+{
+    kerf_user_calls_attach(in_turn(turn, (KerfBatch){ .resumed = resumed }),
+                           turn->agent->workspace);
     kerf_instructions_flush(turn->agent->instructions);
 }
 
@@ -166,6 +182,14 @@ converse_and_end(const Turn *turn)
     end(turn, limited, error);
 }
 
+static void
+end_without_model(const Turn *turn)
+{
+    g_autoptr(GError) error = NULL;
+    may_go_on(turn, &error);
+    end(turn, FALSE, error);
+}
+
 /* Why a turn cannot even begin, or NULL. */
 static const char *
 obstacle(const KerfAgent *agent, const char *text)
@@ -204,6 +228,7 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancel
     begin(&turn);
     kerf_history_record(agent->history,
                         kerf_json_typed("user", "text", kerf_json_string(text), NULL));
+    attach_mentions(&turn, FALSE);
     converse_and_end(&turn);
 }
 
@@ -215,7 +240,15 @@ kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable)
     g_autoptr(cJSON) calls = kerf_calls_unfinished(agent->registry, agent->history);
     ensure_header(agent, "");
     begin(&turn);
-    run_calls(&turn, calls, (KerfBatch){ .resumed = TRUE });
+    const char *waiting = kerf_history_waiting_call(agent->history);
+    if (kerf_user_calls_is_command(waiting)) { /* It never ran, and nobody waits for a reply. */
+        end_without_model(&turn);
+        return;
+    }
+    if (kerf_user_calls_is_mention(waiting))
+        attach_mentions(&turn, TRUE);
+    else
+        run_calls(&turn, calls, (KerfBatch){ .resumed = TRUE });
     converse_and_end(&turn);
 }
 
@@ -233,7 +266,16 @@ kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *argume
     begin(&turn);
     kerf_calls_run(&(KerfBatch){ agent->registry, agent->history, .cancellable = cancellable },
                    calls);
-    g_autoptr(GError) error = NULL;
-    may_go_on(&turn, &error);
-    end(&turn, FALSE, error);
+    end_without_model(&turn);
+}
+
+void
+kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable *cancellable)
+{
+    Turn turn = { agent, cancellable };
+    g_autofree char *title = g_strconcat("!", command, NULL);
+    ensure_header(agent, title);
+    begin(&turn);
+    kerf_user_calls_run(in_turn(&turn, (KerfBatch){ 0 }), command);
+    end_without_model(&turn);
 }

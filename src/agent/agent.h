@@ -26,3 +26,6 @@ void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);
 /* One tool call, without the model. */
 void kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,
                          GCancellable *cancellable);
+
+/* The user's own shell command. The model is not called, and sees it with the next prompt. */
+void kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable *cancellable);

@@ -15,6 +15,13 @@ run_tool(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
                         kerf_json_get_string(command, "arguments", ""), cancellable);
 }
 
+static void
+run_command(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
+{
+    kerf_agent_run_command(&parts->agent, kerf_json_get_string(command, "command", ""),
+                           cancellable);
+}
+
 static gboolean
 emit_bytes(int channel, const char *bytes, gsize length, gpointer history)
 {
@@ -63,6 +70,7 @@ static const struct {
 } table[] = {
     { "prompt", take_prompt },
     { "run_tool", run_tool },
+    { "run_command", run_command },
     { "run_program", run_program },
 };
 

@@ -1,0 +1,14 @@
+/* user_calls.h: the tool calls that the user makes, by @file and !command. No reply asked for them,
+ * so a history may not hold their results as such: the model reads each in a note. */
+#pragma once
+
+#include "agent/calls.h"
+
+/* Reads the files and folders that the latest prompt mentions, but for those already read. */
+void kerf_user_calls_attach(KerfBatch batch, KerfWorkspace *workspace);
+
+void kerf_user_calls_run(KerfBatch batch, const char *command);
+
+/* Whose call `id`, which may be NULL, is. */
+gboolean kerf_user_calls_is_mention(const char *id);
+gboolean kerf_user_calls_is_command(const char *id);
