@@ -23,14 +23,21 @@ struct KerfDecoder {
     gpointer user_data;
     GString *pending;
     GString *paste; /* NULL outside one */
+    KerfSequenceFunc on_reply;
 };
 
 KerfDecoder *
 kerf_decoder_new(KerfInputFunc on_input, gpointer user_data)
 {
     KerfDecoder *decoder = g_new(KerfDecoder, 1);
-    *decoder = (KerfDecoder){ on_input, user_data, g_string_new(NULL), NULL };
+    *decoder = (KerfDecoder){ on_input, user_data, g_string_new(NULL), NULL, NULL };
     return decoder;
+}
+
+void
+kerf_decoder_set_reply_func(KerfDecoder *decoder, KerfSequenceFunc on_reply)
+{
+    decoder->on_reply = on_reply;
 }
 
 void
@@ -329,6 +336,8 @@ step(KerfDecoder *decoder, const char *bytes, gsize length, gboolean final)
         decoder->paste = g_string_new(NULL);
     else if (token.type == TOKEN_INPUT)
         decoder->on_input(&token.input, decoder->user_data);
+    else if (token.length > 0 && bytes[0] == ESCAPE && decoder->on_reply != NULL)
+        decoder->on_reply(bytes, token.length, decoder->user_data);
     return token.length;
 }
 

@@ -15,6 +15,10 @@ typedef void (*KerfInputFunc)(const KerfInput *input, gpointer user_data);
 KerfDecoder *kerf_decoder_new(KerfInputFunc on_input, gpointer user_data);
 void kerf_decoder_free(KerfDecoder *decoder);
 
+/* Gets each finished sequence that is not input, such as the answer to a query. */
+typedef void (*KerfSequenceFunc)(const char *bytes, gsize length, gpointer user_data);
+void kerf_decoder_set_reply_func(KerfDecoder *decoder, KerfSequenceFunc on_reply);
+
 /* Input may stop anywhere, even inside a character. */
 void kerf_decoder_feed(KerfDecoder *decoder, const char *bytes, gsize length);
 
