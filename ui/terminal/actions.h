@@ -1,6 +1,7 @@
 /* actions.h: the one table of what keys do. It feeds key handling, hints and help. */
 #pragma once
 
+#include "base/json.h"
 #include "terminal/keys.h"
 
 /* A key may mean one thing in each scope. A view asks the scopes that it has, in its own order. */
@@ -26,8 +27,19 @@ typedef struct {
     const char *help;
 } KerfActionInfo;
 
+/* With the keys that are bound now, which may be none. Valid until kerf_actions_bind. */
 const KerfActionInfo *kerf_action_info(KerfAction action);
 const char *kerf_scope_title(KerfScope scope);
 
 /* KERF_ACTION_NONE if `key` means nothing in `scope`. */
 KerfAction kerf_action_for(KerfScope scope, KerfKey key);
+
+/* The name of its first key, for a message; NULL if it has none. */
+char *kerf_action_key_name(KerfAction action);
+
+/* Whether both are always asked about the same keys, so that a key should be in only one. */
+gboolean kerf_scopes_overlap(KerfScope a, KerfScope b);
+
+/* Puts the setting `keys`, which may be NULL, over the defaults. Returns sentences about what was
+ * ignored or lost a key. */
+GStrv kerf_actions_bind(const cJSON *bindings);

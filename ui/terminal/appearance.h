@@ -5,3 +5,6 @@
 
 /* Call it before the first frame, and after a preference has changed. */
 void kerf_appearance_apply(KerfApp *app);
+
+/* Saves it and shows it, unless it does not load. */
+gboolean kerf_appearance_save_theme(KerfApp *app, const char *name, GError **error);

@@ -55,3 +55,7 @@ gboolean kerf_key_is_text(KerfKey key);
 
 /* As bindings and help spell it: "y", "Ctrl+A", "Shift+Enter". */
 char *kerf_key_name(KerfKey key);
+
+/* Reads that and other usual spellings: "ctrl-a", "C-a", "^A", "<M-Return>". Letter case counts
+ * only in a character by itself. KERF_KEY_NONE if it is no key. */
+KerfKey kerf_key_parse(const char *text);

@@ -58,10 +58,16 @@ static struct {
     KerfLook looks[KERF_N_ROLES][KERF_N_ROLES];
 } current;
 
+const KerfTheme *
+kerf_style_theme(void)
+{
+    return current.theme != NULL ? current.theme : &own_colours;
+}
+
 static const KerfLook *
 wanted(KerfRole role)
 {
-    return &(current.theme != NULL ? current.theme : &own_colours)->looks[role];
+    return &kerf_style_theme()->looks[role];
 }
 
 /* What is behind plain text, as far as that is known. */

@@ -76,6 +76,8 @@ const KerfTheme *kerf_style_default_theme(void);
 /* These take effect in the next frame. The theme is copied. */
 void kerf_style_set_theme(const KerfTheme *theme);
 void kerf_style_set_depth(KerfDepth depth);
+
+const KerfTheme *kerf_style_theme(void);
 KerfDepth kerf_style_depth(void);
 
 /* The terminal's own background, from which a theme that paints none gets its tints. */

@@ -90,9 +90,8 @@ kerf_theme_role_name(KerfRole role)
     return role_names[role];
 }
 
-/* Names match in any letter case, and with _ for -. */
-static char *
-fold(const char *name)
+char *
+kerf_theme_fold(const char *name)
 {
     return g_strdelimit(g_strstrip(g_ascii_strdown(name, -1)), "_", '-');
 }
@@ -100,7 +99,7 @@ fold(const char *name)
 static int
 index_of(const char *name, const char *const *names)
 {
-    g_autofree char *folded = fold(name);
+    g_autofree char *folded = kerf_theme_fold(name);
     for (int i = 0; names[i] != NULL; i++)
         if (g_str_equal(folded, names[i]))
             return i;
@@ -124,7 +123,7 @@ scan(GHashTable *paths, char *folder)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *entry; listing != NULL && (entry = g_dir_read_name(listing)) != NULL;) {
-        g_autofree char *name = fold(entry);
+        g_autofree char *name = kerf_theme_fold(entry);
         if (name[0] == '.' || !g_str_has_suffix(name, SUFFIX) || !g_utf8_validate(name, -1, NULL))
             continue;
         g_hash_table_insert(paths, g_strndup(name, strlen(name) - strlen(SUFFIX)),
@@ -213,7 +212,7 @@ static gboolean
 read_chain(Chain *chain, const char *written, GError **error)
 {
     for (const File *heir = NULL; written != NULL; written = get_text(heir, "extends")) {
-        g_autofree char *name = fold(written);
+        g_autofree char *name = kerf_theme_fold(written);
         if (*name == '\0' || g_str_equal(name, KERF_DEFAULT_THEME))
             break;
         if (chain->count == LONGEST_CHAIN) {
@@ -267,7 +266,7 @@ fail_colour(GError **error, const char *owner, const char *word)
 static char *
 fold_value(const cJSON *entry)
 {
-    return cJSON_IsString(entry) ? fold(entry->valuestring) : kerf_json_print(entry);
+    return cJSON_IsString(entry) ? kerf_theme_fold(entry->valuestring) : kerf_json_print(entry);
 }
 
 static gboolean
@@ -278,7 +277,8 @@ read_palette(const File *file, GHashTable *palette, GError **error)
         KerfColour colour;
         if (!parse_colour(word, &colour))
             return fail_colour(error, entry->string, word);
-        g_hash_table_insert(palette, fold(entry->string), g_memdup2(&colour, sizeof colour));
+        g_hash_table_insert(palette, kerf_theme_fold(entry->string),
+                            g_memdup2(&colour, sizeof colour));
     }
     return TRUE;
 }

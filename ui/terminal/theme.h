@@ -6,6 +6,10 @@
 /* It has no file, and loading it reads none. */
 #define KERF_DEFAULT_THEME "terminal"
 
+/* Names match in any letter case, and with _ for -. This is the spelling that they are matched in.
+ */
+char *kerf_theme_fold(const char *name);
+
 /* The default, then the others by name, in lower case. Some may not load. */
 GStrv kerf_theme_names(void);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "terminal/alarm.h"
+#include "terminal/backdrop.h"
 #include "terminal/terminfo.h"
 
 #include <curses.h>
@@ -125,6 +126,15 @@ on_signal(int fd, G_GNUC_UNUSED GIOCondition condition, G_GNUC_UNUSED gpointer d
 }
 
 static void
+on_input(const KerfInput *input, G_GNUC_UNUSED gpointer data)
+{
+    /* The desktop may have gone from light to dark meanwhile. */
+    if (input->type == KERF_INPUT_FOCUS)
+        kerf_tty_ask_backdrop();
+    tty.handlers.input(input, tty.handlers.user_data);
+}
+
+static void
 on_silence(G_GNUC_UNUSED gpointer data)
 {
     kerf_decoder_flush(tty.decoder);
@@ -146,8 +156,9 @@ on_readable(int fd, G_GNUC_UNUSED GIOCondition condition, G_GNUC_UNUSED gpointer
     kerf_decoder_feed(tty.decoder, bytes, length);
     int patience = kerf_decoder_patience(tty.decoder);
     kerf_alarm_cancel(tty.silence);
-    if (patience >= 0)
-        kerf_alarm_set(tty.silence, g_get_monotonic_time() + patience * KERF_MS);
+    if (patience >= 0) /* A slow line may cut an answer anywhere, even after its Esc. */
+        kerf_alarm_set(tty.silence,
+                       g_get_monotonic_time() + MAX(patience, kerf_backdrop_patience()) * KERF_MS);
     else
         tty.handlers.stale(tty.handlers.user_data);
     return G_SOURCE_CONTINUE;
@@ -195,7 +206,8 @@ kerf_tty_open(const KerfTtyHandlers *handlers, GError **error)
     if (!start_curses(error))
         return FALSE;
     (void)atexit(restore_abruptly);
-    tty.decoder = kerf_decoder_new(handlers->input, handlers->user_data);
+    tty.decoder = kerf_decoder_new(on_input, NULL);
+    kerf_decoder_set_reply_func(tty.decoder, kerf_backdrop_take_reply);
     tty.silence = kerf_alarm_new(on_silence, NULL);
     tty.signal_watch = g_unix_fd_add(tty.signal_pipe[0], G_IO_IN, on_signal, NULL);
     take_over();
@@ -222,6 +234,7 @@ kerf_tty_suspend(void)
         return;
     g_clear_handle_id(&tty.input_watch, g_source_remove);
     send_codes(MOUSE_OFF MODES_OFF);
+    kerf_backdrop_settle(STDIN_FILENO);
     endwin();
     tty.active = FALSE;
 }
@@ -278,4 +291,12 @@ kerf_tty_send(const char *codes)
 {
     if (tty.active)
         send_codes(codes);
+}
+
+void
+kerf_tty_ask_backdrop(void)
+{
+    const char *question = tty.active ? kerf_backdrop_ask() : NULL;
+    if (question != NULL)
+        send_codes(question);
 }

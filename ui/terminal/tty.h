@@ -34,3 +34,6 @@ gboolean kerf_tty_get_mouse(void);
 
 /* For what ncurses has no call for, such as the clipboard. The caller makes `codes` safe. */
 void kerf_tty_send(const char *codes);
+
+/* Asks for the terminal's background, if the theme has a use for it. A frame follows the answer. */
+void kerf_tty_ask_backdrop(void);

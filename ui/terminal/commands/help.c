@@ -2,16 +2,27 @@
 #include "terminal/items/glossary.h"
 #include "terminal/panes/pager.h"
 
-static KerfItem *
-describe_scope(KerfScope scope)
+static void
+describe_scope(KerfTranscript *page, KerfScope scope, gboolean with_names)
 {
-    KerfItem *keys = kerf_glossary_new(kerf_scope_title(scope));
+    KerfItem *keys = kerf_transcript_add(page, kerf_glossary_new(kerf_scope_title(scope)));
     for (KerfAction action = KERF_ACTION_NONE + 1; action < KERF_N_ACTIONS; action++) {
         const KerfActionInfo *info = kerf_action_info(action);
-        if (info->scope == scope)
-            kerf_glossary_add(keys, info->keys, info->help);
+        gboolean has_keys = *info->keys != '\0';
+        if (info->scope == scope && (has_keys || with_names))
+            kerf_glossary_add_noted(keys, has_keys ? info->keys : "(no key)", info->help,
+                                    with_names ? info->name : NULL);
     }
-    return keys;
+}
+
+/* The most general first. */
+static void
+describe_keys(KerfTranscript *page, gboolean with_names)
+{
+    describe_scope(page, KERF_SCOPE_GLOBAL, with_names);
+    for (KerfScope scope = 0; scope < KERF_N_SCOPES; scope++)
+        if (scope != KERF_SCOPE_GLOBAL)
+            describe_scope(page, scope, with_names);
 }
 
 static void
@@ -20,14 +31,22 @@ run_help(KerfApp *app, G_GNUC_UNUSED const char *arguments)
     KerfTranscript *page = kerf_pager_open(app, "Help");
     KerfItem *list = kerf_transcript_add(page, kerf_glossary_new("Commands"));
     for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++) {
-        g_autofree char *typed = g_strconcat("/", command->name, NULL);
-        kerf_glossary_add(list, typed, command->help);
+        /* A NULL usage ends the list early. */
+        g_autofree char *typed = g_strconcat("/", command->name, " ", command->usage, NULL);
+        kerf_glossary_add(list, g_strchomp(typed), command->help);
     }
-    for (KerfScope scope = 0; scope < KERF_N_SCOPES; scope++)
-        kerf_transcript_add(page, describe_scope(scope));
+    describe_keys(page, FALSE);
+}
+
+static void
+run_shortcuts(KerfApp *app, G_GNUC_UNUSED const char *arguments)
+{
+    describe_keys(kerf_pager_open(app, "Shortcuts, and their names for the setting \"keys\""),
+                  TRUE);
 }
 
 const KerfSlashCommand kerf_commands_help[] = {
     { "help", "show commands and keys", .run = run_help },
-    { NULL },
+    { "shortcuts", "show keys, with the names to rebind them by", .run = run_shortcuts },
+    { 0 },
 };

@@ -5,3 +5,7 @@
 
 KerfItem *kerf_glossary_new(const char *heading);
 void kerf_glossary_add(KerfItem *item, const char *term, const char *meaning);
+
+/* With a short `note`, which may be NULL, in a dim column of its own. */
+void kerf_glossary_add_noted(KerfItem *item, const char *term, const char *meaning,
+                             const char *note);

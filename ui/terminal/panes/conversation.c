@@ -70,7 +70,8 @@ interrupt(Conversation *conversation, gboolean quit_offered)
         kerf_app_quit(app, 0);
     } else {
         conversation->quit_offered = TRUE;
-        kerf_app_flash(app, "Press Ctrl+C again to quit.");
+        g_autofree char *key = kerf_action_key_name(KERF_ACTION_INTERRUPT);
+        kerf_app_flash(app, "Press %s again to quit.", key);
     }
 }
 

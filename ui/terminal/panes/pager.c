@@ -15,7 +15,7 @@ draw(KerfView *view, KerfRect screen)
     Pager *pager = (Pager *)view;
     g_autoptr(KerfLine) hints = kerf_line_new();
     kerf_hint_add(hints, KERF_ACTION_CANCEL, "close");
-    kerf_hint_add_text(hints, "↑↓", "scroll");
+    kerf_hint_add_pair(hints, KERF_ACTION_PREVIOUS, KERF_ACTION_NEXT, "scroll");
     kerf_hint_add(hints, KERF_ACTION_PAGE_DOWN, "next page");
     kerf_transcript_draw(pager->content, kerf_page_draw(screen, pager->title, hints));
 }

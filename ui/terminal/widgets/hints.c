@@ -1,7 +1,5 @@
 #include "terminal/widgets/hints.h"
 
-#include <string.h>
-
 void
 kerf_hint_add_text(KerfLine *line, const char *key, const char *label)
 {
@@ -14,9 +12,26 @@ kerf_hint_add_text(KerfLine *line, const char *key, const char *label)
 void
 kerf_hint_add(KerfLine *line, KerfAction action, const char *label)
 {
-    const char *keys = kerf_action_info(action)->keys;
-    g_autofree char *first = g_strndup(keys, strcspn(keys, " "));
-    kerf_hint_add_text(line, first, label);
+    g_autofree char *first = kerf_action_key_name(action);
+    if (first != NULL)
+        kerf_hint_add_text(line, first, label);
+}
+
+void
+kerf_hint_add_pair(KerfLine *line, KerfAction back, KerfAction forth, const char *label)
+{
+    g_autofree char *first = kerf_action_key_name(back);
+    g_autofree char *second = kerf_action_key_name(forth);
+    if (first == NULL || second == NULL) {
+        kerf_hint_add(line, first != NULL ? back : forth, label);
+        return;
+    }
+    g_autofree char *both = g_strconcat(first, "/", second, NULL);
+    kerf_hint_add_text(line,
+                       g_str_equal(both, "Up/Down")      ? "↑↓"
+                       : g_str_equal(both, "Left/Right") ? "←→"
+                                                         : both,
+                       label);
 }
 
 const char *

@@ -6,8 +6,12 @@
 
 enum { KERF_SPINNER_MS = 100 };
 
-/* Adds the first key of `action` and `label`, set apart from what is on the line. */
+/* Adds the first key of `action` and `label`, set apart from what is on the line. Adds nothing
+ * if the user has left it without a key. */
 void kerf_hint_add(KerfLine *line, KerfAction action, const char *label);
+
+/* The same for two opposite actions, as in "↑↓ scroll" or "k/j scroll". */
+void kerf_hint_add_pair(KerfLine *line, KerfAction back, KerfAction forth, const char *label);
 
 /* The same for something that is not an action's key, such as a command. */
 void kerf_hint_add_text(KerfLine *line, const char *key, const char *label);
