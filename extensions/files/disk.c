@@ -236,6 +236,39 @@ files_change_write(const char *path, const GString *bytes, const char *expect)
     return change;
 }
 
+/* After a conflict, such as the user amending a change, the model does not know what the files
+ * hold. A record that no longer matches shows that by itself, but a file may have had none. */
+static void
+doubt_content(KerfCall *call, const char *path, const char *expect)
+{
+    g_autoptr(FilesStat) stat = path != NULL ? files_stat(call, path, TRUE, NULL) : NULL;
+    if (stat == NULL || stat->kind != FILES_FILE)
+        return;
+    g_autofree char *seen = files_seen_get(call, stat->resolved);
+    if (seen == NULL)
+        files_seen_set(call, stat->resolved, *expect != '\0' ? expect : "unread");
+}
+
+static cJSON *
+request_changes(KerfCall *call, cJSON *changes, GError **error)
+{
+    g_autoptr(cJSON) targets = cJSON_CreateArray();
+    KERF_JSON_FOREACH(change, changes)
+        cJSON_AddItemToArray(targets, kerf_json_pick(change, "path", "to", "expect", NULL));
+    g_autoptr(GError) fault = NULL;
+    cJSON *params = kerf_json_object("changes", changes, NULL);
+    cJSON *result = kerf_call_request(call, "changes.propose", params, &fault);
+    if (result != NULL)
+        return result;
+    KERF_JSON_FOREACH(target, fault->code == KERF_ERROR_CONFLICT ? targets : NULL) {
+        doubt_content(call, kerf_json_get_string(target, "path", NULL),
+                      kerf_json_get_string(target, "expect", ""));
+        doubt_content(call, kerf_json_get_string(target, "to", NULL), "");
+    }
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return NULL;
+}
+
 cJSON *
 files_propose(KerfCall *call, cJSON *changes, GError **error)
 {
@@ -244,8 +277,7 @@ files_propose(KerfCall *call, cJSON *changes, GError **error)
         changes = cJSON_CreateArray();
         cJSON_AddItemToArray(changes, only);
     }
-    cJSON *params = kerf_json_object("changes", changes, NULL);
-    g_autoptr(cJSON) result = kerf_call_request(call, "changes.propose", params, error);
+    g_autoptr(cJSON) result = request_changes(call, changes, error);
     if (result == NULL)
         return NULL;
     gint64 added = 0, removed = 0;

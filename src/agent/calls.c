@@ -28,15 +28,29 @@ parse_arguments(const char *text, GError **error)
     return NULL;
 }
 
+static const cJSON *
+main_argument(const KerfRegistry *registry, const char *name, const cJSON *arguments)
+{
+    const cJSON *tool = kerf_registry_tool(registry, name);
+    return kerf_json_get(arguments, kerf_json_get_string(tool, "subject", ""));
+}
+
+/* A call whose subject names a tool, beside that tool's `arguments`, stands for a call of it. */
 static cJSON *
 subject_of(const Call *call)
 {
-    const cJSON *tool = kerf_registry_tool(call->batch->registry, call->name);
-    const cJSON *value = kerf_json_get(call->arguments, kerf_json_get_string(tool, "subject", ""));
-    g_autofree char *printed =
-        value != NULL && !cJSON_IsString(value) ? kerf_json_print(value) : NULL;
-    const char *text = printed != NULL ? printed : cJSON_GetStringValue(value);
-    g_autofree char *line = kerf_text_headline(text != NULL ? text : "", SUBJECT_LENGTH);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const cJSON *arguments = call->arguments;
+    for (const char *name = call->name; name != NULL;
+         arguments = kerf_json_get(arguments, "arguments")) {
+        const cJSON *value = main_argument(call->batch->registry, name, arguments);
+        if (value == NULL)
+            break;
+        name = cJSON_GetStringValue(value);
+        g_autofree char *printed = name == NULL ? kerf_json_print(value) : NULL;
+        g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "", name ? name : printed);
+    }
+    g_autofree char *line = kerf_text_headline(text->str, SUBJECT_LENGTH);
     return kerf_json_string(line);
 }
 
@@ -72,6 +86,19 @@ bounded_text(const char *text)
     return kerf_json_printf("%.*s\n[Cut at %d characters.]", (int)kept, text, MAX_RESULT);
 }
 
+/* The tool was told that it failed, but what the user chose was written. Whatever the tool made of
+ * that, the model hears it. */
+static void
+report_revision(cJSON *result, const char *revision)
+{
+    const char *text = kerf_json_get_string(result, "text", "");
+    if (g_str_equal(text, revision))
+        kerf_json_set(result, "error", kerf_json_bool(FALSE));
+    else if (strstr(text, revision) == NULL)
+        kerf_json_set(result, "text", kerf_json_printf("%s\n\nThe tool said:\n%s", revision, text));
+    kerf_json_set(result, "summary", kerf_json_string("revised"));
+}
+
 static gpointer
 finish(gpointer data)
 {
@@ -83,6 +110,9 @@ finish(gpointer data)
     g_autoptr(cJSON) result = call->unfit == NULL ? kerf_registry_call(batch->registry, &ticket,
                                                                        call->name, call->arguments)
                                                   : NULL;
+    g_autofree char *revision = ticket.revision;
+    if (revision != NULL)
+        report_revision(result, revision);
 
     const char *text =
         call->unfit ? call->unfit->message : kerf_json_get_string(result, "text", "");

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "permission/revision.h"
 #include "permission/secrets.h"
 #include "workspace/diff.h"
 
@@ -12,7 +13,8 @@ struct KerfGate {
     KerfGateListener listener;
 
     GMutex lock;
-    GHashTable *readable; /* "call id, newline, path": a tool may look at one path several times */
+    GHashTable *readable;  /* "call id, newline, path": a tool may look at one path several times */
+    GHashTable *proposals; /* the changesets that await an answer, by call id; both borrowed */
 };
 
 KerfGate *
@@ -22,6 +24,7 @@ kerf_gate_new(KerfWorkspace *workspace, const char *session, KerfMode mode,
     KerfGate *gate = g_new(KerfGate, 1);
     *gate = (KerfGate){ workspace, g_strdup(session), mode, *listener,
                         .readable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+    gate->proposals = g_hash_table_new(g_str_hash, g_str_equal);
     g_mutex_init(&gate->lock);
     return gate;
 }
@@ -30,6 +33,7 @@ void
 kerf_gate_free(KerfGate *gate)
 {
     g_hash_table_unref(gate->readable);
+    g_hash_table_unref(gate->proposals);
     g_mutex_clear(&gate->lock);
     g_free(gate->session);
     g_free(gate);
@@ -64,15 +68,17 @@ deny_refused(const cJSON *answer, GError **error)
                      "not plain, ask.");
 }
 
-/* `why` is NULL when it is only the mode that asks. Takes `details`. */
-static gboolean
-ask(KerfGate *gate, KerfTicket *ticket, const char *kind, const char *question, const char *why,
-    cJSON *details, GError **error)
+/* Returns the answer if it is a yes. `why` is NULL when it is only the mode that asks. Takes
+ * `details`. */
+static cJSON *
+obtain_consent(KerfGate *gate, KerfTicket *ticket, const char *kind, const char *question,
+               const char *why, cJSON *details, GError **error)
 {
     g_autoptr(cJSON) approval = details;
     if (gate->listener.ask == NULL) {
         ticket->denied = TRUE;
-        return deny_unattended(why, error);
+        deny_unattended(why, error);
+        return NULL;
     }
 
     kerf_json_set(approval, "kind", kerf_json_string(kind));
@@ -80,12 +86,23 @@ ask(KerfGate *gate, KerfTicket *ticket, const char *kind, const char *question, 
     kerf_json_set(approval, "why", kerf_json_string(why));
     g_autoptr(cJSON) answer =
         gate->listener.ask(ticket, g_steal_pointer(&approval), gate->listener.data);
-    if (answer == NULL)
-        return kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user; nothing was done.");
     if (kerf_json_get_bool(answer, "allow", FALSE))
-        return TRUE;
+        return g_steal_pointer(&answer);
+    if (answer == NULL) {
+        kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user; nothing was done.");
+        return NULL;
+    }
     ticket->denied = TRUE;
-    return deny_refused(answer, error);
+    deny_refused(answer, error);
+    return NULL;
+}
+
+static gboolean
+ask(KerfGate *gate, KerfTicket *ticket, const char *kind, const char *question, const char *why,
+    cJSON *details, GError **error)
+{
+    g_autoptr(cJSON) answer = obtain_consent(gate, ticket, kind, question, why, details, error);
+    return answer != NULL;
 }
 
 static gboolean
@@ -166,38 +183,88 @@ kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **er
     return g_steal_pointer(&info);
 }
 
-static gboolean
-allow_changes(KerfGate *gate, KerfTicket *ticket, const GPtrArray *changes, const cJSON *files,
-              GError **error)
+/* Returns the yes, which is empty if none was needed. */
+static cJSON *
+allow_changes(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+              const cJSON *files, GError **error)
 {
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     g_autofree char *why = NULL;
     for (guint i = 0; why == NULL && i < changes->len; i++)
         why = why_write_guarded(gate, changes->pdata[i]);
     if (why == NULL && !mode_asks(gate, ticket))
-        return TRUE;
+        return cJSON_CreateObject();
 
     int count = cJSON_GetArraySize(files);
     g_autofree char *question = count == 1 ? g_strdup("Apply this change?")
                                            : g_strdup_printf("Apply these %d changes?", count);
-    return ask(gate, ticket, "changes", question, why,
-               kerf_json_object("files", kerf_json_copy(files), NULL), error);
+    g_mutex_lock(&gate->lock);
+    g_hash_table_replace(gate->proposals, (gpointer)ticket->call_id, (gpointer)changeset);
+    g_mutex_unlock(&gate->lock);
+    cJSON *answer = obtain_consent(gate, ticket, "changes", question, why,
+                                   kerf_json_object("files", kerf_json_copy(files), NULL), error);
+    g_mutex_lock(&gate->lock);
+    g_hash_table_remove(gate->proposals, ticket->call_id);
+    g_mutex_unlock(&gate->lock);
+    return answer;
+}
+
+KerfChangeset *
+kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->lock);
+    const KerfChangeset *changeset = g_hash_table_lookup(gate->proposals, call_id);
+    if (changeset != NULL)
+        return kerf_changeset_copy(changeset);
+    kerf_fail(error, KERF_ERROR_NOT_FOUND, "No change of that call awaits an answer.");
+    return NULL;
+}
+
+static gboolean
+write_changes(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changeset,
+              const cJSON *files, GError **error)
+{
+    if (!gate->workspace->ops->apply(gate->workspace, changeset, gate->session, error))
+        return FALSE;
+    gate->listener.applied(ticket, files, gate->listener.data);
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    for (guint i = 0; i < changes->len; i++)
+        gate->listener.touched(((KerfChange *)changes->pdata[i])->path, gate->listener.data);
+    return TRUE;
+}
+
+/* Always sets `error`, since the tool has not had its way. */
+static void
+write_revision(KerfGate *gate, KerfTicket *ticket, const KerfRevision *revision,
+               const cJSON *answer, GError **error)
+{
+    g_autoptr(cJSON) files = kerf_diff_changeset(gate->workspace, revision->changeset);
+    if (kerf_json_first(files) == NULL) {
+        ticket->denied = TRUE;
+        deny_refused(answer, error);
+    } else if (write_changes(gate, ticket, revision->changeset, files, error)) {
+        g_autofree char *earlier = ticket->revision;
+        ticket->revision = earlier != NULL ? g_strconcat(earlier, "\n\n", revision->report, NULL)
+                                           : g_strdup(revision->report);
+        kerf_fail(error, KERF_ERROR_CONFLICT, "%s", revision->report);
+    }
 }
 
 cJSON *
 kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset, GError **error)
 {
-    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     g_autoptr(cJSON) files = kerf_diff_changeset(gate->workspace, changeset);
-    if (changes->len == 0)
+    if (kerf_json_first(files) == NULL)
         return g_steal_pointer(&files);
-    if (!allow_changes(gate, ticket, changes, files, error) ||
-        !gate->workspace->ops->apply(gate->workspace, changeset, gate->session, error))
+    g_autoptr(cJSON) answer = allow_changes(gate, ticket, changeset, files, error);
+    g_auto(KerfRevision) revision = { 0 };
+    if (answer == NULL || !kerf_revision_read(&revision, gate->workspace, changeset, answer, error))
         return NULL;
-
-    gate->listener.applied(ticket, files, gate->listener.data);
-    for (guint i = 0; i < changes->len; i++)
-        gate->listener.touched(((KerfChange *)changes->pdata[i])->path, gate->listener.data);
-    return g_steal_pointer(&files);
+    if (revision.changeset != NULL) {
+        write_revision(gate, ticket, &revision, answer, error);
+        return NULL;
+    }
+    return write_changes(gate, ticket, changeset, files, error) ? g_steal_pointer(&files) : NULL;
 }
 
 static gboolean

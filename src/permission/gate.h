@@ -14,6 +14,7 @@ typedef struct {
     gboolean unproven; /* it was read from a session file, so it is asked about in any mode */
     gboolean by_user;  /* the user typed it, so the mode does not ask */
     gboolean denied;   /* set by the gate */
+    char *revision;    /* set by the gate, for the model, if the user changed what was written */
 } KerfTicket;
 
 /* Called on the tool's thread. JSON is as in docs/session.md. */
@@ -40,9 +41,14 @@ KerfWorkspace *kerf_gate_workspace(KerfGate *gate);
 /* Resolves `path`, and returns what is there if it may be read. */
 KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **error);
 
-/* Returns the diffs of what was written. */
+/* Returns the diffs of what was written. If the user had something else written, it fails with a
+ * KERF_ERROR_CONFLICT that says what, so that no tool goes on to act as if it had its way. The same
+ * words are added to the ticket's `revision`, which the ticket's owner frees. */
 cJSON *kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
                        GError **error);
+
+/* A copy of the changes that this call is waiting to have approved. */
+KerfChangeset *kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error);
 
 /* `text` is the command as the user should see it. A read-only command is not asked about. */
 gboolean kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text,

@@ -1,5 +1,48 @@
+/* queries_review.c: what a front end needs to let the user amend a change that awaits approval. */
+#include "permission/revision.h"
 #include "session/query.h"
+#include "workspace/diff.h"
+
+static KerfChangeset *
+proposal_of(const KerfQuery *query, GError **error)
+{
+    return kerf_gate_proposal(query->parts->gate,
+                              kerf_json_get_string(query->members, "call_id", ""), error);
+}
+
+static cJSON *
+proposed_file(const KerfQuery *query, GError **error)
+{
+    g_autoptr(KerfChangeset) proposal = proposal_of(query, error);
+    if (proposal == NULL)
+        return NULL;
+    const KerfChange *change =
+        kerf_revision_find(kerf_gate_workspace(query->parts->gate), proposal,
+                           kerf_json_get_string(query->members, "path", ""), error);
+    if (change == NULL)
+        return NULL;
+    gsize size;
+    const guchar *bytes = g_bytes_get_data(change->after.bytes, &size);
+    g_autofree char *base64 = g_base64_encode(bytes, size);
+    return kerf_json_object("base64", kerf_json_string(base64), NULL);
+}
+
+static cJSON *
+amended_diff(const KerfQuery *query, GError **error)
+{
+    const KerfWorkspace *workspace = kerf_gate_workspace(query->parts->gate);
+    g_autoptr(KerfChangeset) proposal = proposal_of(query, error);
+    if (proposal == NULL)
+        return NULL;
+    g_autoptr(KerfChangeset) amended =
+        kerf_revision_amend(workspace, proposal, kerf_json_get(query->members, "amend"), error);
+    if (amended == NULL)
+        return NULL;
+    return kerf_json_object("files", kerf_diff_changeset(workspace, amended), NULL);
+}
 
 const KerfQueryKind kerf_queries_review[] = {
-    { NULL },
+    { "proposed_file", proposed_file },
+    { "amended_diff", amended_diff },
+    { NULL, NULL },
 };

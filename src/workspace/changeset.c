@@ -89,6 +89,20 @@ kerf_changeset_free(KerfChangeset *changeset)
     g_free(changeset);
 }
 
+KerfChangeset *
+kerf_changeset_copy(const KerfChangeset *changeset)
+{
+    KerfChangeset *copy = kerf_changeset_new();
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    for (guint i = 0; i < changes->len; i++) {
+        const KerfChange *change = changes->pdata[i];
+        KerfChange *twin = kerf_changeset_add(copy, change->path, &change->before);
+        kerf_image_copy(&twin->after, &change->after);
+        twin->moved_from = g_strdup(change->moved_from);
+    }
+    return copy;
+}
+
 KerfChange *
 kerf_changeset_add(KerfChangeset *changeset, const char *path, const KerfImage *before)
 {

@@ -45,6 +45,9 @@ typedef struct KerfChangeset KerfChangeset;
 KerfChangeset *kerf_changeset_new(void);
 void kerf_changeset_free(KerfChangeset *changeset);
 
+/* Of the changes that change something. Their bytes are shared. */
+KerfChangeset *kerf_changeset_copy(const KerfChangeset *changeset);
+
 /* Adds a path that is not in it yet, unchanged so far. Changes belong to their changeset. */
 KerfChange *kerf_changeset_add(KerfChangeset *changeset, const char *path, const KerfImage *before);
 KerfChange *kerf_changeset_find(const KerfChangeset *changeset, const char *path);

@@ -161,47 +161,64 @@ implied_paths(const KerfChangeset *changeset, const GPtrArray *changes)
     return implied;
 }
 
-cJSON *
-kerf_diff_changeset(const KerfWorkspace *workspace, const KerfChangeset *changeset)
+GArray *
+kerf_diff_entries(const KerfChangeset *changeset)
 {
+    static const KerfImage nothing = { 0 };
     g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     g_autoptr(GHashTable) implied = implied_paths(changeset, changes);
-    Budget budget = { MAX_SHOWN_BYTES, MAX_SHOWN_LINES };
-    const KerfImage nothing = { 0 };
-    cJSON *files = cJSON_CreateArray();
-
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(KerfDiffEntry));
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
         if (g_hash_table_contains(implied, change))
             continue;
-        const char *name = kerf_workspace_relative(workspace, change->path);
         const KerfChange *source = rename_source(changeset, change);
         const KerfImage *before = source != NULL ? &source->before : &change->before;
         if (before->kind != change->after.kind && before->kind != KERF_KIND_NONE &&
             change->after.kind != KERF_KIND_NONE) {
-            cJSON_AddItemToArray(files, diff_within(name, before, &nothing, &budget));
+            g_array_append_vals(entries, &(KerfDiffEntry){ change, NULL, before, &nothing }, 1);
             before = &nothing;
         }
+        g_array_append_vals(entries, &(KerfDiffEntry){ change, source, before, &change->after }, 1);
+    }
+    return entries;
+}
 
-        cJSON *diff = diff_within(name, before, &change->after, &budget);
-        if (source != NULL) {
+cJSON *
+kerf_diff_changeset(const KerfWorkspace *workspace, const KerfChangeset *changeset)
+{
+    g_autoptr(GArray) entries = kerf_diff_entries(changeset);
+    Budget budget = { MAX_SHOWN_BYTES, MAX_SHOWN_LINES };
+    cJSON *files = cJSON_CreateArray();
+    for (guint i = 0; i < entries->len; i++) {
+        const KerfDiffEntry *entry = &g_array_index(entries, KerfDiffEntry, i);
+        cJSON *diff = diff_within(kerf_workspace_relative(workspace, entry->change->path),
+                                  entry->before, entry->after, &budget);
+        if (entry->source != NULL) {
             kerf_json_set(diff, "status", kerf_json_string("renamed"));
             kerf_json_set(diff, "from",
-                          path_json(kerf_workspace_relative(workspace, source->path)));
+                          path_json(kerf_workspace_relative(workspace, entry->source->path)));
         }
         cJSON_AddItemToArray(files, diff);
     }
     return files;
 }
 
-static void
-print_hunk(GString *text, const cJSON *hunk)
+void
+kerf_diff_count_lines(const cJSON *hunk, int *old_count, int *new_count)
 {
-    int old_count = 0, new_count = 0;
+    *old_count = *new_count = 0;
     KERF_JSON_FOREACH(line, kerf_json_get(hunk, "lines")) {
-        old_count += line->valuestring[0] == ' ' || line->valuestring[0] == '-';
-        new_count += line->valuestring[0] == ' ' || line->valuestring[0] == '+';
+        *old_count += line->valuestring[0] == ' ' || line->valuestring[0] == '-';
+        *new_count += line->valuestring[0] == ' ' || line->valuestring[0] == '+';
     }
+}
+
+void
+kerf_diff_print_hunk(GString *text, const cJSON *hunk)
+{
+    int old_count, new_count;
+    kerf_diff_count_lines(hunk, &old_count, &new_count);
     g_string_append_printf(text, "@@ -%d,%d +%d,%d @@\n",
                            (int)kerf_json_get_int(hunk, "old_start", 0), old_count,
                            (int)kerf_json_get_int(hunk, "new_start", 0), new_count);
@@ -221,6 +238,6 @@ kerf_diff_print(const cJSON *diff, const char *old_name, const char *new_name)
     if (hunks->child != NULL)
         g_string_printf(text, "--- %s\n+++ %s\n", old_name, new_name);
     KERF_JSON_FOREACH(hunk, hunks)
-        print_hunk(text, hunk);
+        kerf_diff_print_hunk(text, hunk);
     return g_string_free(text, FALSE);
 }

@@ -6,8 +6,23 @@
 
 cJSON *kerf_diff_images(const char *name, const KerfImage *before, const KerfImage *after);
 
-/* One diff for each file, link and empty folder. */
+/* What one diff of a changeset stands for. A path that changes its kind has two. */
+typedef struct {
+    const KerfChange *change;
+    const KerfChange *source; /* what it is renamed from, or NULL */
+    const KerfImage *before, *after;
+} KerfDiffEntry;
+
+/* One KerfDiffEntry for each file, link and empty folder. They borrow from `changeset`. */
+GArray *kerf_diff_entries(const KerfChangeset *changeset);
+
+/* One diff for each of those. */
 cJSON *kerf_diff_changeset(const KerfWorkspace *workspace, const KerfChangeset *changeset);
+
+/* How many lines of the old and of the new file one of a diff's hunks covers. */
+void kerf_diff_count_lines(const cJSON *hunk, int *old_count, int *new_count);
+
+void kerf_diff_print_hunk(GString *text, const cJSON *hunk);
 
 /* One diff as unified text; empty if nothing changed. */
 char *kerf_diff_print(const cJSON *diff, const char *old_name, const char *new_name);

@@ -20,6 +20,7 @@ def test_a_model_discovers_a_tool_and_calls_it(kerf, model):
     described, moved = model.results()
     assert '"required":["path","to"]' in described and moved == "Moved a to b."
     assert kerf.read("b") == b"1"
+    assert run.events("tool_start")[-1]["subject"] == "move_file a"
     result = run.events("tool_result")[-1]
     assert (result["summary"], result["data"]) == ("to b", {"path": "a", "to": "b"})
 
