@@ -55,3 +55,13 @@ kerf_capture(KerfWorkspace *workspace, const char *const *argv, gsize limit,
     return kerf_capture_helper(workspace, &(KerfHelper){ argv, .limit = limit }, cancellable,
                                error);
 }
+
+GPtrArray *
+kerf_capture_records(const GString *output)
+{
+    GPtrArray *records = g_ptr_array_new();
+    char *end = output->str + output->len;
+    for (char *at = output->str, *stop; (stop = memchr(at, '\0', end - at)) != NULL; at = stop + 1)
+        g_ptr_array_add(records, at);
+    return records;
+}

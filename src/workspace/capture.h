@@ -8,6 +8,9 @@
 GString *kerf_capture(KerfWorkspace *workspace, const char *const *argv, gsize limit,
                       GCancellable *cancellable, GError **error);
 
+/* The NUL-ended records of `output`, borrowed from it. One that was cut short is left out. */
+GPtrArray *kerf_capture_records(const GString *output);
+
 typedef struct {
     const char *const *argv;
     const char *const *env; /* as in runner.h */

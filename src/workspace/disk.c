@@ -127,21 +127,51 @@ compare_names(gconstpointer a, gconstpointer b)
     return strcmp((*(KerfFileInfo *const *)a)->path, (*(KerfFileInfo *const *)b)->path);
 }
 
-GPtrArray *
-kerf_disk_list(const char *path, GError **error)
+static DIR *
+open_folder(const char *path, GError **error)
 {
     int fd = kerf_disk_open(path, O_RDONLY | O_DIRECTORY);
     DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
-    if (folder == NULL) {
+    if (folder == NULL)
         kerf_fail_errno(error, "Cannot list %s", path);
-        return NULL;
+    return folder;
+}
+
+static gboolean
+is_child(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+gboolean
+kerf_disk_scan(const char *path, KerfEntryFunc visit, gpointer data, GError **error)
+{
+    DIR *folder = open_folder(path, error);
+    if (folder == NULL)
+        return FALSE;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        struct stat status = { .st_mode = DTTOIF(entry->d_type) };
+        if (is_child(entry) &&
+            (entry->d_type != DT_UNKNOWN ||
+             fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0))
+            visit(entry->d_name, kind_of(status.st_mode), data);
     }
+    closedir(folder);
+    return TRUE;
+}
+
+GPtrArray *
+kerf_disk_list(const char *path, GError **error)
+{
+    DIR *folder = open_folder(path, error);
+    if (folder == NULL)
+        return NULL;
 
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_file_info_free);
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         struct stat status;
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-            fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+        if (is_child(entry) &&
+            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
             g_ptr_array_add(entries, new_info(entry->d_name, &status));
     }
     closedir(folder);

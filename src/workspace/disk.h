@@ -8,6 +8,7 @@ int kerf_disk_open(const char *path, int flags);
 
 KerfFileInfo *kerf_disk_stat(const char *root, const char *path, gboolean follow, GError **error);
 GPtrArray *kerf_disk_list(const char *path, GError **error);
+gboolean kerf_disk_scan(const char *path, KerfEntryFunc visit, gpointer data, GError **error);
 gboolean kerf_disk_read(const char *path, gint64 offset, KerfBytesFunc sink, gpointer data,
                         GCancellable *cancellable, GError **error);
 gboolean kerf_disk_snapshot(const char *path, KerfImage *image, GError **error);

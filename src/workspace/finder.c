@@ -64,9 +64,9 @@ list_paths(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
 
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) folders = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *end = output->str + output->len;
-    for (const char *at = output->str; at + strlen(at) < end; at += strlen(at) + 1) {
-        char *path = kerf_text_visible(at, "");
+    g_autoptr(GPtrArray) records = kerf_capture_records(output);
+    for (guint i = 0; i < records->len; i++) {
+        char *path = kerf_text_visible(records->pdata[i], "");
         g_ptr_array_add(paths, path);
         add_folders_of(path, paths, folders);
     }

@@ -31,6 +31,13 @@ local_list(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, GError **er
 }
 
 static gboolean
+local_scan(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, KerfEntryFunc visit,
+           gpointer data, GError **error)
+{
+    return kerf_disk_scan(path, visit, data, error);
+}
+
+static gboolean
 local_read(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, gint64 offset,
            KerfBytesFunc sink, gpointer data, GCancellable *cancellable, GError **error)
 {
@@ -113,6 +120,7 @@ local_free(KerfWorkspace *workspace)
 static const KerfWorkspaceOps local_ops = {
     .stat = local_stat,
     .list = local_list,
+    .scan = local_scan,
     .read = local_read,
     .snapshot = local_snapshot,
     .committed = local_committed,

@@ -16,6 +16,8 @@ typedef struct {
 void kerf_file_info_free(KerfFileInfo *info);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfFileInfo, kerf_file_info_free)
 
+typedef void (*KerfEntryFunc)(const char *name, KerfKind kind, gpointer data);
+
 typedef struct KerfWorkspace KerfWorkspace;
 
 /* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
@@ -27,6 +29,10 @@ typedef struct {
 
     /* KerfFileInfo, sorted by name. */
     GPtrArray *(*list)(KerfWorkspace *workspace, const char *path, GError **error);
+
+    /* Only names and kinds, in no order, which is several times quicker. */
+    gboolean (*scan)(KerfWorkspace *workspace, const char *path, KerfEntryFunc visit, gpointer data,
+                     GError **error);
 
     gboolean (*read)(KerfWorkspace *workspace, const char *path, gint64 offset, KerfBytesFunc sink,
                      gpointer data, GCancellable *cancellable, GError **error);
