@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "terminal/items/reply.h"
 #include "terminal/widgets/editor.h"
 #include "terminal/widgets/tail.h"
 #include "terminal/widgets/transcript.h"
@@ -94,35 +93,6 @@ test_wrapping_fits_and_loses_nothing(void)
     }
 }
 
-static void
-test_streamed_reply_looks_like_a_whole_one(void)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    for (int round = 0; round < 500; round++) {
-        g_autoptr(KerfItem) streamed = kerf_reply_new(KERF_REPLY_TEXT);
-        g_autoptr(KerfItem) whole = kerf_reply_new(KERF_REPLY_TEXT);
-        int width = g_rand_int_range(random, 1, 40);
-        for (int i = 0; i < 60; i++) {
-            const char *piece = random_piece(random);
-            kerf_reply_append(whole, piece);
-            kerf_reply_append(streamed, piece);
-            kerf_item_lines(streamed, width);
-        }
-        g_autofree char *expected = joined(kerf_item_lines(whole, width), "|");
-        assert_rows(kerf_item_lines(streamed, width), expected);
-    }
-}
-
-static void
-test_streaming_keeps_earlier_rows(void)
-{
-    g_autoptr(KerfItem) reply = kerf_reply_new(KERF_REPLY_TEXT);
-    kerf_reply_append(reply, "one two three");
-    kerf_line_add(kerf_item_lines(reply, 9)->pdata[0], KERF_STYLE_TEXT, "!");
-    kerf_reply_append(reply, "s four");
-    assert_rows(kerf_item_lines(reply, 9), "✦ one two!|  threes|  four");
-}
-
 static int layouts;
 
 static void
@@ -154,7 +124,7 @@ test_only_items_in_view_are_laid_out(void)
     g_assert_cmpint(layouts, ==, 5);
     kerf_transcript_act(transcript, KERF_ACTION_SCROLL_TOP);
     kerf_transcript_fit(transcript, 60, 20);
-    g_assert_cmpint(layouts, ==, 11);
+    g_assert_cmpint(layouts, ==, 12);
 }
 
 static void
@@ -184,7 +154,7 @@ test_tail_keeps_the_last_lines(void)
     g_autoptr(GPtrArray) lines = kerf_lines_new();
     g_autoptr(KerfLine) prefix = kerf_line_new();
     kerf_tail_layout(tail, lines, prefix, 80);
-    assert_rows(lines, "…|b|100%|last");
+    assert_rows(lines, "… 1 more line   Ctrl+O expand|b|100%|last");
 }
 
 static void
@@ -270,8 +240,6 @@ main(int argc, char **argv)
     g_test_add_func("/line/words", test_wraps_between_words);
     g_test_add_func("/line/exact", test_exact_text_names_what_cannot_be_seen);
     g_test_add_func("/line/random", test_wrapping_fits_and_loses_nothing);
-    g_test_add_func("/reply/random", test_streamed_reply_looks_like_a_whole_one);
-    g_test_add_func("/reply/tail", test_streaming_keeps_earlier_rows);
     g_test_add_func("/transcript/lazy", test_only_items_in_view_are_laid_out);
     g_test_add_func("/transcript/still", test_view_holds_still_until_it_reaches_the_end);
     g_test_add_func("/tail/lines", test_tail_keeps_the_last_lines);

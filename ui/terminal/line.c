@@ -150,6 +150,39 @@ kerf_line_append(KerfLine *line, const KerfLine *more)
     append_slice(line, more, 0, more->text->len, &(guint){ 0 });
 }
 
+/* Gives `line` the text of `fresh`, which it frees. */
+static void
+replace_text(KerfLine *line, KerfLine *fresh)
+{
+    KerfLine old = *line;
+    *line = *fresh;
+    line->fill = old.fill;
+    line->lead = old.lead;
+    *fresh = old;
+    kerf_line_free(fresh);
+}
+
+void
+kerf_line_prepend(KerfLine *line, const KerfLine *prefix)
+{
+    KerfLine *both = kerf_line_new();
+    kerf_line_append(both, prefix);
+    kerf_line_append(both, line);
+    replace_text(line, both);
+    line->lead += prefix->text->len;
+}
+
+void
+kerf_line_restyle(KerfLine *line, gsize start, gsize end, KerfStyle style)
+{
+    KerfLine *fresh = kerf_line_new();
+    guint span = 0;
+    append_slice(fresh, line, 0, start, &span);
+    add_safe(fresh, style, line->text->str + start, end - start);
+    append_slice(fresh, line, end, line->text->len, &span);
+    replace_text(line, fresh);
+}
+
 void
 kerf_line_pad(KerfLine *line, int width)
 {
@@ -169,6 +202,7 @@ kerf_line_clip(KerfLine *line, int width)
     g_array_set_size(line->spans, last + 1);
     span_at(line, last)->end = length;
     g_string_truncate(line->text, length);
+    line->lead = MIN(line->lead, length);
     line->width = kerf_cells_count(line->text->str, length);
     if (width > 0)
         kerf_line_add(line, span_at(line, last)->style, "…");
@@ -188,6 +222,13 @@ kerf_lines_add(GPtrArray *lines, KerfStyle style, const char *text)
     return line;
 }
 
+void
+kerf_lines_indent(GPtrArray *lines, guint from, const KerfLine *first, const KerfLine *rest)
+{
+    for (guint i = from; i < lines->len; i++)
+        kerf_line_prepend(lines->pdata[i], i == from ? first : rest);
+}
+
 static void
 wrap_line(GPtrArray *lines, const KerfLine *line, KerfFlow flow, gboolean first)
 {
@@ -202,6 +243,7 @@ wrap_line(GPtrArray *lines, const KerfLine *line, KerfFlow flow, gboolean first)
             kerf_line_append(row, prefix);
         else if (flow.first != NULL)
             kerf_line_pad(row, flow.first->width);
+        row->lead = row->text->len;
         gsize next = start + kerf_cells_row(text + start, line->text->len - start,
                                             flow.width - row->width, flow.wrap);
         gsize end = next;

@@ -16,6 +16,7 @@ typedef struct {
     GArray *spans;
     int width;
     KerfStyle fill; /* of the cells after the text */
+    gsize lead;     /* the bytes of margin and marks before its own text, which a search skips */
 } KerfLine;
 
 KerfLine *kerf_line_new(void);
@@ -33,6 +34,12 @@ void kerf_line_add_exact(KerfLine *line, KerfStyle style, const char *text, gsiz
 
 void kerf_line_append(KerfLine *line, const KerfLine *more);
 
+/* Puts `prefix` before it, as a part of its lead. */
+void kerf_line_prepend(KerfLine *line, const KerfLine *prefix);
+
+/* Gives the bytes from `start` to `end` another style. */
+void kerf_line_restyle(KerfLine *line, gsize start, gsize end, KerfStyle style);
+
 /* Adds spaces until it is `width` cells wide. */
 void kerf_line_pad(KerfLine *line, int width);
 
@@ -44,6 +51,9 @@ GPtrArray *kerf_lines_new(void);
 
 /* Adds a line holding `text`, and returns it to be added to. */
 KerfLine *kerf_lines_add(GPtrArray *lines, KerfStyle style, const char *text);
+
+/* Prepends `first` to the row at index `from`, and `rest` to those after it. */
+void kerf_lines_indent(GPtrArray *lines, guint from, const KerfLine *first, const KerfLine *rest);
 
 /* How to make rows of a long line. */
 typedef struct {

@@ -62,6 +62,12 @@ class Screen:
         self.wait_for(ready)
         return self
 
+    def watch(self, other):
+        """Attaches to another screen's tmux, and so gets what that sends to a real terminal."""
+        self._open_window(80, 24)
+        self.send(f"TMUX= TERM=xterm-256color tmux -u -S {other._files / 'socket'} attach")
+        self.wait_for("sandbox:")
+
     @property
     def pid(self):
         return int((self._files / "pid").read_text())
@@ -74,8 +80,11 @@ class Screen:
         self._paste(text, "-p")
 
     def _paste(self, text, flag):
-        self.tmux("load-buffer", "-", stdin=text.encode() if isinstance(text, str) else text)
-        self.tmux("paste-buffer", "-d", flag)
+        named = ["-b", "typed"]  # kerf makes buffers too, when it copies.
+        self.tmux(
+            "load-buffer", *named, "-", stdin=text.encode() if isinstance(text, str) else text
+        )
+        self.tmux("paste-buffer", *named, "-d", flag)
 
     def press(self, *keys):
         """Keys by tmux's names: Enter, Escape, C-c, M-b, PPage."""

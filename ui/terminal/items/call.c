@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "terminal/widgets/diff.h"
+#include "terminal/widgets/slices.h"
 #include "terminal/widgets/tail.h"
 
 #include <string.h>
@@ -12,6 +13,8 @@ enum {
     OUTPUT_ROWS = 6,
     FAILURE_ROWS = 4,
     FAILURE_CHARACTERS = 1000,
+    FEWEST_FOLDED = 3,
+    MOST_FOLDED = 100, /* bounds the hidden rows that a frame steps over */
     APPLIED_DIFF_ROWS = 24,
     SHORTEST_SUBJECT = 12,
     NOTICEABLE_MS = 500,
@@ -19,14 +22,18 @@ enum {
 
 typedef enum { RUNNING, DONE, FAILED, DENIED, ABANDONED } State;
 
-typedef struct {
+typedef struct Call {
     KerfItem item;
     State state;
-    char *name, *subject, *summary, *failure;
+    char *name, *subject, *summary, *result;
     gint64 duration_ms;
     KerfTail *output; /* NULL until there is some */
     cJSON *changed;
     const cJSON *approval;
+    char *searched; /* what its own rows are made of, once a search has asked */
+
+    struct Call *first_read; /* of the reads in a row that this is one of, or NULL */
+    GPtrArray *reads;        /* all of those, in the first */
 } Call;
 
 static const struct {
@@ -126,19 +133,69 @@ add_failure(Call *call, const KerfLine *bar)
 {
     GPtrArray *lines = call->item.lines;
     guint limit = lines->len + FAILURE_ROWS;
-    kerf_lines_wrap_text(lines, KERF_STYLE_DETAIL, call->failure,
+    g_autofree char *start =
+        g_strndup(call->result,
+                  kerf_text_prefix_length(call->result, strlen(call->result), FAILURE_CHARACTERS));
+    kerf_lines_wrap_text(lines, KERF_STYLE_DETAIL, start,
                          (KerfFlow){ call->item.width, KERF_WRAP_WORDS, bar, bar });
     if (lines->len > limit + 1) {
         g_ptr_array_set_size(lines, (int)limit);
-        kerf_line_append(kerf_lines_add(lines, KERF_STYLE_TEXT, ""), bar);
-        kerf_line_add(lines->pdata[limit], KERF_STYLE_DETAIL, "…");
+        kerf_line_prepend(kerf_lines_add(lines, KERF_STYLE_DETAIL, "…"), bar);
     }
+}
+
+static void
+add_reads(Call *first)
+{
+    State state = DONE;
+    g_autoptr(KerfLine) subjects = kerf_line_new();
+    for (guint i = 0; i < first->reads->len; i++) {
+        const Call *read = first->reads->pdata[i];
+        state = read->state == RUNNING ? RUNNING : state;
+        if (subjects->width < first->item.width)
+            kerf_line_printf(subjects, KERF_STYLE_DETAIL, "%s%s", i > 0 ? ", " : "  ",
+                             *read->subject != '\0' ? read->subject : read->name);
+    }
+    KerfLine *row = kerf_lines_add(first->item.lines, marks[state].style, marks[state].mark);
+    kerf_line_printf(row, KERF_STYLE_HEADING, "%u reads", first->reads->len);
+    kerf_line_append(row, subjects);
+    kerf_line_clip(row, first->item.width);
+}
+
+/* Returns whether the row for all the reads stands for this one. */
+static gboolean
+fold_into_reads(Call *call)
+{
+    if (call->item.detail != KERF_DETAIL_COMPACT || call->first_read == NULL ||
+        call->first_read->reads->len < FEWEST_FOLDED)
+        return FALSE;
+    if (call->first_read == call)
+        add_reads(call);
+    return call->approval == NULL && (call->state == RUNNING || call->state == DONE);
+}
+
+static KerfLine *
+new_bar(void)
+{
+    return kerf_line_of(KERF_STYLE_BORDER, "  │ ");
+}
+
+static void
+add_glimpse(Call *call)
+{
+    g_autoptr(KerfLine) bar = new_bar();
+    if (call->output != NULL)
+        kerf_tail_layout(call->output, call->item.lines, bar, call->item.width);
+    else if (call->state != DONE && call->result != NULL)
+        add_failure(call, bar);
 }
 
 static void
 layout(KerfItem *item)
 {
     Call *call = (Call *)item;
+    if (fold_into_reads(call))
+        return;
     KerfDiffLayout diff = { .width = item->width, .indent = INDENT };
     diff.subject = add_row(call) ? call->subject : NULL;
     if (call->approval != NULL) {
@@ -146,13 +203,68 @@ layout(KerfItem *item)
         kerf_diff_layout(item->lines, kerf_json_get(call->approval, "files"), diff);
         return;
     }
-    g_autoptr(KerfLine) bar = kerf_line_of(KERF_STYLE_BORDER, "  │ ");
-    if (call->output != NULL)
-        kerf_tail_layout(call->output, item->lines, bar, item->width);
-    else if (call->failure != NULL)
-        add_failure(call, bar);
-    diff.max_rows = APPLIED_DIFF_ROWS;
+    if (item->detail == KERF_DETAIL_COMPACT)
+        return;
+    if (item->detail == KERF_DETAIL_USUAL) {
+        add_glimpse(call);
+        diff.max_rows = APPLIED_DIFF_ROWS;
+    }
     kerf_diff_layout(item->lines, call->changed, diff);
+}
+
+static KerfSlice
+whole_output(const Call *call)
+{
+    if (call->output != NULL)
+        return kerf_tail_text(call->output);
+    /* A diff says more than the words that report it. */
+    if (call->result == NULL || (call->changed != NULL && call->state == DONE))
+        return (KerfSlice){ "", 0 };
+    return (KerfSlice){ call->result, strlen(call->result) };
+}
+
+static guint
+count_parts(KerfItem *item)
+{
+    const Call *call = (Call *)item;
+    return call->approval != NULL ? 0 : kerf_slices_count(whole_output(call));
+}
+
+static void
+layout_part(KerfItem *item, guint part, GPtrArray *lines)
+{
+    g_autoptr(KerfLine) bar = new_bar();
+    kerf_slice_wrap(lines, KERF_STYLE_DETAIL, kerf_slice_at(whole_output((Call *)item), part - 1),
+                    (KerfFlow){ item->width, KERF_WRAP_CELLS, bar, bar });
+}
+
+static KerfSlice
+source(KerfItem *item, guint part)
+{
+    Call *call = (Call *)item;
+    if (part > 0)
+        return kerf_slice_at(whole_output(call), part - 1);
+    if (call->searched == NULL) {
+        const cJSON *shown = call->approval != NULL ? call->approval : call->changed;
+        g_autofree char *details = shown != NULL ? kerf_json_print(shown) : g_strdup("");
+        call->searched = g_strjoin(" ", call->name, call->subject, details, call->summary, NULL);
+    }
+    return (KerfSlice){ call->searched, strlen(call->searched) };
+}
+
+static guint
+count_clips(G_GNUC_UNUSED KerfItem *item)
+{
+    return 1;
+}
+
+static char *
+clip(KerfItem *item, G_GNUC_UNUSED guint index, KerfClip *about)
+{
+    const Call *call = (Call *)item;
+    KerfSlice output = whole_output(call);
+    about->noun = output.length > 0 ? "output" : "subject";
+    return output.length > 0 ? g_strndup(output.text, output.length) : g_strdup(call->subject);
 }
 
 static void
@@ -162,15 +274,28 @@ clear(KerfItem *item)
     g_free(call->name);
     g_free(call->subject);
     g_free(call->summary);
-    g_free(call->failure);
+    g_free(call->result);
+    g_free(call->searched);
     g_clear_pointer(&call->output, kerf_tail_free);
+    g_clear_pointer(&call->reads, g_ptr_array_unref);
     cJSON_Delete(call->changed);
 }
+
+static const KerfItemOps ops = {
+    .layout = layout,
+    .clear = clear,
+    .tight = TRUE,
+    .folds = TRUE,
+    .count_parts = count_parts,
+    .layout_part = layout_part,
+    .source = source,
+    .count_clips = count_clips,
+    .clip = clip,
+};
 
 KerfItem *
 kerf_call_item_new(void)
 {
-    static const KerfItemOps ops = { .layout = layout, .clear = clear, .tight = TRUE };
     Call *call = kerf_item_new(&ops, sizeof(Call));
     call->name = g_strdup("");
     call->subject = g_strdup("");
@@ -180,8 +305,31 @@ kerf_call_item_new(void)
 static Call *
 change(KerfItem *item)
 {
+    Call *call = (Call *)item;
     kerf_item_changed(item);
-    return (Call *)item;
+    g_clear_pointer(&call->searched, g_free);
+    if (call->first_read != NULL)
+        kerf_item_changed(&call->first_read->item);
+    return call;
+}
+
+static void
+join_reads(Call *call)
+{
+    static const char *const names[] = { "read_file", "list_file", "tree", "glob",
+                                         "grep",      "file_diff", NULL };
+    if (call->first_read != NULL || !g_strv_contains(names, call->name))
+        return;
+    KerfItem *previous = call->item.previous;
+    Call *first = previous != NULL && previous->ops == &ops ? ((Call *)previous)->first_read : NULL;
+    if (first == NULL || first->reads->len == MOST_FOLDED) {
+        first = call;
+        first->reads = g_ptr_array_new();
+    }
+    call->first_read = first;
+    g_ptr_array_add(first->reads, call);
+    for (guint i = 0; i < MIN(first->reads->len, FEWEST_FOLDED); i++)
+        kerf_item_changed(first->reads->pdata[i]);
 }
 
 static void
@@ -198,6 +346,7 @@ kerf_call_item_start(KerfItem *item, const cJSON *event)
     call->state = RUNNING;
     copy_member(&call->name, event, "name", "");
     copy_member(&call->subject, event, "subject", "");
+    join_reads(call);
 }
 
 void
@@ -234,10 +383,8 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
     if (call->output == NULL && kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL)
         kerf_call_item_output(item, event);
     const char *text = kerf_json_get_string(event, "text", "");
-    g_clear_pointer(&call->failure, g_free);
-    if (call->state != DONE && *text != '\0')
-        call->failure =
-            g_strndup(text, kerf_text_prefix_length(text, strlen(text), FAILURE_CHARACTERS));
+    g_free(call->result);
+    call->result = call->output == NULL && *text != '\0' ? g_strdup(text) : NULL;
 }
 
 void

@@ -1,4 +1,4 @@
-/* reply.h: the model's text or thinking, which grows as it streams. */
+/* reply.h: the model's text or thinking, as Markdown that grows as it streams. */
 #pragma once
 
 #include "terminal/widgets/item.h"
@@ -7,8 +7,11 @@ typedef enum { KERF_REPLY_THINKING, KERF_REPLY_TEXT, KERF_N_REPLY_KINDS } KerfRe
 
 KerfItem *kerf_reply_new(KerfReplyKind kind);
 
-/* `text` is valid UTF-8. Only the last row is wrapped again. */
+/* `text` is valid UTF-8. Only the last block is parsed again. */
 void kerf_reply_append(KerfItem *item, const char *text);
 
-/* Replaces the text. A blank reply takes no room. */
+/* Gives it its final text. A blank reply takes no room. */
 void kerf_reply_set(KerfItem *item, const char *text);
+
+/* Whether `item` is a reply of KERF_REPLY_TEXT. */
+gboolean kerf_item_is_answer(const KerfItem *item);

@@ -14,6 +14,7 @@ kerf_item_free(KerfItem *item)
     if (item->ops->clear != NULL)
         item->ops->clear(item);
     g_ptr_array_unref(item->lines);
+    g_clear_pointer(&item->parts, g_ptr_array_unref);
     g_free(item);
 }
 
@@ -21,6 +22,7 @@ void
 kerf_item_changed(KerfItem *item)
 {
     g_ptr_array_set_size(item->lines, 0);
+    kerf_item_parts_changed(item, 1);
     item->stale = TRUE;
 }
 
@@ -28,6 +30,21 @@ void
 kerf_item_grew(KerfItem *item)
 {
     item->stale = TRUE;
+}
+
+void
+kerf_item_parts_changed(KerfItem *item, guint part)
+{
+    if (item->parts != NULL && item->parts->len > part)
+        g_ptr_array_set_size(item->parts, (int)part);
+}
+
+void
+kerf_item_set_detail(KerfItem *item, KerfDetail detail)
+{
+    if (item->ops->folds && detail != item->detail)
+        kerf_item_changed(item);
+    item->detail = detail;
 }
 
 const GPtrArray *
@@ -40,4 +57,54 @@ kerf_item_lines(KerfItem *item, int width)
         item->ops->layout(item);
     item->stale = FALSE;
     return item->lines;
+}
+
+guint
+kerf_item_count_parts(KerfItem *item)
+{
+    return 1 + (item->ops->count_parts != NULL ? item->ops->count_parts(item) : 0);
+}
+
+guint
+kerf_item_count_shown_parts(KerfItem *item)
+{
+    gboolean folded = item->ops->folds && item->detail != KERF_DETAIL_EXPANDED;
+    return folded ? 1 : kerf_item_count_parts(item);
+}
+
+static void
+free_part(gpointer lines)
+{
+    if (lines != NULL)
+        g_ptr_array_unref(lines);
+}
+
+const GPtrArray *
+kerf_item_part(KerfItem *item, guint part, int width)
+{
+    const GPtrArray *own = kerf_item_lines(item, width);
+    if (part == 0)
+        return own;
+    if (item->parts == NULL)
+        item->parts = g_ptr_array_new_with_free_func(free_part);
+    if (item->parts->len <= part)
+        g_ptr_array_set_size(item->parts, (int)part + 1);
+    if (item->parts->pdata[part] == NULL) {
+        item->parts->pdata[part] = kerf_lines_new();
+        item->ops->layout_part(item, part, item->parts->pdata[part]);
+    }
+    return item->parts->pdata[part];
+}
+
+guint
+kerf_item_count_clips(KerfItem *item)
+{
+    return item->ops->count_clips != NULL ? item->ops->count_clips(item) : 0;
+}
+
+char *
+kerf_item_clip(KerfItem *item, guint index, KerfClip *about)
+{
+    *about = (KerfClip){ "message", 0, G_MAXUINT };
+    return item->ops->clip(item, index, about);
 }

@@ -1,18 +1,16 @@
 #include "terminal/widgets/transcript.h"
 
-enum { SCROLL_ROWS = 3, PAGE_OVERLAP = 2 };
+#include "terminal/preferences.h"
 
-/* An item's rows count from the blank one before it, if it has one. */
-typedef struct {
-    guint item;
-    int row;
-} Place;
+enum { SCROLL_ROWS = 3, PAGE_OVERLAP = 2, NO_ANCHOR = -1 };
 
 struct KerfTranscript {
     GPtrArray *items;
     int width, height;
-    Place top, bottom; /* the first row in view, and the one after the last */
-    gboolean following;
+    KerfRect area;
+    KerfPlace top, bottom; /* the first row in view, and the one after the last */
+    gint64 anchor; /* the ink above `top` in its part, kept so that many resizes do not drift */
+    gboolean following, expanded, compact;
     KerfItem *revealed;
 };
 
@@ -22,6 +20,7 @@ kerf_transcript_new(void)
     KerfTranscript *transcript = g_new0(KerfTranscript, 1);
     transcript->items = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_item_free);
     transcript->following = TRUE;
+    transcript->anchor = NO_ANCHOR;
     return transcript;
 }
 
@@ -36,6 +35,7 @@ KerfItem *
 kerf_transcript_add(KerfTranscript *transcript, KerfItem *item)
 {
     item->index = transcript->items->len;
+    item->previous = item->index > 0 ? transcript->items->pdata[item->index - 1] : NULL;
     g_ptr_array_add(transcript->items, item);
     return item;
 }
@@ -46,41 +46,109 @@ kerf_transcript_items(const KerfTranscript *transcript)
     return transcript->items;
 }
 
-static int
-gap_before(const KerfTranscript *transcript, guint index)
+KerfItem *
+kerf_transcript_item(const KerfTranscript *transcript, guint index)
 {
-    KerfItem **items = (KerfItem **)transcript->items->pdata;
-    if (index == 0 || !items[index - 1]->ops->tight || !items[index]->ops->tight)
-        return 1;
-    return kerf_item_lines(items[index - 1], transcript->width)->len > 1 ? 1 : 0;
+    KerfItem *item = transcript->items->pdata[index];
+    KerfDetail folded = transcript->compact ? KERF_DETAIL_COMPACT : KERF_DETAIL_USUAL;
+    kerf_item_set_detail(item,
+                         transcript->expanded != item->flipped ? KERF_DETAIL_EXPANDED : folded);
+    return item;
+}
+
+const GPtrArray *
+kerf_transcript_rows(const KerfTranscript *transcript, KerfPlace place)
+{
+    return kerf_item_part(kerf_transcript_item(transcript, place.item), place.part,
+                          transcript->width);
+}
+
+int
+kerf_place_compare(KerfPlace a, KerfPlace b)
+{
+    if (a.item != b.item)
+        return a.item < b.item ? -1 : 1;
+    if (a.part != b.part)
+        return a.part < b.part ? -1 : 1;
+    return (a.row > b.row) - (a.row < b.row);
+}
+
+static guint
+parts_of(const KerfTranscript *transcript, guint index)
+{
+    return kerf_item_count_shown_parts(kerf_transcript_item(transcript, index));
+}
+
+static gboolean
+is_end(const KerfTranscript *transcript, KerfPlace place)
+{
+    return place.item == transcript->items->len;
 }
 
 static int
-height_of(const KerfTranscript *transcript, guint index)
+end_row(const KerfTranscript *transcript, KerfPlace place)
 {
-    if (index == transcript->items->len)
+    return (int)kerf_transcript_rows(transcript, place)->len;
+}
+
+/* 0, 1, or something more. */
+static int
+rough_height(const KerfTranscript *transcript, guint index)
+{
+    return parts_of(transcript, index) > 1 ? G_MAXINT
+                                           : end_row(transcript, (KerfPlace){ .item = index });
+}
+
+/* -1 if a blank row comes first. */
+static int
+first_row(const KerfTranscript *transcript, KerfPlace place)
+{
+    if (is_end(transcript, place) || place.part > 0 || rough_height(transcript, place.item) == 0)
         return 0;
-    int rows = kerf_item_lines(transcript->items->pdata[index], transcript->width)->len;
-    return rows == 0 ? 0 : gap_before(transcript, index) + rows;
-}
-
-static Place
-end_of(const KerfTranscript *transcript)
-{
-    return (Place){ transcript->items->len, 0 };
+    const KerfItem *item = transcript->items->pdata[place.item];
+    for (const KerfItem *above = item->previous;
+         item->ops->tight && above != NULL && above->ops->tight; above = above->previous) {
+        int height = rough_height(transcript, above->index);
+        if (height > 0)
+            return height > 1 ? -1 : 0;
+    }
+    return -1;
 }
 
 /* Stops at either end. */
-static Place
-moved(const KerfTranscript *transcript, Place place, int rows)
+static KerfPlace
+moved(const KerfTranscript *transcript, KerfPlace place, int rows)
 {
     place.row += rows;
-    while (place.row < 0 && place.item > 0)
-        place.row += height_of(transcript, --place.item);
-    place.row = MAX(place.row, 0);
-    while (place.item < transcript->items->len && place.row >= height_of(transcript, place.item))
-        place.row -= height_of(transcript, place.item++);
-    return place.item < transcript->items->len ? place : end_of(transcript);
+    while (place.row < first_row(transcript, place) && (place.item > 0 || place.part > 0)) {
+        place.row -= first_row(transcript, place);
+        if (place.part == 0)
+            place.part = parts_of(transcript, --place.item);
+        place.part--;
+        place.row += end_row(transcript, place);
+    }
+    place.row = MAX(place.row, first_row(transcript, place));
+    while (!is_end(transcript, place) && place.row >= end_row(transcript, place)) {
+        place.row -= end_row(transcript, place);
+        if (++place.part == parts_of(transcript, place.item))
+            place = (KerfPlace){ place.item + 1, 0, place.row };
+        place.row += first_row(transcript, place);
+    }
+    return is_end(transcript, place) ? (KerfPlace){ .item = place.item } : place;
+}
+
+/* If the top row has been folded away, the start of its item takes its place. */
+static void
+mend_top(KerfTranscript *transcript)
+{
+    KerfPlace *top = &transcript->top;
+    if (is_end(transcript, *top))
+        return;
+    if (top->part >= parts_of(transcript, top->item) || top->row >= end_row(transcript, *top)) {
+        *top = (KerfPlace){ .item = top->item };
+        transcript->anchor = NO_ANCHOR;
+    }
+    top->row = MAX(top->row, first_row(transcript, *top));
 }
 
 static void
@@ -88,29 +156,72 @@ settle(KerfTranscript *transcript)
 {
     const KerfItem *revealed = transcript->revealed;
     if (revealed != NULL)
-        transcript->top = (Place){ revealed->index, gap_before(transcript, revealed->index) };
+        transcript->top = (KerfPlace){ .item = revealed->index };
     if (revealed != NULL || !transcript->following) {
+        mend_top(transcript);
         transcript->top = moved(transcript, transcript->top, 0);
         transcript->bottom = moved(transcript, transcript->top, transcript->height);
-        transcript->following = transcript->bottom.item == transcript->items->len;
+        transcript->following = is_end(transcript, transcript->bottom);
     }
     if (transcript->following) {
-        transcript->bottom = end_of(transcript);
+        transcript->bottom = (KerfPlace){ .item = transcript->items->len };
         transcript->top = moved(transcript, transcript->bottom, -transcript->height);
+    }
+}
+
+/* A measure of text that wrapping does not change. */
+static gint64
+ink_of(const KerfLine *line)
+{
+    gint64 ink = 0;
+    for (gsize i = line->lead; i < line->text->len; i++)
+        ink += line->text->str[i] != ' ';
+    return ink;
+}
+
+/* Keeps the same words at the top. */
+static void
+rewrap(KerfTranscript *transcript, int width)
+{
+    KerfPlace *top = &transcript->top;
+    mend_top(transcript);
+    if (is_end(transcript, *top) || (top->row <= 0 && transcript->anchor == NO_ANCHOR))
+        return;
+    const GPtrArray *rows = kerf_transcript_rows(transcript, *top);
+    if (transcript->anchor == NO_ANCHOR) {
+        transcript->anchor = 0;
+        for (int row = 0; row < top->row; row++)
+            transcript->anchor += ink_of(rows->pdata[row]);
+    }
+    transcript->width = width;
+    rows = kerf_transcript_rows(transcript, *top);
+    gint64 ink = 0;
+    for (top->row = 0; top->row + 1 < (int)rows->len; top->row++) {
+        ink += ink_of(rows->pdata[top->row]);
+        if (ink > transcript->anchor)
+            break;
     }
 }
 
 void
 kerf_transcript_fit(KerfTranscript *transcript, int width, int height)
 {
-    /* At a new width, stay about as far through the top item. */
-    Place *top = &transcript->top;
-    gboolean rescale = width != transcript->width && !transcript->following && top->row > 0;
-    int before = rescale ? height_of(transcript, top->item) : 0;
+    transcript->compact =
+        g_str_equal(kerf_json_get_string(kerf_preferences(), "display", ""), "compact");
+    if (width != transcript->width && transcript->width > 0 && !transcript->following)
+        rewrap(transcript, width);
     transcript->width = width;
     transcript->height = height;
-    if (before > 0)
-        top->row = (gint64)top->row * height_of(transcript, top->item) / before;
+    settle(transcript);
+}
+
+static void
+hold_at(KerfTranscript *transcript, KerfPlace top)
+{
+    transcript->revealed = NULL;
+    transcript->following = FALSE;
+    transcript->anchor = NO_ANCHOR;
+    transcript->top = top;
     settle(transcript);
 }
 
@@ -120,10 +231,32 @@ kerf_transcript_scroll(KerfTranscript *transcript, int rows)
     if (transcript->width == 0)
         return;
     settle(transcript);
-    transcript->revealed = NULL;
-    transcript->following = FALSE;
-    transcript->top = moved(transcript, transcript->top, rows);
+    hold_at(transcript, moved(transcript, transcript->top, rows));
+}
+
+void
+kerf_transcript_show(KerfTranscript *transcript, KerfPlace place)
+{
     settle(transcript);
+    if (kerf_place_compare(place, transcript->top) < 0 ||
+        kerf_place_compare(place, transcript->bottom) >= 0)
+        hold_at(transcript, moved(transcript, place, -transcript->height / 3));
+}
+
+gboolean
+kerf_transcript_toggle_expanded(KerfTranscript *transcript)
+{
+    for (guint i = 0; i < transcript->items->len; i++)
+        ((KerfItem *)transcript->items->pdata[i])->flipped = FALSE;
+    transcript->expanded = !transcript->expanded;
+    return transcript->expanded;
+}
+
+void
+kerf_transcript_flip(KerfTranscript *transcript, KerfItem *item)
+{
+    item->flipped = !item->flipped;
+    hold_at(transcript, transcript->top);
 }
 
 gboolean
@@ -143,7 +276,8 @@ kerf_transcript_act(KerfTranscript *transcript, KerfAction action)
     case KERF_ACTION_SCROLL_END:
         transcript->revealed = NULL;
         transcript->following = action == KERF_ACTION_SCROLL_END;
-        transcript->top = (Place){ 0, 0 };
+        transcript->top = (KerfPlace){ .row = -1 };
+        transcript->anchor = NO_ANCHOR;
         return TRUE;
     default:
         return FALSE;
@@ -160,20 +294,51 @@ void
 kerf_transcript_reveal(KerfTranscript *transcript, KerfItem *item)
 {
     transcript->revealed = item;
+    transcript->anchor = NO_ANCHOR;
+}
+
+GArray *
+kerf_transcript_places(const KerfTranscript *transcript)
+{
+    GArray *places = g_array_sized_new(FALSE, FALSE, sizeof(KerfPlace), transcript->height);
+    for (KerfPlace place = transcript->top;
+         (int)places->len < transcript->height && !is_end(transcript, place);
+         place = moved(transcript, place, 1))
+        g_array_append_val(places, place);
+    return places;
 }
 
 void
 kerf_transcript_draw(KerfTranscript *transcript, KerfRect area)
 {
+    transcript->area = area;
     kerf_transcript_fit(transcript, area.width, area.height);
-    Place place = transcript->top;
-    for (int row = 0; row < area.height && place.item < transcript->items->len; row++) {
-        const KerfItem *item = transcript->items->pdata[place.item];
-        int line = place.row - gap_before(transcript, place.item);
-        if (line >= 0)
-            kerf_canvas_line(area, row, item->lines->pdata[line]);
-        place = moved(transcript, place, 1);
+    g_autoptr(GArray) places = kerf_transcript_places(transcript);
+    for (guint i = 0; i < places->len; i++) {
+        KerfPlace place = g_array_index(places, KerfPlace, i);
+        if (place.row >= 0)
+            kerf_canvas_line(area, (int)i,
+                             kerf_transcript_rows(transcript, place)->pdata[place.row]);
     }
+}
+
+KerfRect
+kerf_transcript_area(const KerfTranscript *transcript)
+{
+    return transcript->area;
+}
+
+KerfRect
+kerf_transcript_row_under(const KerfTranscript *transcript)
+{
+    KerfRect area = transcript->area;
+    return (KerfRect){ area.x, area.y + area.height, area.width, 1 };
+}
+
+KerfPlace
+kerf_transcript_bottom(const KerfTranscript *transcript)
+{
+    return transcript->bottom;
 }
 
 gboolean
@@ -185,10 +350,9 @@ kerf_transcript_shows_end(const KerfTranscript *transcript)
 int
 kerf_transcript_rows_below(const KerfTranscript *transcript, KerfItem *item)
 {
-    if (item->index < transcript->bottom.item)
+    KerfPlace bottom = transcript->bottom;
+    if (item->index < bottom.item || (item->index == bottom.item && bottom.part > 0))
         return 0;
-    int rows = kerf_item_lines(item, transcript->width)->len;
-    if (item->index > transcript->bottom.item)
-        return rows;
-    return MIN(rows, height_of(transcript, item->index) - transcript->bottom.row);
+    int rows = end_row(transcript, (KerfPlace){ .item = item->index });
+    return item->index > bottom.item ? rows : rows - MAX(bottom.row, 0);
 }
