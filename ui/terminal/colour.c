@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define HUE_WEIGHT 0.03 /* the distance that a radian of hue counts for in a tint */
+
 enum { FIRST_GREY = 232, BLACK = KERF_RGB, WHITE = KERF_RGB | 0xFFFFFF };
 
 /* Oklab's three axes, and WCAG's luminance. */
@@ -109,16 +111,26 @@ kerf_colour_distance(KerfColour a, KerfColour b)
     return distance_of(see(a), see(b));
 }
 
+/* From 0 to pi. */
+static double
+hue_gap(Seen a, Seen b)
+{
+    return fabs(atan2(a.a * b.b - a.b * b.a, a.a * b.a + a.b * b.b));
+}
+
 static KerfColour
-search(Seen wanted, Seen other, double contrast, gboolean greys)
+search(Seen wanted, Seen other, double contrast, gboolean hued)
 {
     KerfColour best = KERF_OWN_COLOURS;
     double least = INFINITY;
     for (KerfColour index = KERF_OWN_COLOURS; index < KERF_PALETTE_SIZE; index++) {
         Seen seen = see_in_palette(index);
-        if ((!greys && is_grey(seen)) || contrast_of(seen, other) < contrast)
+        gboolean suits = hued ? !is_grey(seen) : is_grey(seen) || !is_grey(wanted);
+        if (!suits || contrast_of(seen, other) < contrast)
             continue;
         double distance = distance_of(seen, wanted);
+        if (hued)
+            distance += HUE_WEIGHT * hue_gap(seen, wanted);
         if (distance < least) {
             least = distance;
             best = index;
@@ -130,14 +142,13 @@ search(Seen wanted, Seen other, double contrast, gboolean greys)
 KerfColour
 kerf_colour_nearest(KerfColour colour, KerfColour other, double contrast)
 {
-    return search(see(colour), see(other), contrast, TRUE);
+    return search(see(colour), see(other), contrast, FALSE);
 }
 
 KerfColour
-kerf_colour_nearest_hued(KerfColour colour)
+kerf_colour_nearest_hued(KerfColour colour, KerfColour other, double contrast)
 {
-    Seen wanted = see(colour);
-    return search(wanted, wanted, 1, FALSE);
+    return search(see(colour), see(other), contrast, TRUE);
 }
 
 KerfColour

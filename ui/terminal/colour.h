@@ -38,11 +38,12 @@ gboolean kerf_colour_is_dark(KerfColour colour);
 /* In Oklab, where black is 1 from white and 0.02 can just be seen. */
 double kerf_colour_distance(KerfColour a, KerfColour b);
 
-/* The nearest in the fixed part of the palette with at least `contrast` against `other`. */
+/* The nearest in the fixed part of the palette with at least `contrast` against `other`.
+ * A grey stays grey. */
 KerfColour kerf_colour_nearest(KerfColour colour, KerfColour other, double contrast);
 
-/* The same among those that are not grey. */
-KerfColour kerf_colour_nearest_hued(KerfColour colour);
+/* The same among those that are not grey, for a tint whose hue is its meaning. */
+KerfColour kerf_colour_nearest_hued(KerfColour colour, KerfColour other, double contrast);
 
 /* From KERF_COLOUR_RED to KERF_COLOUR_CYAN, or KERF_COLOUR_DEFAULT for a grey. */
 KerfColour kerf_colour_hue(KerfColour colour);

@@ -5,7 +5,8 @@
 #define PLAIN KERF_COLOUR_DEFAULT
 #define READABLE 4.5    /* WCAG's contrast for text */
 #define VISIBLE 1.04    /* the contrast of the faintest tint */
-#define FAITHFUL 0.06   /* how far a diff's tint may move to reach the palette */
+#define STRESSED 1.1 /* the contrast of changed words' tint with their line's */
+#define FAITHFUL 0.06   /* how far a line's tint may move to reach the palette; a word's, twice */
 #define QUIET_SHARE 0.7 /* a grey with less of the text's contrast than this is dim */
 
 static const KerfTheme own_colours = { {
@@ -118,12 +119,31 @@ wanted_tint(KerfRole role)
     return kerf_colour_mix(page(), washes[role].towards, washes[role].share);
 }
 
+/* The role whose tint lies under that of `role`. */
+static KerfRole
+line_of(KerfRole role)
+{
+    return role == KERF_STYLE_ADDED_WORD     ? KERF_STYLE_ADDED_LINE
+           : role == KERF_STYLE_REMOVED_WORD ? KERF_STYLE_REMOVED_LINE
+                                             : KERF_STYLE_TEXT;
+}
+
+/* For a role of a diff. Changed words must not fall on the same colour as their line. */
+static KerfColour
+tint_in_palette(KerfRole role)
+{
+    KerfColour tint = wanted_tint(role), line = wanted_tint(line_of(role));
+    if (!kerf_colour_is_known(line))
+        return kerf_colour_nearest_hued(tint, tint, 1);
+    return kerf_colour_nearest_hued(tint, kerf_colour_nearest_hued(line, line, 1), STRESSED);
+}
+
 static gboolean
 fits_palette(KerfRole role)
 {
     KerfColour tint = wanted_tint(role);
     return !kerf_colour_is_known(tint) ||
-           kerf_colour_distance(tint, kerf_colour_nearest_hued(tint)) <= FAITHFUL;
+           kerf_colour_distance(tint, tint_in_palette(role)) <= FAITHFUL * (1 + is_word(role));
 }
 
 /* PLAIN if the role has none that can be shown. The palette has no quiet dark reds or greens, and a
@@ -140,8 +160,8 @@ shown_tint(KerfRole role)
         gboolean fits =
             fits_palette(KERF_STYLE_ADDED_LINE) && fits_palette(KERF_STYLE_REMOVED_LINE);
         if (is_word(role))
-            fits = fits_palette(KERF_STYLE_ADDED_WORD) && fits_palette(KERF_STYLE_REMOVED_WORD);
-        return fits ? kerf_colour_nearest_hued(tint) : PLAIN;
+            fits = fits && fits_palette(KERF_STYLE_ADDED_WORD) && fits_palette(KERF_STYLE_REMOVED_WORD);
+        return fits ? tint_in_palette(role) : PLAIN;
     }
     KerfColour behind = shown_page() != PLAIN ? shown_page() : page();
     return kerf_colour_is_known(behind) ? kerf_colour_nearest(tint, behind, VISIBLE)
@@ -177,10 +197,7 @@ use_own_colour(KerfLook *look)
 static KerfColour
 paper_of(KerfRole role, KerfRole beneath)
 {
-    KerfRole line = beneath == KERF_STYLE_ADDED_WORD     ? KERF_STYLE_ADDED_LINE
-                    : beneath == KERF_STYLE_REMOVED_WORD ? KERF_STYLE_REMOVED_LINE
-                                                         : KERF_STYLE_TEXT;
-    const KerfRole layers[] = { beneath, line, role };
+    const KerfRole layers[] = { beneath, line_of(beneath), role };
     for (gsize i = 0; i < G_N_ELEMENTS(layers); i++) {
         KerfColour tint = shown_tint(layers[i]);
         if (tint != PLAIN)
