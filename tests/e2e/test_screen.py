@@ -122,7 +122,7 @@ def test_any_size_keeps_the_draft_and_the_conversation(screen, model):
 
 def test_help_lists_commands_and_keys_and_closes(screen):
     screen.start(size=(80, 300)).send("/help")
-    screen.wait_for("/stop", "/theme [NAME]", "Ctrl+Z", "Ctrl+K")
+    screen.wait_for("/stop", "/theme [name]", "Ctrl+Z", "Ctrl+K")
     screen.press("Escape")
     screen.wait_for("sandbox:")
 

@@ -5,7 +5,7 @@
 #define PLAIN KERF_COLOUR_DEFAULT
 #define READABLE 4.5    /* WCAG's contrast for text */
 #define VISIBLE 1.04    /* the contrast of the faintest tint */
-#define STRESSED 1.1 /* the contrast of changed words' tint with their line's */
+#define STRESSED 1.1    /* the contrast of changed words' tint with their line's */
 #define FAITHFUL 0.06   /* how far a line's tint may move to reach the palette; a word's, twice */
 #define QUIET_SHARE 0.7 /* a grey with less of the text's contrast than this is dim */
 
@@ -160,7 +160,8 @@ shown_tint(KerfRole role)
         gboolean fits =
             fits_palette(KERF_STYLE_ADDED_LINE) && fits_palette(KERF_STYLE_REMOVED_LINE);
         if (is_word(role))
-            fits = fits && fits_palette(KERF_STYLE_ADDED_WORD) && fits_palette(KERF_STYLE_REMOVED_WORD);
+            fits = fits && fits_palette(KERF_STYLE_ADDED_WORD) &&
+                   fits_palette(KERF_STYLE_REMOVED_WORD);
         return fits ? tint_in_palette(role) : PLAIN;
     }
     KerfColour behind = shown_page() != PLAIN ? shown_page() : page();

@@ -7,7 +7,7 @@
 static void
 run_theme(KerfApp *app, const char *arguments)
 {
-    g_autofree char *name = g_ascii_strdown(arguments, -1);
+    g_autofree char *name = kerf_theme_fold(arguments);
     g_autoptr(GError) error = NULL;
     if (*name == '\0')
         kerf_themes_open(app);
@@ -22,7 +22,7 @@ complete_theme(G_GNUC_UNUSED KerfApp *app, const char *before)
 }
 
 const KerfSlashCommand kerf_commands_appearance[] = {
-    { "theme", "choose the colours", .run = run_theme, .usage = "[NAME]",
+    { "theme", "choose the colours", .run = run_theme, .usage = "[name]",
       .complete = complete_theme },
     { 0 },
 };

@@ -15,13 +15,16 @@ describe_scope(KerfTranscript *page, KerfScope scope, gboolean with_names)
     }
 }
 
-/* The most general first. */
+/* The most general first, then the keys of the prompt, then those of other views. */
 static void
 describe_keys(KerfTranscript *page, gboolean with_names)
 {
     describe_scope(page, KERF_SCOPE_GLOBAL, with_names);
     for (KerfScope scope = 0; scope < KERF_N_SCOPES; scope++)
-        if (scope != KERF_SCOPE_GLOBAL)
+        if (scope != KERF_SCOPE_GLOBAL && kerf_scopes_overlap(scope, KERF_SCOPE_CHAT))
+            describe_scope(page, scope, with_names);
+    for (KerfScope scope = 0; scope < KERF_N_SCOPES; scope++)
+        if (!kerf_scopes_overlap(scope, KERF_SCOPE_CHAT))
             describe_scope(page, scope, with_names);
 }
 

@@ -9,7 +9,8 @@
 #include "terminal/widgets/list.h"
 #include "terminal/widgets/sample.h"
 
-enum { LIST_WIDTH = 24, NARROWEST_SAMPLE = 30, WIDEST_SAMPLE = 76, GUTTER = 2, ROWS_FOR_GAP = 19 };
+enum { LIST_WIDTH = 24, NARROWEST_SAMPLE = 30, WIDEST_SAMPLE = 76, GUTTER = 2 };
+enum { FEWEST_ROWS = 3, ROWS_FOR_GAP = 19 };
 
 typedef struct {
     KerfView view;
@@ -84,12 +85,12 @@ draw(KerfView *view, KerfRect screen)
     kerf_rect_take_top(&area, area.height >= ROWS_FOR_GAP);
 
     gboolean beside = area.width >= LIST_WIDTH + NARROWEST_SAMPLE;
-    int rows = MIN(picker->list.count, MAX(area.height / 2, 3));
+    int rows = MIN(picker->list.count, MAX(area.height / 2, FEWEST_ROWS));
     KerfRect list =
         beside ? kerf_rect_take_left(&area, LIST_WIDTH) : kerf_rect_take_top(&area, rows);
     kerf_list_draw(&picker->list, list, add_row, picker);
     kerf_rect_take_left(&area, beside ? GUTTER : 0);
-    kerf_rect_take_top(&area, !beside);
+    kerf_rect_take_top(&area, !beside && area.height > FEWEST_ROWS);
     draw_details(picker, area);
 }
 

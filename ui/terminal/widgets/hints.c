@@ -1,10 +1,14 @@
 #include "terminal/widgets/hints.h"
 
+#include <string.h>
+
+#define BETWEEN "   "
+
 void
 kerf_hint_add_text(KerfLine *line, const char *key, const char *label)
 {
     if (line->width > 0)
-        kerf_line_add(line, KERF_STYLE_TEXT, "   ");
+        kerf_line_add(line, KERF_STYLE_TEXT, BETWEEN);
     kerf_line_add(line, KERF_STYLE_KEY, key);
     kerf_line_printf(line, KERF_STYLE_DETAIL, " %s", label);
 }
@@ -32,6 +36,24 @@ kerf_hint_add_pair(KerfLine *line, KerfAction back, KerfAction forth, const char
                        : g_str_equal(both, "Left/Right") ? "←→"
                                                          : both,
                        label);
+}
+
+KerfLine *
+kerf_hints_fit(const KerfLine *hints, int width)
+{
+    const char *text = hints->text->str;
+    gsize length = kerf_cells_fit(text, hints->text->len, width);
+    const char *gap = g_strrstr_len(text, (gssize)(length + strlen(BETWEEN)), BETWEEN);
+    length = hints->width > width && gap != NULL ? (gsize)(gap - text) : hints->text->len;
+
+    KerfLine *fitted = kerf_line_new();
+    for (guint i = 0; i < hints->spans->len && fitted->text->len < length; i++) {
+        const KerfSpan *span = &g_array_index(hints->spans, KerfSpan, i);
+        gsize start = fitted->text->len;
+        kerf_line_add_len(fitted, span->style, text + start, MIN(span->end, length) - start);
+    }
+    kerf_line_clip(fitted, width);
+    return fitted;
 }
 
 const char *

@@ -16,6 +16,9 @@ void kerf_hint_add_pair(KerfLine *line, KerfAction back, KerfAction forth, const
 /* The same for something that is not an action's key, such as a command. */
 void kerf_hint_add_text(KerfLine *line, const char *key, const char *label);
 
+/* A copy with the hints that fit in `width` whole. The first is kept, cut if it must be. */
+KerfLine *kerf_hints_fit(const KerfLine *hints, int width);
+
 /* The spinner as it is now. */
 const char *kerf_hint_spinner(void);
 
