@@ -153,12 +153,15 @@ notify(const Turn *turn, const char *name, const cJSON *event)
     kerf_registry_notify(turn->agent->registry, &ticket, name, event);
 }
 
-static void
+/* Returns the turn's id. */
+static const char *
 begin(const Turn *turn)
 {
+    const char *id = kerf_gate_begin_turn(turn->agent->gate);
     g_autoptr(cJSON) event = kerf_json_typed("turn_start", NULL);
     kerf_history_emit(turn->agent->history, kerf_json_copy(event));
     notify(turn, "turn:start", event);
+    return id;
 }
 
 static void
@@ -225,9 +228,9 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancel
     }
     Turn turn = { agent, cancellable };
     ensure_header(agent, text);
-    begin(&turn);
-    kerf_history_record(agent->history,
-                        kerf_json_typed("user", "text", kerf_json_string(text), NULL));
+    const char *id = begin(&turn);
+    kerf_history_record(agent->history, kerf_json_typed("user", "text", kerf_json_string(text),
+                                                        "turn", kerf_json_string(id), NULL));
     attach_mentions(&turn, FALSE);
     converse_and_end(&turn);
 }

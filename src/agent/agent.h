@@ -11,6 +11,7 @@
 typedef struct {
     const cJSON *settings;
     KerfWorkspace *workspace;
+    KerfGate *gate;
     KerfRegistry *registry;
     KerfHistory *history;
     KerfInstructions *instructions;

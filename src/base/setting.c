@@ -41,6 +41,7 @@ static const KerfSetting table[] = {
     ROW("system", TEXT, "added to the system prompt", .variable = NULL),
     ROW("sandbox", TEXT, "how commands are confined", .variable = "KERF_SANDBOX",
         .fallback = "full", .choices = "full, none"),
+    ROW("undo_mb", WHOLE, "megabytes of undo records for each workspace", .fallback = "512"),
     ROW("extension_dirs", TEXT, "more folders of extensions", .variable = "AGENT_EXTENSION_DIRS"),
     { NULL },
 };

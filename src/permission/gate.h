@@ -38,6 +38,10 @@ void kerf_gate_free(KerfGate *gate);
 /* For what needs no permission, and for reading what the gate has allowed. */
 KerfWorkspace *kerf_gate_workspace(KerfGate *gate);
 
+/* What is written from now on is undone together. Returns the turn's id, which is its time in
+ * microseconds as 16 digits, borrowed until the next turn. */
+const char *kerf_gate_begin_turn(KerfGate *gate);
+
 /* Resolves `path`, and returns what is there if it may be read. */
 KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **error);
 

@@ -40,10 +40,8 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
     for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
         g_ptr_array_add(notices, g_strdup(*text));
 
-    gboolean bare = strcmp(kerf_json_get_string(parts->agent.settings, "sandbox", ""), "none") == 0;
-    KerfWorkspace *workspace =
-        kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
-                                 bare ? KERF_SANDBOX_NONE : KERF_SANDBOX_FULL, notices, error);
+    KerfWorkspace *workspace = kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
+                                                        parts->agent.settings, notices, error);
     if (workspace != NULL && workspace->sandbox->reason != NULL) {
         g_ptr_array_add(notices, g_strdup_printf("There is no sandbox, so every command needs your "
                                                  "approval. %s",
@@ -107,6 +105,7 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
                                   on_applied, on_touched, parts };
     parts->gate = kerf_gate_new(agent->workspace, parts->id,
                                 is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
+    agent->gate = parts->gate;
     agent->instructions = kerf_instructions_new(agent->workspace, agent->history);
 
     g_auto(GStrv) folders = extension_folders(agent->settings, notices);

@@ -124,7 +124,7 @@ export_session(const KerfQuery *query, GError **error)
     g_autoptr(KerfChangeset) changeset =
         kerf_draft_changeset(workspace, changes, query->cancellable, error);
     /* The user's own doing, so it is on no session's record. */
-    if (changeset == NULL || !workspace->ops->apply(workspace, changeset, "", error))
+    if (changeset == NULL || !workspace->ops->apply(workspace, changeset, NULL, error))
         return NULL;
     return kerf_json_object(
         "path", kerf_json_string(kerf_workspace_relative(workspace, target->path)), NULL);

@@ -31,13 +31,16 @@ void
 kerf_image_clear(KerfImage *image)
 {
     g_bytes_unref(image->bytes);
+    g_free(image->file);
     *image = (KerfImage){ 0 };
 }
 
 void
 kerf_image_copy(KerfImage *to, const KerfImage *from)
 {
-    KerfImage copy = { from->kind, from->mode, from->bytes ? g_bytes_ref(from->bytes) : NULL };
+    KerfImage copy = *from;
+    copy.bytes = from->bytes != NULL ? g_bytes_ref(from->bytes) : NULL;
+    copy.file = g_strdup(from->file);
     kerf_image_clear(to);
     *to = copy;
 }
@@ -45,8 +48,18 @@ kerf_image_copy(KerfImage *to, const KerfImage *from)
 gboolean
 kerf_image_equal(const KerfImage *a, const KerfImage *b)
 {
-    return a->kind == b->kind && a->mode == b->mode &&
-           (a->bytes == b->bytes || g_bytes_equal(a->bytes, b->bytes));
+    if (a->kind != b->kind || a->mode != b->mode)
+        return FALSE;
+    if (a->bytes != NULL && b->bytes != NULL)
+        return a->bytes == b->bytes || g_bytes_equal(a->bytes, b->bytes);
+    return a->kind != KERF_KIND_FILE ||
+           (a->size == b->size && a->modified == b->modified && g_strcmp0(a->file, b->file) == 0);
+}
+
+gint64
+kerf_image_size(const KerfImage *image)
+{
+    return image->bytes != NULL ? (gint64)g_bytes_get_size(image->bytes) : image->size;
 }
 
 char *
@@ -99,6 +112,7 @@ kerf_changeset_copy(const KerfChangeset *changeset)
         KerfChange *twin = kerf_changeset_add(copy, change->path, &change->before);
         kerf_image_copy(&twin->after, &change->after);
         twin->moved_from = g_strdup(change->moved_from);
+        twin->bulk = change->bulk;
     }
     return copy;
 }

@@ -20,16 +20,24 @@ typedef enum {
 const char *kerf_kind_name(KerfKind kind);
 KerfKind kerf_kind_from_name(const char *name);
 
-/* What one path holds. All zeroes is nothing. */
+/* What one path holds. All zeroes is nothing.
+ *
+ * Build output is too much to read, so a file may have no `bytes` and be known by its stamp: its
+ * size and time. As an `after` it then needs a `file`. */
 typedef struct {
     KerfKind kind;
-    guint mode;    /* permission bits of a file or folder */
-    GBytes *bytes; /* a file's content or a link's target, else NULL */
+    guint mode;            /* permission bits of a file or folder */
+    GBytes *bytes;         /* a file's content or a link's target, else NULL */
+    gint64 size, modified; /* a file's stamp, in bytes and nanoseconds; 0 if it was not taken */
+    char *file;            /* NULL, or a file elsewhere that has this content and stamp */
+    gboolean spare;        /* `file` is a scratch copy, which may itself be put in place */
 } KerfImage;
 
 void kerf_image_clear(KerfImage *image);
 void kerf_image_copy(KerfImage *to, const KerfImage *from);
 gboolean kerf_image_equal(const KerfImage *a, const KerfImage *b);
+
+gint64 kerf_image_size(const KerfImage *image);
 
 /* SHA-256 in hex, or "" if it has no bytes. */
 char *kerf_image_hash(const KerfImage *image);
@@ -37,7 +45,9 @@ char *kerf_image_hash(const KerfImage *image);
 typedef struct {
     char *path; /* absolute, and through no link */
     KerfImage before, after;
-    char *moved_from; /* NULL, or the path whose content this takes over */
+    char *moved_from;   /* NULL, or the path whose content this takes over */
+    gboolean bulk;      /* ignored output or git's own data, which is counted and not shown */
+    gboolean disturbed; /* in a sum of changes: someone else changed it between two of them */
 } KerfChange;
 
 typedef struct KerfChangeset KerfChangeset;

@@ -66,6 +66,12 @@ content_of(const KerfImage *image, gsize *size)
     return *size > 0 ? g_bytes_get_data(image->bytes, NULL) : "";
 }
 
+static gboolean
+is_unread(const KerfImage *image)
+{
+    return image->kind == KERF_KIND_FILE && image->bytes == NULL;
+}
+
 static void
 add_content(cJSON *diff, const KerfImage *before, const KerfImage *after, Budget *budget)
 {
@@ -73,9 +79,9 @@ add_content(cJSON *diff, const KerfImage *before, const KerfImage *after, Budget
     const char *old = content_of(before, &old_size), *new = content_of(after, &new_size);
     g_autoptr(cJSON) hunks = cJSON_CreateArray();
     Builder builder = { .budget = *budget, .hunks = hunks };
-    gboolean binary = FALSE, too_large = FALSE;
+    gboolean binary = FALSE, too_large = is_unread(before) || is_unread(after);
 
-    if (old_size != new_size || memcmp(old, new, old_size) != 0) {
+    if (!too_large && (old_size != new_size || memcmp(old, new, old_size) != 0)) {
         kerf_git_init();
         /* Left to itself, libgit2 would take text with many control characters for binary. */
         binary = memchr(old, 0, old_size) != NULL || memchr(new, 0, new_size) != NULL;
@@ -92,8 +98,8 @@ add_content(cJSON *diff, const KerfImage *before, const KerfImage *after, Budget
     kerf_json_set(diff, "removed", kerf_json_int(builder.removed));
     if (binary || too_large) {
         kerf_json_set(diff, binary ? "binary" : "too_large", kerf_json_bool(TRUE));
-        kerf_json_set(diff, "old_size", kerf_json_int(old_size));
-        kerf_json_set(diff, "new_size", kerf_json_int(new_size));
+        kerf_json_set(diff, "old_size", kerf_json_int(kerf_image_size(before)));
+        kerf_json_set(diff, "new_size", kerf_json_int(kerf_image_size(after)));
     } else {
         kerf_json_set(diff, "hunks", g_steal_pointer(&hunks));
         *budget = builder.budget;
@@ -150,6 +156,8 @@ implied_paths(const KerfChangeset *changeset, const GPtrArray *changes)
     GHashTable *implied = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
+        if (change->bulk)
+            continue;
         g_hash_table_add(implied, (gpointer)rename_source(changeset, change));
 
         g_autofree char *folder = g_path_get_dirname(change->path);
@@ -170,7 +178,7 @@ kerf_diff_entries(const KerfChangeset *changeset)
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(KerfDiffEntry));
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
-        if (g_hash_table_contains(implied, change))
+        if (change->bulk || g_hash_table_contains(implied, change))
             continue;
         const KerfChange *source = rename_source(changeset, change);
         const KerfImage *before = source != NULL ? &source->before : &change->before;

@@ -13,7 +13,8 @@ typedef struct {
     const KerfImage *before, *after;
 } KerfDiffEntry;
 
-/* One KerfDiffEntry for each file, link and empty folder. They borrow from `changeset`. */
+/* One KerfDiffEntry for each file, link and empty folder that is not bulk. They borrow from
+ * `changeset`. */
 GArray *kerf_diff_entries(const KerfChangeset *changeset);
 
 /* One diff for each of those. */

@@ -224,7 +224,7 @@ read_whole(const char *path, gint64 size, GError **error)
 }
 
 gboolean
-kerf_disk_snapshot(const char *path, KerfImage *image, GError **error)
+kerf_disk_glance(const char *path, KerfImage *image, GError **error)
 {
     kerf_image_clear(image);
     struct stat status;
@@ -241,7 +241,19 @@ kerf_disk_snapshot(const char *path, KerfImage *image, GError **error)
         return target != NULL;
     }
     image->mode = status.st_mode & ALLPERMS;
+    if (image->kind == KERF_KIND_FILE) {
+        image->size = status.st_size;
+        image->modified = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    }
+    return TRUE;
+}
+
+gboolean
+kerf_disk_snapshot(const char *path, KerfImage *image, GError **error)
+{
+    if (!kerf_disk_glance(path, image, error))
+        return FALSE;
     if (image->kind == KERF_KIND_FILE)
-        image->bytes = read_whole(path, status.st_size, error);
+        image->bytes = read_whole(path, image->size, error);
     return image->kind != KERF_KIND_FILE || image->bytes != NULL;
 }

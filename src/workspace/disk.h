@@ -12,3 +12,6 @@ gboolean kerf_disk_scan(const char *path, KerfEntryFunc visit, gpointer data, GE
 gboolean kerf_disk_read(const char *path, gint64 offset, KerfBytesFunc sink, gpointer data,
                         GCancellable *cancellable, GError **error);
 gboolean kerf_disk_snapshot(const char *path, KerfImage *image, GError **error);
+
+/* Like a snapshot, but of a file it takes only the stamp. */
+gboolean kerf_disk_glance(const char *path, KerfImage *image, GError **error);

@@ -183,7 +183,7 @@ op_write(Draft *draft, KerfChange *change, const cJSON *operation, GError **erro
     gsize length;
     guchar *content = g_base64_decode(base64, &length);
     kerf_image_clear(after);
-    *after = (KerfImage){ KERF_KIND_FILE, mode, g_bytes_new_take(content, length) };
+    *after = (KerfImage){ KERF_KIND_FILE, mode, .bytes = g_bytes_new_take(content, length) };
     return count_bytes(draft, after, error);
 }
 

@@ -77,7 +77,8 @@ read_entry(git_repository *repository, const git_tree_entry *entry, const char *
     git_blob_filter_options options = { .version = GIT_BLOB_FILTER_OPTIONS_VERSION };
     if (git_blob_filter(&content, blob, name, &options) != 0)
         return fail_git(error);
-    *image = (KerfImage){ KERF_KIND_FILE, mode & 0777, g_bytes_new(content.ptr, content.size) };
+    *image =
+        (KerfImage){ KERF_KIND_FILE, mode & 0777, .bytes = g_bytes_new(content.ptr, content.size) };
     return TRUE;
 }
 

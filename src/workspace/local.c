@@ -59,10 +59,10 @@ local_committed(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path, KerfIm
 }
 
 static gboolean
-local_apply(KerfWorkspace *workspace, const KerfChangeset *changeset, const char *session,
+local_apply(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
             GError **error)
 {
-    return kerf_store_apply(((Local *)workspace)->store, changeset, session, error);
+    return kerf_store_apply(((Local *)workspace)->store, changeset, label, error);
 }
 
 /* Names start with the time, so the newest are last. */
@@ -142,7 +142,7 @@ read_umask(void)
 }
 
 KerfWorkspace *
-kerf_workspace_new_local(const char *folder, KerfSandboxLevel sandbox, GPtrArray *notices,
+kerf_workspace_new_local(const char *folder, const cJSON *settings, GPtrArray *notices,
                          GError **error)
 {
     char *root = realpath(folder, NULL);
@@ -152,8 +152,9 @@ kerf_workspace_new_local(const char *folder, KerfSandboxLevel sandbox, GPtrArray
     }
 
     Local *local = g_new(Local, 1);
-    local->runner = kerf_runner_new(root, sandbox);
-    local->store = kerf_store_new(root);
+    gboolean bare = strcmp(kerf_json_get_string(settings, "sandbox", ""), "none") == 0;
+    local->runner = kerf_runner_new(root, bare ? KERF_SANDBOX_NONE : KERF_SANDBOX_FULL);
+    local->store = kerf_store_new(root, kerf_json_get_int(settings, "undo_mb", 0) << 20);
     local->base =
         (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner) };
     kerf_store_recover(local->store, notices);

@@ -5,5 +5,5 @@
 
 /* Sets the sandbox up, and rolls back a write that was cut off. Sentences that the user should see
  * are added to `notices`. */
-KerfWorkspace *kerf_workspace_new_local(const char *folder, KerfSandboxLevel sandbox,
+KerfWorkspace *kerf_workspace_new_local(const char *folder, const cJSON *settings,
                                         GPtrArray *notices, GError **error);

@@ -181,7 +181,7 @@ kerf_selection_changeset(const KerfSelection *selection, GError **error)
     g_autoptr(KerfChangeset) result = kerf_changeset_new();
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
-        kerf_changeset_add(result, change->path, &change->before);
+        kerf_changeset_add(result, change->path, &change->before)->bulk = change->bulk;
     }
     g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < selection->n_files; i++) {

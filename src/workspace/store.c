@@ -1,31 +1,33 @@
-/* The folder holds objects/HASH, the bytes of each image; pending/ID, the record of a changeset
- * that is being written; and applied/ID, the same once it has been. IDs sort by time. */
+/* A record is in pending/ while its changeset is being written, and then in applied/. held/ has the
+ * files that were too many or too large to put in it. Names are TIME-BYTES-SESSION. */
 #include "workspace/store.h"
 
 #include "base/error.h"
 #include "base/fd.h"
-#include "base/json.h"
 #include "base/paths.h"
+#include "workspace/content.h"
+#include "workspace/prune.h"
+#include "workspace/record.h"
 #include "workspace/write.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
 
-enum { FORMAT = 1 };
+enum { MOST_RECORDS = 2000, TIME_LENGTH = 16, ENTRY_BYTES = 256, BLOCK_BYTES = 4096 };
 
 struct KerfStore {
     char *folder;
+    gint64 budget;
+    gint swept;
 };
 
 KerfStore *
-kerf_store_new(const char *root)
+kerf_store_new(const char *root, gint64 budget)
 {
     g_autofree char *key = kerf_path_workspace_key(root);
-    g_autofree char *name = g_build_filename("workspaces", key, NULL);
-    KerfStore *store = g_new(KerfStore, 1);
-    store->folder = kerf_path_state(name);
-    return store;
+    g_autofree char *name = g_build_filename("undo", key, NULL);
+    return g_memdup2(&(KerfStore){ kerf_path_state(name), budget, FALSE }, sizeof(KerfStore));
 }
 
 void
@@ -46,7 +48,7 @@ path_in(const KerfStore *store, const char *part, const char *name)
 static int
 lock(const KerfStore *store, GError **error)
 {
-    const char *const parts[] = { "objects", "pending", "applied" };
+    const char *const parts[] = { "held", "pending", "applied" };
     gboolean made = TRUE;
     for (gsize i = 0; made && i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *path = path_in(store, parts[i], NULL);
@@ -59,96 +61,94 @@ lock(const KerfStore *store, GError **error)
     return -1;
 }
 
-static gboolean
-save_file(const char *path, const char *bytes, gsize size, GError **error)
+/* The paths of one record. */
+typedef struct {
+    char *time, *pending, *applied, *held;
+} Entry;
+
+static void
+clear_entry(Entry *entry)
 {
-    g_autoptr(GError) fault = NULL;
-    if (g_file_set_contents_full(path, size > 0 ? bytes : "", size,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                 0600, &fault))
-        return TRUE;
-    return kerf_fail(error, KERF_ERROR_FAILED, "Cannot keep a copy for undo: %s.", fault->message);
+    g_free(entry->time);
+    g_free(entry->pending);
+    g_free(entry->applied);
+    g_free(entry->held);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, clear_entry)
+
+static Entry
+entry_of(const KerfStore *store, const char *name, const cJSON *label)
+{
+    g_autofree char *time = g_strndup(name, TIME_LENGTH);
+    g_autofree char *held =
+        g_strdup_printf("%s-%" G_GINT64_FORMAT, time, kerf_json_get_int(label, "held", 0));
+    return (Entry){ g_steal_pointer(&time), path_in(store, "pending", name),
+                    path_in(store, "applied", name), path_in(store, "held", held) };
+}
+
+/* A session's id is the name of a file that may have come with a repository. */
+static char *
+suffix_of(const char *session)
+{
+    g_autofree char *key = kerf_path_workspace_key(session);
+    return g_strconcat("-", key, NULL);
 }
 
 static gboolean
-save_image(const KerfStore *store, const KerfImage *image, cJSON *entry, const char *key,
-           GError **error)
+write_pending(const KerfStore *store, Entry *entry, const KerfChangeset *changeset,
+              const cJSON *given, GError **error)
 {
-    g_autofree char *hash = kerf_image_hash(image);
-    kerf_json_set(entry, key,
-                  kerf_json_object("kind", kerf_json_string(kerf_kind_name(image->kind)), "mode",
-                                   kerf_json_int(image->mode), "hash", kerf_json_string(hash),
-                                   NULL));
-    g_autofree char *path = path_in(store, "objects", hash);
-    return image->bytes == NULL || g_file_test(path, G_FILE_TEST_EXISTS) ||
-           save_file(path, g_bytes_get_data(image->bytes, NULL), g_bytes_get_size(image->bytes),
-                     error);
-}
-
-static gboolean
-load_image(const KerfStore *store, const cJSON *saved, KerfImage *image, GError **error)
-{
-    kerf_image_clear(image);
-    image->kind = kerf_kind_from_name(kerf_json_get_string(saved, "kind", NULL));
-    image->mode = kerf_json_get_int(saved, "mode", 0);
-    if (image->kind != KERF_KIND_FILE && image->kind != KERF_KIND_LINK)
-        return TRUE;
-
-    const char *hash = kerf_json_get_string(saved, "hash", "");
-    g_autofree char *path = path_in(store, "objects", hash);
-    char *bytes;
-    gsize size;
-    if (!g_file_get_contents(path, &bytes, &size, error))
-        return FALSE;
-    image->bytes = g_bytes_new_take(bytes, size);
-    g_autofree char *actual = kerf_image_hash(image);
-    return strcmp(actual, hash) == 0 || kerf_fail(error, KERF_ERROR_FAILED, "%s is damaged.", path);
-}
-
-static gboolean
-save_record(const KerfStore *store, const char *path, const KerfChangeset *changeset,
-            const char *session, GError **error)
-{
-    cJSON *entries = cJSON_CreateArray();
-    g_autoptr(cJSON) record = kerf_json_object("format", kerf_json_int(FORMAT), "session",
-                                               kerf_json_string(session), "changes", entries, NULL);
+    gint64 bytes = BLOCK_BYTES, held = 0;
     g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
-        /* A path is any bytes, and JSON is not. */
-        g_autofree char *escaped = g_uri_escape_string(change->path, "/ ", TRUE);
-        cJSON *entry = kerf_json_object("path", kerf_json_string(escaped), NULL);
-        cJSON_AddItemToArray(entries, entry);
-        if (!save_image(store, &change->before, entry, "before", error) ||
-            !save_image(store, &change->after, entry, "after", error))
-            return FALSE;
+        bytes += ENTRY_BYTES + (change->after.bytes != NULL ? kerf_image_size(&change->after) : 0);
+        *(change->before.bytes != NULL ? &bytes : &held) += kerf_image_size(&change->before);
     }
-    g_autofree char *text = kerf_json_print(record);
-    return save_file(path, text, strlen(text), error);
+    g_autoptr(cJSON) label = given != NULL ? kerf_json_copy(given) : cJSON_CreateObject();
+    kerf_json_set(label, "held", kerf_json_int(held));
+    g_autofree char *suffix = suffix_of(kerf_json_get_string(label, "session", ""));
+    g_autofree char *name = g_strdup_printf("%016" G_GINT64_FORMAT "-%" G_GINT64_FORMAT "%s",
+                                            g_get_real_time(), bytes, suffix);
+    *entry = entry_of(store, name, label);
+    if (kerf_record_write(entry->pending, entry->held, changeset, label, error))
+        return TRUE;
+    kerf_remove_tree(entry->held);
+    return FALSE;
 }
 
-static KerfChangeset *
-load_record(const KerfStore *store, const char *path, GError **error)
+static void
+drop(const Entry *entry)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, error))
-        return NULL;
-    g_autoptr(cJSON) record = kerf_json_parse(text, -1, NULL);
-    if (kerf_json_get_int(record, "format", 0) != FORMAT) {
-        kerf_fail(error, KERF_ERROR_INVALID, "%s is damaged, or from a later kerf.", path);
-        return NULL;
-    }
+    g_unlink(entry->pending);
+    kerf_remove_tree(entry->held);
+}
 
-    g_autoptr(KerfChangeset) changeset = kerf_changeset_new();
-    KERF_JSON_FOREACH(entry, kerf_json_get(record, "changes")) {
-        g_autofree char *file =
-            g_uri_unescape_string(kerf_json_get_string(entry, "path", ""), NULL);
-        KerfChange *change = kerf_changeset_add(changeset, file ? file : "", &(KerfImage){ 0 });
-        if (!load_image(store, kerf_json_get(entry, "before"), &change->before, error) ||
-            !load_image(store, kerf_json_get(entry, "after"), &change->after, error))
-            return NULL;
-    }
-    return g_steal_pointer(&changeset);
+/* Build output has a budget of its own, so that it cannot push edits out. */
+static void
+prune(KerfStore *store)
+{
+    g_autofree char *applied = path_in(store, "applied", NULL),
+                    *held = path_in(store, "held", NULL);
+    g_autofree char *removed = kerf_prune_folder(applied, MOST_RECORDS, store->budget / 2);
+    g_autofree char *mark = path_in(store, "pruned", NULL);
+    if (removed != NULL)
+        g_file_set_contents_full(mark, removed, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_free(kerf_prune_folder(held, MOST_RECORDS, store->budget / 2));
+
+    g_autofree char *all = g_path_get_dirname(store->folder);
+    if (g_atomic_int_compare_and_exchange(&store->swept, FALSE, TRUE))
+        kerf_prune_stores(all);
+}
+
+static gboolean
+finish(KerfStore *store, const Entry *entry, GError **error)
+{
+    if (g_rename(entry->pending, entry->applied) != 0)
+        return kerf_fail_errno(error, "Cannot record the change in %s", entry->applied);
+    prune(store);
+    return TRUE;
 }
 
 static gboolean
@@ -158,66 +158,148 @@ fail_unchanged(GError **error, const GError *cause)
                      "%s Nothing was changed.", cause->message);
 }
 
+/* From the record, which knows where the held files are. */
+static gboolean
+roll_back(const Entry *entry, GError **error)
+{
+    g_autoptr(KerfChangeset) changeset = kerf_record_read(entry->pending, entry->held, error);
+    return changeset != NULL && kerf_write_roll_back(changeset, entry->time, error);
+}
+
 gboolean
-kerf_store_apply(KerfStore *store, const KerfChangeset *changeset, const char *session,
+kerf_store_apply(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
                  GError **error)
 {
     g_autoptr(GError) fault = NULL;
     g_auto(KerfFd) held = lock(store, &fault);
-    g_autofree char *id = g_strdup_printf("%016" G_GINT64_FORMAT, g_get_real_time());
-    g_autofree char *pending = path_in(store, "pending", id);
-    g_autofree char *applied = path_in(store, "applied", id);
-    if (held < 0 || !save_record(store, pending, changeset, session, &fault))
+    g_auto(Entry) entry = { 0 };
+    if (held < 0 || !write_pending(store, &entry, changeset, label, &fault))
         return fail_unchanged(error, fault);
 
     g_autoptr(GError) stuck = NULL;
-    if (!kerf_write_prepare(changeset, id, &fault) || !kerf_write_verify(changeset, &fault)) {
-        kerf_write_clean(changeset, id);
-    } else if (kerf_write_commit(changeset, id, &fault) &&
-               (g_rename(pending, applied) == 0 ||
-                kerf_fail_errno(&fault, "Cannot record the change in %s", applied))) {
+    if (!kerf_write_prepare(changeset, entry.time, &fault) ||
+        !kerf_write_verify(changeset, &fault)) {
+        kerf_write_clean(changeset, entry.time);
+    } else if (kerf_write_commit(changeset, entry.time, &fault) && finish(store, &entry, &fault)) {
         return TRUE;
-    } else if (!kerf_write_roll_back(changeset, id, &stuck)) {
-        return kerf_fail(error, KERF_ERROR_FAILED,
-                         "%s Part of the change was made, and will be taken back at the next "
-                         "start. %s",
-                         fault->message, stuck->message);
+    } else if (!roll_back(&entry, &stuck)) {
+        return kerf_fail(
+            error, KERF_ERROR_FAILED,
+            "%s Part of the change was made, and will be taken back at the next start. %s",
+            fault->message, stuck->message);
     }
-    g_unlink(pending);
+    drop(&entry);
     return fail_unchanged(error, fault);
 }
 
-static char *
-recover_record(const KerfStore *store, const char *id)
+gboolean
+kerf_store_keep(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
+                GError **error)
 {
-    g_autofree char *path = path_in(store, "pending", id);
+    g_auto(KerfFd) held = lock(store, error);
+    g_autoptr(cJSON) done = kerf_json_copy(label);
+    kerf_json_set(done, "afterwards", kerf_json_bool(TRUE));
+    g_auto(Entry) entry = { 0 };
+    return held >= 0 && write_pending(store, &entry, changeset, done, error) &&
+           finish(store, &entry, error);
+}
+
+cJSON *
+kerf_store_labels(KerfStore *store, const char *session)
+{
+    cJSON *labels = cJSON_CreateArray();
+    g_autofree char *mark = path_in(store, "pruned", NULL), *pruned = NULL;
+    if (g_file_get_contents(mark, &pruned, NULL, NULL))
+        cJSON_AddItemToArray(labels,
+                             kerf_json_object("kind", kerf_json_string("pruned"), "turn",
+                                              kerf_json_printf("%.*s", TIME_LENGTH, pruned), NULL));
+
+    g_autofree char *folder = path_in(store, "applied", NULL);
+    g_autofree char *suffix = session != NULL ? suffix_of(session) : g_strdup("");
+    g_autoptr(GPtrArray) names = kerf_sorted_names(folder);
+    for (guint i = 0; i < names->len; i++) {
+        if (!g_str_has_suffix(names->pdata[i], suffix))
+            continue;
+        g_autofree char *path = path_in(store, "applied", names->pdata[i]);
+        g_autoptr(GError) error = NULL;
+        cJSON *label = kerf_record_read_label(path, &error);
+        if (label == NULL)
+            label = kerf_json_object("turn",
+                                     kerf_json_printf("%.*s", TIME_LENGTH, (char *)names->pdata[i]),
+                                     "gap", kerf_json_string(error->message), NULL);
+        else
+            kerf_json_set(label, "record", kerf_json_string(names->pdata[i]));
+        cJSON_AddItemToArray(labels, label);
+    }
+    return labels;
+}
+
+static void
+add_to_sum(KerfChangeset *sum, const KerfChange *change)
+{
+    KerfChange *total = kerf_changeset_find(sum, change->path);
+    if (total == NULL) {
+        total = kerf_changeset_add(sum, change->path, &change->before);
+        total->bulk = TRUE;
+    } else if (!kerf_content_same(&total->after, &change->before)) {
+        total->disturbed = TRUE;
+    }
+    total->bulk &= change->bulk;
+    kerf_image_copy(&total->after, &change->after);
+}
+
+KerfChangeset *
+kerf_store_sum(KerfStore *store, const cJSON *labels, GError **error)
+{
+    g_autoptr(KerfChangeset) sum = kerf_changeset_new();
+    KERF_JSON_FOREACH(label, labels) {
+        const char *name = kerf_json_get_string(label, "record", NULL);
+        if (name == NULL)
+            continue;
+        g_auto(Entry) entry = entry_of(store, name, label);
+        g_autoptr(KerfChangeset) changeset = kerf_record_read(entry.applied, entry.held, error);
+        if (changeset == NULL)
+            return NULL;
+        g_autoptr(GPtrArray) changes = kerf_changeset_list_below(changeset, "/");
+        for (guint i = 0; i < changes->len; i++)
+            add_to_sum(sum, changes->pdata[i]);
+    }
+    return g_steal_pointer(&sum);
+}
+
+/* Returns a sentence for the user, or NULL. */
+static char *
+recover_record(KerfStore *store, const char *name)
+{
+    g_autofree char *path = path_in(store, "pending", name);
+    g_autoptr(cJSON) label = kerf_record_read_label(path, NULL);
+    g_auto(Entry) entry = entry_of(store, name, label);
     g_autoptr(GError) error = NULL;
-    g_autoptr(KerfChangeset) changeset = load_record(store, path, &error);
-    if (changeset == NULL || !kerf_write_roll_back(changeset, id, &error)) {
+    if (strchr(name, '.') != NULL) {
+        drop(&entry); /* It was never finished, so nothing followed it. */
+    } else if (kerf_json_get_bool(label, "afterwards", FALSE)) {
+        finish(store, &entry, NULL);
+    } else if (roll_back(&entry, &error)) {
+        drop(&entry);
+        return g_strdup("kerf was stopped while writing files. They are back as they were before.");
+    } else {
         return g_strdup_printf("kerf was stopped while writing files, and cannot take that back: "
                                "%s To leave them as they are, delete %s.",
                                error->message, path);
     }
-    g_unlink(path);
-    return g_strdup("kerf was stopped while writing files. They are back as they were before.");
+    return NULL;
 }
 
 void
 kerf_store_recover(KerfStore *store, GPtrArray *notices)
 {
-    g_autofree char *path = path_in(store, "pending", NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    if (folder == NULL || g_dir_read_name(folder) == NULL)
-        return;
-
-    g_auto(KerfFd) held = lock(store, NULL);
-    g_dir_rewind(folder);
-    for (const char *id; held >= 0 && (id = g_dir_read_name(folder)) != NULL;) {
-        /* A name with a dot is a record that was never finished, so nothing followed it. */
-        g_autofree char *record = path_in(store, "pending", id);
-        if (strchr(id, '.') != NULL)
-            g_unlink(record);
-        else
-            g_ptr_array_add(notices, recover_record(store, id));
+    g_autofree char *folder = path_in(store, "pending", NULL);
+    g_autoptr(GPtrArray) at_first = kerf_sorted_names(folder);
+    g_auto(KerfFd) held = at_first->len > 0 ? lock(store, NULL) : -1;
+    g_autoptr(GPtrArray) names = held >= 0 ? kerf_sorted_names(folder) : g_ptr_array_new();
+    for (guint i = names->len; i-- > 0;) {
+        char *notice = recover_record(store, names->pdata[i]);
+        if (notice != NULL)
+            g_ptr_array_add(notices, notice);
     }
 }

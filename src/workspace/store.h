@@ -1,18 +1,23 @@
-/* store.h: applies changesets so that they can be taken back. Their images and records are kept in
- * the user's state folder, where no repository and no command can reach them. Thread-safe. */
+/* store.h: applies changesets so that they can be taken back. Their records are kept in the user's
+ * state folder, where no repository and no command can reach them. Thread-safe. */
 #pragma once
 
+#include "base/json.h"
 #include "workspace/changeset.h"
 
 typedef struct KerfStore KerfStore;
 
-/* Creates nothing until it is used. */
-KerfStore *kerf_store_new(const char *root);
+/* Creates nothing until it is used. It keeps about `budget` bytes. */
+KerfStore *kerf_store_new(const char *root, gint64 budget);
 void kerf_store_free(KerfStore *store);
 
-/* Writes all of `changeset` or none of it. */
-gboolean kerf_store_apply(KerfStore *store, const KerfChangeset *changeset, const char *session,
+/* These four are as workspace.h describes them. */
+gboolean kerf_store_apply(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
                           GError **error);
+gboolean kerf_store_keep(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
+                         GError **error);
+cJSON *kerf_store_labels(KerfStore *store, const char *session);
+KerfChangeset *kerf_store_sum(KerfStore *store, const cJSON *labels, GError **error);
 
 /* Rolls back what a kerf was writing when it died, adding a sentence about each to `notices`. */
 void kerf_store_recover(KerfStore *store, GPtrArray *notices);

@@ -2,6 +2,7 @@
  * permissions. Thread-safe. */
 #pragma once
 
+#include "base/json.h"
 #include "workspace/changeset.h"
 #include "workspace/runner.h"
 
@@ -43,8 +44,9 @@ typedef struct {
     gboolean (*committed)(KerfWorkspace *workspace, const char *path, KerfImage *image,
                           GError **error);
 
-    /* Writes all of it or none, and keeps its images for the named session. */
-    gboolean (*apply)(KerfWorkspace *workspace, const KerfChangeset *changeset, const char *session,
+    /* Writes all of it or none, and keeps an undo record with `label`, which docs/storage.md
+     * describes. */
+    gboolean (*apply)(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
                       GError **error);
 
     /* Saves a tool's long output, and returns its relative path. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fd.h"
+#include "workspace/content.h"
 #include "workspace/disk.h"
 
 #include <errno.h>
@@ -76,16 +77,22 @@ inherit_attributes(int fd, const char *path)
 static gboolean
 create_temporary(const Place *place, const KerfChange *change)
 {
-    gsize size;
-    const char *bytes = g_bytes_get_data(change->after.bytes, &size);
+    const KerfImage *after = &change->after;
+    gsize size = 0;
+    const char *bytes = after->bytes != NULL ? g_bytes_get_data(after->bytes, &size) : NULL;
     if (change->after.kind == KERF_KIND_LINK) {
         g_autofree char *target = g_strndup(bytes, size);
         return symlinkat(target, place->folder, place->name) == 0;
     }
 
+    /* That costs the same for any size, and keeps the time that build tools go by. */
+    if (after->spare && linkat(AT_FDCWD, after->file, place->folder, place->name, 0) == 0)
+        return TRUE;
+
     g_auto(KerfFd) fd =
         openat(place->folder, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fd < 0 || !kerf_fd_write(fd, bytes, size))
+    if (fd < 0 || !(after->bytes != NULL ? kerf_fd_write(fd, bytes, size)
+                                         : kerf_content_copy(after->file, fd)))
         return FALSE;
     const char *original = change->moved_from != NULL              ? change->moved_from
                            : change->before.kind == KERF_KIND_FILE ? change->path
@@ -95,7 +102,7 @@ create_temporary(const Place *place, const KerfChange *change)
     /* File systems without modes refuse this, and are written all the same. */
     fchmod(fd, change->after.mode);
     /* Or a power cut could leave an empty file where a full one was. */
-    return original == NULL || fdatasync(fd) == 0;
+    return original == NULL || change->bulk || fdatasync(fd) == 0;
 }
 
 gboolean
@@ -104,7 +111,7 @@ kerf_write_prepare(const KerfChangeset *changeset, const char *id, GError **erro
     g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
-        if (change->after.bytes == NULL)
+        if (change->after.kind != KERF_KIND_FILE && change->after.kind != KERF_KIND_LINK)
             continue;
         g_auto(Place) place = temporary_place(changeset, change, id);
         if (place.folder < 0 || !create_temporary(&place, change))
@@ -149,9 +156,9 @@ kerf_write_verify(const KerfChangeset *changeset, GError **error)
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
         g_auto(KerfImage) now = { 0 };
-        if (!kerf_disk_snapshot(change->path, &now, error))
+        if (!kerf_disk_glance(change->path, &now, error))
             return FALSE;
-        if (!kerf_image_equal(&now, &change->before) ||
+        if (!kerf_content_holds(change->path, &now, &change->before) ||
             (removes_folder(change) && !holds_only_known(changeset, change->path)))
             return kerf_fail(error, KERF_ERROR_CONFLICT,
                              "%s was changed by someone else meanwhile. Read it again.",
@@ -221,7 +228,7 @@ is_own_doing(const KerfChange *change, const KerfImage *now)
     if (now->kind == KERF_KIND_NONE)
         return change->before.kind != change->after.kind;
     return now->kind == KERF_KIND_FOLDER ? change->after.kind == KERF_KIND_FOLDER
-                                         : kerf_image_equal(now, &change->after);
+                                         : kerf_content_holds(change->path, now, &change->after);
 }
 
 gboolean
@@ -234,11 +241,12 @@ kerf_write_roll_back(const KerfChangeset *changeset, const char *id, GError **er
     for (guint i = changes->len; i-- > 0;) {
         const KerfChange *change = changes->pdata[i];
         g_auto(KerfImage) now = { 0 };
-        if (!kerf_disk_snapshot(change->path, &now, error))
+        if (!kerf_disk_glance(change->path, &now, error))
             return FALSE;
         gboolean adopted = now.kind == KERF_KIND_FOLDER && change->before.kind != now.kind &&
                            !holds_only_known(reverse, change->path);
-        if (is_own_doing(change, &now) && !adopted)
+        if (is_own_doing(change, &now) && !adopted && change->before.kind != KERF_KIND_OTHER &&
+            !kerf_content_holds(change->path, &now, &change->before))
             kerf_image_copy(&kerf_changeset_add(reverse, change->path, &now)->after,
                             &change->before);
     }

@@ -1,5 +1,4 @@
 import base64
-import hashlib
 import json
 import os
 import random
@@ -85,8 +84,8 @@ def test_diff_shows_the_real_bytes(kerf):
 def test_before_image_is_kept_outside_the_workspace(kerf):
     kerf.write("a", b"before\xff")
     propose(kerf, {"op": "delete", "path": "a"})
-    [kept] = kerf.home.rglob(hashlib.sha256(b"before\xff").hexdigest())
-    assert kept.read_bytes() == b"before\xff"
+    [kept] = kerf.home.glob(".local/state/kerf/undo/*/applied/*")
+    assert kept.read_bytes().endswith(b"\n\nbefore\xff")
     assert stat.S_IMODE(kept.stat().st_mode) == 0o600
 
 

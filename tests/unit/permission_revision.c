@@ -7,12 +7,12 @@
 enum { ROUNDS = 400, SEED = 31, MOST_HUNKS = 6, LINES_BETWEEN_HUNKS = 7 };
 
 static const KerfWorkspace workspace = { .root = "/w" };
-static const KerfImage nothing = { 0 }, folder = { KERF_KIND_FOLDER, 0755, NULL };
+static const KerfImage nothing = { 0 }, folder = { KERF_KIND_FOLDER, .mode = 0755 };
 
 static KerfImage
 file_of(const char *text, guint mode)
 {
-    return (KerfImage){ KERF_KIND_FILE, mode, g_bytes_new(text, strlen(text)) };
+    return (KerfImage){ KERF_KIND_FILE, mode, .bytes = g_bytes_new(text, strlen(text)) };
 }
 
 static KerfChange *

@@ -1,0 +1,105 @@
+#include "permission/changes.h"
+
+#include "base/error.h"
+#include "permission/guards.h"
+#include "permission/revision.h"
+#include "workspace/diff.h"
+
+cJSON *
+kerf_changes_propose(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                     const cJSON *files, KerfQuestion question, GError **error)
+{
+    question.kind = "changes";
+    question.details = question.details != NULL ? question.details : cJSON_CreateObject();
+    kerf_json_set(question.details, "files", kerf_json_copy(files));
+
+    g_mutex_lock(&gate->lock);
+    g_hash_table_replace(gate->proposals, (gpointer)ticket->call_id, (gpointer)changeset);
+    g_mutex_unlock(&gate->lock);
+    cJSON *answer = kerf_consent_obtain(gate, ticket, question, error);
+    g_mutex_lock(&gate->lock);
+    g_hash_table_remove(gate->proposals, ticket->call_id);
+    g_mutex_unlock(&gate->lock);
+    return answer;
+}
+
+KerfChangeset *
+kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->lock);
+    const KerfChangeset *changeset = g_hash_table_lookup(gate->proposals, call_id);
+    if (changeset != NULL)
+        return kerf_changeset_copy(changeset);
+    kerf_fail(error, KERF_ERROR_NOT_FOUND, "No change of that call awaits an answer.");
+    return NULL;
+}
+
+static gboolean
+write_all(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changeset,
+          const cJSON *files, const cJSON *label, GError **error)
+{
+    if (!gate->workspace->ops->apply(gate->workspace, changeset, label, error))
+        return FALSE;
+    if (kerf_json_first(files) != NULL)
+        gate->listener.applied(ticket, files, gate->listener.data);
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    for (guint i = 0; i < changes->len; i++) {
+        const KerfChange *change = changes->pdata[i];
+        if (!change->bulk)
+            gate->listener.touched(change->path, gate->listener.data);
+    }
+    return TRUE;
+}
+
+gboolean
+kerf_changes_write(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                   const cJSON *files, const cJSON *answer, const cJSON *label, GError **error)
+{
+    g_auto(KerfRevision) revision = { 0 };
+    if (!kerf_revision_read(&revision, gate->workspace, changeset, answer, error))
+        return FALSE;
+    if (revision.changeset == NULL)
+        return write_all(gate, ticket, changeset, files, label, error);
+
+    g_autoptr(cJSON) revised = kerf_diff_changeset(gate->workspace, revision.changeset);
+    if (kerf_json_first(revised) == NULL)
+        return kerf_consent_refused(ticket, answer, error);
+    if (!write_all(gate, ticket, revision.changeset, revised, label, error))
+        return FALSE;
+    g_autofree char *earlier = ticket->revision;
+    ticket->revision = earlier != NULL ? g_strconcat(earlier, "\n\n", revision.report, NULL)
+                                       : g_strdup(revision.report);
+    return kerf_fail(error, KERF_ERROR_CONFLICT, "%s", revision.report);
+}
+
+/* Returns the yes, which is empty if none was needed. */
+static cJSON *
+allow_changes(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+              const cJSON *files, GError **error)
+{
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    g_autofree char *why = NULL;
+    for (guint i = 0; why == NULL && i < changes->len; i++)
+        why = kerf_guard_write(gate, changes->pdata[i]);
+    if (why == NULL && !kerf_consent_mode_asks(gate, ticket))
+        return cJSON_CreateObject();
+
+    int count = cJSON_GetArraySize(files);
+    g_autofree char *text = count == 1 ? g_strdup("Apply this change?")
+                                       : g_strdup_printf("Apply these %d changes?", count);
+    return kerf_changes_propose(gate, ticket, changeset, files,
+                                (KerfQuestion){ .text = text, .why = why }, error);
+}
+
+cJSON *
+kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset, GError **error)
+{
+    g_autoptr(cJSON) files = kerf_diff_changeset(gate->workspace, changeset);
+    if (kerf_json_first(files) == NULL)
+        return g_steal_pointer(&files);
+    g_autoptr(cJSON) answer = allow_changes(gate, ticket, changeset, files, error);
+    g_autoptr(cJSON) label = kerf_gate_label(gate);
+    if (answer == NULL || !kerf_changes_write(gate, ticket, changeset, files, answer, label, error))
+        return NULL;
+    return g_steal_pointer(&files);
+}

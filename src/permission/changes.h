@@ -1,0 +1,15 @@
+/* changes.h: the two steps of kerf_gate_apply, for changes that reach the gate another way. */
+#pragma once
+
+#include "permission/consent.h"
+
+/* Asks about `changeset`, whose diffs are `files`, and returns the answer if it is a yes.
+ * `question` needs no kind, and its details may be NULL. */
+cJSON *kerf_changes_propose(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                            const cJSON *files, KerfQuestion question, GError **error);
+
+/* Writes what `answer` makes of it, or all of it if that is NULL. A revision fails as gate.h says.
+ * The undo record gets `label`. */
+gboolean kerf_changes_write(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                            const cJSON *files, const cJSON *answer, const cJSON *label,
+                            GError **error);

@@ -1,0 +1,32 @@
+/* commands.c: the gate's part for running commands. */
+#include "permission/consent.h"
+#include "permission/guards.h"
+
+static gboolean
+allow_command(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
+              GError **error)
+{
+    KerfWorkspace *workspace = gate->workspace;
+    const char *cwd = command->cwd != NULL ? command->cwd : workspace->root;
+    g_autofree char *why = kerf_guard_read(gate, cwd, KERF_KIND_FOLDER);
+    if (why == NULL && workspace->sandbox->reason != NULL)
+        why = g_strdup("There is no sandbox, so it would run with all your rights.");
+    if (why == NULL && !kerf_consent_mode_asks(gate, ticket))
+        return TRUE;
+
+    cJSON *details = kerf_json_object("command", kerf_json_string(text), NULL);
+    if (strcmp(cwd, workspace->root) != 0)
+        kerf_json_set(details, "cwd", kerf_json_string(kerf_workspace_relative(workspace, cwd)));
+    if (command->env != NULL && *command->env != NULL)
+        kerf_json_set(details, "env", kerf_json_strv(command->env));
+    return kerf_consent_ask(gate, ticket,
+                            (KerfQuestion){ "command", "Run this command?", why, details }, error);
+}
+
+gboolean
+kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
+              KerfExit *exit, GError **error)
+{
+    return (command->read_only || allow_command(gate, ticket, text, command, error)) &&
+           gate->workspace->ops->run(gate->workspace, command, exit, ticket->cancellable, error);
+}

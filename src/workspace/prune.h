@@ -1,0 +1,19 @@
+/* prune.h: keeps the undo store within its bounds. */
+#pragma once
+
+#include <glib.h>
+
+/* Removes a file, or a folder with all it holds, even one whose modes forbid that. Follows no link.
+ */
+void kerf_remove_tree(const char *path);
+
+/* Entries of `folder` are named TIME-BYTES-…, with TIME in microseconds. Removes those over 30 days
+ * old, and the oldest until at most `most` are left, of at most `budget` bytes; but never the
+ * newest. Returns the name of the newest that it removed, or NULL. */
+char *kerf_prune_folder(const char *folder, guint most, gint64 budget);
+
+/* Removes the stores in `folder` that nothing has been written to for 30 days. */
+void kerf_prune_stores(const char *folder);
+
+/* The names in `folder`, sorted. */
+GPtrArray *kerf_sorted_names(const char *folder);
