@@ -43,7 +43,7 @@ static const KerfSetting table[] = {
         .fallback = "full", .choices = "full, none"),
     ROW("undo_mb", WHOLE, "megabytes of undo records for each workspace", .fallback = "512"),
     ROW("extension_dirs", TEXT, "more folders of extensions", .variable = "AGENT_EXTENSION_DIRS"),
-    { NULL },
+    { 0 },
 };
 
 const KerfSetting *

@@ -169,5 +169,5 @@ const KerfQueryKind kerf_queries_sessions[] = {
     { "branch", branch },
     { "list_tools", list_tools },
     { "check", check },
-    { NULL },
+    { 0 },
 };

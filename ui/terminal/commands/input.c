@@ -1,5 +1,5 @@
 #include "terminal/commands/groups.h"
 
 const KerfSlashCommand kerf_commands_input[] = {
-    { NULL },
+    { 0 },
 };

@@ -134,5 +134,5 @@ const KerfSlashCommand kerf_commands_sessions[] = {
     { "stop", "stop the turn", .run = run_stop },
     { "quit", "leave; the session can be resumed", .run = run_quit },
     { "exit", "the same as /quit", .run = run_quit },
-    { NULL },
+    { 0 },
 };
