@@ -88,6 +88,7 @@ def test_a_paste_is_inserted_whole_and_sends_nothing(screen, model):
 
 def test_a_long_draft_scrolls_to_the_caret(screen):
     screen.start().paste("".join(f"line {n}\n" for n in range(5000)))
+    screen.press("M-o")
     assert "line 4900" not in screen.wait_for("line 4999")
     screen.press(*["Up"] * 100)
     assert "line 4999" not in screen.wait_for("line 4900")

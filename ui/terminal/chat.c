@@ -11,7 +11,7 @@ kerf_chat_new(const cJSON *options)
     chat->session = kerf_json_copy(options);
     chat->transcript = kerf_transcript_new();
     chat->calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    chat->draft = kerf_editor_new();
+    chat->draft = kerf_editor_new_folding();
     kerf_transcript_add(chat->transcript, kerf_start_new());
     return chat;
 }
@@ -24,6 +24,7 @@ kerf_chat_free(KerfChat *chat)
     cJSON_Delete(chat->session);
     kerf_transcript_free(chat->transcript);
     g_hash_table_unref(chat->calls);
+    kerf_composer_clear(&chat->composer);
     kerf_editor_free(chat->draft);
     g_queue_clear_full(&chat->waiting, g_free);
     g_free(chat->sent);
@@ -49,25 +50,50 @@ kerf_chat_obstacle(const KerfChat *chat)
     return NULL;
 }
 
+gboolean
+kerf_is_shell_command(const char *text)
+{
+    return text[0] == '!' && (text[1] != '[' || text[2] == ' ' || text[2] == '[');
+}
+
+static void
+enqueue(KerfChat *chat, const char *before, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_queue_push_tail(&chat->waiting, g_strconcat(before, valid, NULL));
+    kerf_chat_advance(chat);
+}
+
 void
 kerf_chat_prompt(KerfChat *chat, const char *text)
 {
-    g_queue_push_tail(&chat->waiting, g_utf8_make_valid(text, -1));
-    kerf_chat_advance(chat);
+    enqueue(chat, kerf_is_shell_command(text) ? " " : "", text);
+}
+
+void
+kerf_chat_run(KerfChat *chat, const char *command)
+{
+    enqueue(chat, *command == '[' ? "! " : "!", command);
 }
 
 void
 kerf_chat_advance(KerfChat *chat)
 {
-    if (kerf_chat_obstacle(chat) != NULL)
+    const char *next = g_queue_peek_head(&chat->waiting);
+    gboolean shell = next != NULL && kerf_is_shell_command(next);
+    if (chat->fatal != NULL || (!shell && kerf_chat_obstacle(chat) != NULL))
         kerf_chat_return_prompts(chat);
     if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0)
         return;
-    chat->sent = g_queue_pop_head(&chat->waiting);
+    g_autofree char *text = g_queue_pop_head(&chat->waiting);
     chat->turn = KERF_TURN_SENT;
     chat->turn_started_at = g_get_monotonic_time();
     kerf_link_send(chat->link,
-                   kerf_json_typed("prompt", "text", kerf_json_string(chat->sent), NULL));
+                   shell ? kerf_json_typed("run_command", "command",
+                                           kerf_json_string(g_strchug(text + 1)), NULL)
+                         : kerf_json_typed("prompt", "text", kerf_json_string(text), NULL));
+    if (!shell)
+        chat->sent = g_steal_pointer(&text);
 }
 
 void
@@ -76,6 +102,10 @@ kerf_chat_return_prompts(KerfChat *chat)
     if (chat->waiting.length == 0)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
+    /* Enter must not run what follows a command as more of it. */
+    if (kerf_is_shell_command(g_queue_peek_head(&chat->waiting)) &&
+        (chat->waiting.length > 1 || !kerf_editor_is_empty(chat->draft)))
+        g_string_append_c(text, ' ');
     for (const GList *at = chat->waiting.head; at != NULL; at = at->next)
         g_string_append_printf(text, "%s\n", (char *)at->data);
     g_queue_clear_full(&chat->waiting, g_free);

@@ -2,6 +2,7 @@
  * brings it up to date; panes draw it. */
 #pragma once
 
+#include "terminal/input/composer.h"
 #include "terminal/items/message.h"
 #include "terminal/items/reply.h"
 #include "terminal/link.h"
@@ -41,6 +42,7 @@ typedef struct {
     KerfApproval approval;
 
     KerfEditor *draft;
+    KerfComposer composer;
     gint64 typed_at;
 
     /* Prompts wait here and not in the engine, so that a stopped turn can give them back. */
@@ -62,6 +64,12 @@ const char *kerf_chat_obstacle(const KerfChat *chat);
 
 /* Sends `text` as soon as the session is open and idle. */
 void kerf_chat_prompt(KerfChat *chat, const char *text);
+
+/* The same for a shell command of the user's own. It waits as it was typed, after a "!". */
+void kerf_chat_run(KerfChat *chat, const char *command);
+
+/* Whether `text` is such a command. A Markdown image is not. */
+gboolean kerf_is_shell_command(const char *text);
 
 /* Sends the next waiting prompt if it can go now, or returns them all if none ever can. */
 void kerf_chat_advance(KerfChat *chat);

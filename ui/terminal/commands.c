@@ -37,19 +37,31 @@ kerf_is_command(const char *text)
     return after == '\0' || g_ascii_isspace(after);
 }
 
+const KerfSlashCommand *
+kerf_command_find(const char *text)
+{
+    if (!kerf_is_command(text))
+        return NULL;
+    g_autofree char *name = g_ascii_strdown(text + 1, name_length(text));
+    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++)
+        if (g_str_equal(name, command->name))
+            return command;
+    return NULL;
+}
+
 gboolean
 kerf_command_run(KerfApp *app, const char *text)
 {
     g_autofree char *name = g_ascii_strdown(text + 1, name_length(text));
     g_autofree char *arguments = g_strstrip(g_strdup(text + 1 + strlen(name)));
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++) {
-        g_ptr_array_add(names, (gpointer)command->name);
-        if (g_str_equal(name, command->name)) {
-            command->run(app, arguments);
-            return TRUE;
-        }
+    const KerfSlashCommand *found = kerf_command_find(text);
+    if (found != NULL) {
+        found->run(app, arguments);
+        return TRUE;
     }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++)
+        g_ptr_array_add(names, (gpointer)command->name);
     const char *nearest = kerf_text_nearest(name, (const char *const *)names->pdata);
     if (nearest != NULL)
         kerf_app_flash(app, "There is no /%s. Did you mean /%s?", name, nearest);

@@ -49,6 +49,13 @@ kerf_decoder_free(KerfDecoder *decoder)
     g_free(decoder);
 }
 
+/* CSI-u names the key, not the sign on it. These are the bound signs, as most layouts have them. */
+static gunichar
+shifted_sign(gunichar code)
+{
+    return code == '-' ? '_' : code == ',' ? '<' : code == '.' ? '>' : code;
+}
+
 static Token
 key_token(gsize length, KerfKey key)
 {
@@ -58,6 +65,8 @@ key_token(gsize length, KerfKey key)
         return (Token){ .length = length };
     if (code < KERF_KEY_ENTER && modifiers == KERF_SHIFT)
         key = g_unichar_toupper(code);
+    else if (code < 0x80 && g_ascii_ispunct(code) && (modifiers & KERF_SHIFT))
+        key = shifted_sign(code) | (modifiers & ~KERF_SHIFT);
     else if (code < KERF_KEY_ENTER && modifiers != 0)
         key = g_unichar_tolower(code) | modifiers;
     return (Token){ length, TOKEN_INPUT, { .key = key } };
@@ -273,7 +282,8 @@ read_escape(const char *bytes, gsize length, gboolean final)
     if (length > 2 && bytes[1] == 'O' && g_ascii_isalpha(bytes[2]))
         return key_token(3, bytes[2] == 'M' ? KERF_KEY_ENTER : key_of_letter(bytes[2]));
     Token token = read_character(bytes + 1, length - 1);
-    return token.length == 0 ? token : key_token(token.length + 1, token.input.key | KERF_ALT);
+    KerfKey modifiers = KERF_ALT | (g_ascii_isupper(bytes[1]) ? KERF_SHIFT : 0);
+    return token.length == 0 ? token : key_token(token.length + 1, token.input.key | modifiers);
 }
 
 static void

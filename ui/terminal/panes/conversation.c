@@ -85,7 +85,8 @@ act_on_chat(KerfApp *app, KerfAction action)
             kerf_app_flash(app, "This is the only live session. /new opens another.");
         return TRUE;
     }
-    if (action != KERF_ACTION_QUIT || !kerf_editor_is_empty(app->chat->draft))
+    if (action != KERF_ACTION_QUIT || !kerf_editor_is_empty(app->chat->draft) ||
+        app->chat->composer.recall.query != NULL)
         return FALSE;
     kerf_app_quit(app, 0);
     return TRUE;

@@ -1,5 +1,5 @@
-/* prompt.h: the input, which holds the draft, or the reason for declining while one is asked for.
- */
+/* prompt.h: the input, which holds the draft, or the reason for declining while one is asked for;
+ * and the menus under it. */
 #pragma once
 
 #include "terminal/app.h"

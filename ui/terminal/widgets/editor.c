@@ -1,21 +1,8 @@
-#include "terminal/widgets/editor.h"
-
-#include "terminal/actions.h"
+#include "terminal/widgets/editor_state.h"
 
 #include <string.h>
 
 enum { JOINER = 0x200D };
-
-struct KerfEditor {
-    GString *text;
-    gsize caret;
-    char *cut;
-    int goal_column; /* kept while moving up and down, else -1 */
-    int width;
-    GArray
-        *starts; /* of the rows found so far; they are found on demand, so a long text is cheap */
-    guint top;
-};
 
 KerfEditor *
 kerf_editor_new(void)
@@ -29,12 +16,22 @@ kerf_editor_new(void)
     return editor;
 }
 
+KerfEditor *
+kerf_editor_new_folding(void)
+{
+    KerfEditor *editor = kerf_editor_new();
+    editor->folds = kerf_folds_new();
+    return editor;
+}
+
 void
 kerf_editor_free(KerfEditor *editor)
 {
     g_string_free(editor->text, TRUE);
     g_array_unref(editor->starts);
-    g_free(editor->cut);
+    g_clear_pointer(&editor->folds, kerf_folds_free);
+    kerf_undo_clear(&editor->undo);
+    g_queue_clear_full(&editor->cuts, g_free);
     g_free(editor);
 }
 
@@ -54,6 +51,24 @@ gsize
 kerf_editor_caret(const KerfEditor *editor)
 {
     return editor->caret;
+}
+
+gsize
+kerf_editor_length(const KerfEditor *editor)
+{
+    return editor->text->len;
+}
+
+char *
+kerf_editor_unfolded(const KerfEditor *editor)
+{
+    return kerf_folds_expand(editor->folds, editor->text->str);
+}
+
+guint
+kerf_editor_version(const KerfEditor *editor)
+{
+    return editor->version;
 }
 
 static gsize
@@ -106,18 +121,74 @@ caret_column(const KerfEditor *editor, guint row)
 }
 
 void
-kerf_editor_replace(KerfEditor *editor, gsize start, gsize end, const char *text)
+kerf_editor_move(KerfEditor *editor, gsize at)
 {
-    g_string_erase(editor->text, start, end - start);
-    g_string_insert(editor->text, start, text);
-    editor->caret = start + strlen(text);
+    editor->caret = at;
     editor->goal_column = -1;
+    editor->run = KERF_RUN_NONE;
+}
+
+static void
+splice(KerfEditor *editor, gsize start, gsize length, const char *text)
+{
+    g_string_erase(editor->text, start, length);
+    g_string_insert(editor->text, start, text);
+    editor->version++;
 
     /* A word that got shorter may move up to the row before. */
     guint kept = editor->starts->len;
     while (kept > 1 && row_start(editor, kept - 1) >= start)
         kept--;
     g_array_set_size(editor->starts, MAX(kept, 3) - 2);
+}
+
+void
+kerf_editor_replace(KerfEditor *editor, gsize start, gsize end, const char *text)
+{
+    gsize length = strlen(text);
+    if (length != end - start || memcmp(editor->text->str + start, text, length) != 0) {
+        KerfEdit edit = { start, editor->caret, editor->joining,
+                          g_strndup(editor->text->str + start, end - start), g_strdup(text) };
+        splice(editor, start, end - start, edit.inserted);
+        kerf_undo_record(&editor->undo, edit);
+        editor->joining = editor->holding;
+    }
+    kerf_editor_move(editor, start + length);
+}
+
+static gboolean
+retrace(KerfEditor *editor, gboolean back)
+{
+    editor->joining = FALSE;
+    for (gboolean more = TRUE; more;) {
+        const KerfEdit *edit = (back ? kerf_undo_back : kerf_undo_forward)(&editor->undo, &more);
+        if (edit == NULL)
+            return FALSE;
+        splice(editor, edit->start, strlen(back ? edit->inserted : edit->removed),
+               back ? edit->removed : edit->inserted);
+        kerf_editor_move(editor, back ? edit->caret : edit->start + strlen(edit->inserted));
+    }
+    return TRUE;
+}
+
+gboolean
+kerf_editor_undo(KerfEditor *editor)
+{
+    return retrace(editor, TRUE);
+}
+
+gboolean
+kerf_editor_redo(KerfEditor *editor)
+{
+    return retrace(editor, FALSE);
+}
+
+void
+kerf_editor_hold(KerfEditor *editor, gboolean holding)
+{
+    editor->holding = holding;
+    editor->joining = FALSE;
+    editor->run = KERF_RUN_NONE;
 }
 
 static gunichar
@@ -145,7 +216,16 @@ continues_cluster(const KerfEditor *editor, gsize at)
 }
 
 static gsize
-step(const KerfEditor *editor, gsize at, int direction)
+out_of_fold(const KerfEditor *editor, gsize at, int direction)
+{
+    gsize start, end;
+    if (!kerf_folds_find(editor->folds, editor->text->str, at, &start, &end) || at == start)
+        return at;
+    return direction < 0 ? start : end;
+}
+
+gsize
+kerf_editor_step(const KerfEditor *editor, gsize at, int direction)
 {
     if (at == (direction < 0 ? 0 : editor->text->len))
         return at;
@@ -153,101 +233,34 @@ step(const KerfEditor *editor, gsize at, int direction)
         at = direction < 0 ? character_before(editor, at)
                            : at + g_utf8_skip[(guchar)editor->text->str[at]];
     while (continues_cluster(editor, at));
-    return at;
+    return out_of_fold(editor, at, direction);
 }
 
-/* Goes past what is not in a word, then past the word. */
-static gsize
-step_word(const KerfEditor *editor, int direction, gboolean (*in_word)(gunichar))
+gunichar
+kerf_editor_character(const KerfEditor *editor, gsize at)
 {
-    gboolean entered = FALSE;
-    for (gsize at = editor->caret;;) {
-        gsize next = step(editor, at, direction);
-        gboolean inside = in_word(character_at(editor, MIN(at, next)));
-        if (next == at || (entered && !inside))
-            return at;
-        entered = inside;
-        at = next;
-    }
+    gsize start, end;
+    return kerf_folds_find(editor->folds, editor->text->str, at, &start, &end)
+               ? KERF_EDITOR_FOLD
+               : character_at(editor, at);
 }
 
-static gboolean
-is_not_space(gunichar character)
+gsize
+kerf_editor_line_start(const KerfEditor *editor, gsize at)
 {
-    return !g_unichar_isspace(character);
-}
-
-static gsize
-line_start(const KerfEditor *editor)
-{
-    const char *newline = memrchr(editor->text->str, '\n', editor->caret);
+    const char *newline = memrchr(editor->text->str, '\n', at);
     return newline != NULL ? (gsize)(newline + 1 - editor->text->str) : 0;
 }
 
-static gsize
-line_end(const KerfEditor *editor)
+gsize
+kerf_editor_line_end(const KerfEditor *editor, gsize at)
 {
-    return editor->caret + strcspn(editor->text->str + editor->caret, "\n");
+    const char *newline = memchr(editor->text->str + at, '\n', editor->text->len - at);
+    return newline != NULL ? (gsize)(newline - editor->text->str) : editor->text->len;
 }
 
-/* Where `action` moves to, or how far it deletes. */
-static gsize
-reach_of(const KerfEditor *editor, KerfAction action)
-{
-    gsize left = step(editor, editor->caret, -1), right = step(editor, editor->caret, 1);
-    switch (action) {
-    case KERF_ACTION_LEFT:
-    case KERF_ACTION_DELETE_LEFT:
-        return left;
-    case KERF_ACTION_RIGHT:
-    case KERF_ACTION_DELETE_RIGHT:
-        return right;
-    case KERF_ACTION_WORD_LEFT:
-    case KERF_ACTION_CUT_WORD_LEFT:
-        return step_word(editor, -1, g_unichar_isalnum);
-    case KERF_ACTION_WORD_RIGHT:
-    case KERF_ACTION_CUT_WORD_RIGHT:
-        return step_word(editor, 1, g_unichar_isalnum);
-    case KERF_ACTION_CUT_TO_SPACE:
-        return step_word(editor, -1, is_not_space);
-    case KERF_ACTION_LINE_START:
-        return line_start(editor);
-    case KERF_ACTION_LINE_END:
-        return line_end(editor);
-    case KERF_ACTION_CUT_TO_START: /* With nothing left on that side, these take the newline. */
-        return MIN(line_start(editor), left);
-    case KERF_ACTION_CUT_TO_END:
-        return MAX(line_end(editor), right);
-    default:
-        return editor->caret;
-    }
-}
-
-static void
-cut(KerfEditor *editor, gsize start, gsize end)
-{
-    if (start == end)
-        return;
-    g_free(editor->cut);
-    editor->cut = g_strndup(editor->text->str + start, end - start);
-    kerf_editor_replace(editor, start, end, "");
-}
-
-void
-kerf_editor_clear(KerfEditor *editor)
-{
-    cut(editor, 0, editor->text->len);
-}
-
-static void
-insert(KerfEditor *editor, const char *text)
-{
-    if (text != NULL)
-        kerf_editor_replace(editor, editor->caret, editor->caret, text);
-}
-
-static gboolean
-change_row(KerfEditor *editor, int direction)
+gboolean
+kerf_editor_change_row(KerfEditor *editor, int direction)
 {
     guint row = caret_row(editor);
     if (direction < 0 ? row == 0 : !has_row(editor, row + 1))
@@ -258,59 +271,10 @@ change_row(KerfEditor *editor, int direction)
     gsize start = row_start(editor, row), length = row_end(editor, row) - start;
     editor->caret = start + kerf_cells_fit(editor->text->str + start, length, editor->goal_column);
     if (caret_row(editor) > row)
-        editor->caret = step(editor, editor->caret, -1);
+        editor->caret = kerf_editor_step(editor, editor->caret, -1);
+    editor->caret = out_of_fold(editor, editor->caret, direction);
+    editor->run = KERF_RUN_NONE;
     return TRUE;
-}
-
-static gboolean
-act(KerfEditor *editor, KerfAction action)
-{
-    gsize reach = reach_of(editor, action);
-    gsize start = MIN(reach, editor->caret), end = MAX(reach, editor->caret);
-    switch (action) {
-    case KERF_ACTION_NONE:
-        return FALSE;
-    case KERF_ACTION_UP:
-    case KERF_ACTION_DOWN:
-        return change_row(editor, action == KERF_ACTION_UP ? -1 : 1);
-    case KERF_ACTION_NEWLINE:
-        insert(editor, "\n");
-        break;
-    case KERF_ACTION_PUT_BACK:
-        insert(editor, editor->cut);
-        break;
-    case KERF_ACTION_DELETE_LEFT:
-    case KERF_ACTION_DELETE_RIGHT:
-        kerf_editor_replace(editor, start, end, "");
-        break;
-    case KERF_ACTION_CUT_TO_SPACE:
-    case KERF_ACTION_CUT_WORD_LEFT:
-    case KERF_ACTION_CUT_WORD_RIGHT:
-    case KERF_ACTION_CUT_TO_START:
-    case KERF_ACTION_CUT_TO_END:
-        cut(editor, start, end);
-        break;
-    default:
-        editor->caret = reach;
-        editor->goal_column = -1;
-    }
-    return TRUE;
-}
-
-gboolean
-kerf_editor_input(KerfEditor *editor, const KerfInput *input)
-{
-    if (input->type == KERF_INPUT_PASTE) {
-        insert(editor, input->text);
-        return TRUE;
-    }
-    if (kerf_key_is_text(input->key)) {
-        char typed[8] = { 0 };
-        g_unichar_to_utf8(input->key, typed);
-        insert(editor, typed);
-        return TRUE;
-    }
-    return act(editor, kerf_action_for(KERF_SCOPE_EDITOR, input->key));
 }
 
 int
@@ -326,8 +290,26 @@ kerf_editor_height(KerfEditor *editor, int width, int limit)
     return rows;
 }
 
+static void
+add_row(KerfLine *line, KerfEditor *editor, guint row)
+{
+    const char *text = editor->text->str;
+    gsize done = row_start(editor, row), last = row_end(editor, row);
+    for (gsize at = done, start, end; at < last;) {
+        if (!kerf_folds_find(editor->folds, text, at, &start, &end)) {
+            at++;
+            continue;
+        }
+        kerf_line_add_len(line, KERF_STYLE_TEXT | line->fill, text + done, at - done);
+        done = MIN(end, last);
+        kerf_line_add_len(line, KERF_STYLE_ACCENT | line->fill, text + at, done - at);
+        at = done;
+    }
+    kerf_line_add_len(line, KERF_STYLE_TEXT | line->fill, text + done, last - done);
+}
+
 void
-kerf_editor_draw(KerfEditor *editor, KerfRect area, const char *placeholder)
+kerf_editor_draw_on(KerfEditor *editor, KerfRect area, const char *placeholder, KerfRole tint)
 {
     if (area.height <= 0)
         return;
@@ -337,15 +319,20 @@ kerf_editor_draw(KerfEditor *editor, KerfRect area, const char *placeholder)
         editor->top--;
 
     for (guint i = 0; i < height; i++) {
-        gsize start = row_start(editor, editor->top + i);
         g_autoptr(KerfLine) line = kerf_line_new();
-        kerf_line_add_len(line, KERF_STYLE_TEXT, editor->text->str + start,
-                          row_end(editor, editor->top + i) - start);
+        line->fill = KERF_ON(tint);
+        add_row(line, editor, editor->top + i);
         if (kerf_editor_is_empty(editor)) {
-            kerf_line_add(line, KERF_STYLE_DETAIL, placeholder);
+            kerf_line_add(line, KERF_STYLE_DETAIL | line->fill, placeholder);
             kerf_line_clip(line, area.width);
         }
         kerf_canvas_line(area, i, line);
     }
     kerf_canvas_caret(area, caret - editor->top, caret_column(editor, caret));
+}
+
+void
+kerf_editor_draw(KerfEditor *editor, KerfRect area, const char *placeholder)
+{
+    kerf_editor_draw_on(editor, area, placeholder, KERF_STYLE_TEXT);
 }
