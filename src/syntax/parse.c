@@ -4,7 +4,18 @@
 
 #include <time.h>
 
-enum { SLICE_MICROSECONDS = 5000 };
+enum {
+    SLICE_MICROSECONDS = 5000,
+
+    /* tree-sitter 0.20 frees a wrong pointer once a node has 65,536 children, as the ERROR node of
+     * a long, unclosed table can. That may happen inside the parser, so it must be prevented. */
+    MAX_TOKENS = 50000,
+
+    /* A query's time grows with the square of depth, and of signs in a row under one node, and it
+     * cannot be stopped between two matches. */
+    MAX_NESTING = 2000,
+    SMALL_NODE_BYTES = 512,
+};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TSParser, ts_parser_delete)
 
@@ -32,16 +43,57 @@ kerf_syntax_budget_check(const KerfSyntaxBudget *budget, GError **error)
     return TRUE;
 }
 
+gsize
+kerf_syntax_parsable_length(const char *text, gsize length)
+{
+    guint tokens = 0;
+    gboolean in_word = FALSE;
+    for (gsize i = 0; i < length; i++) {
+        gboolean letter = g_ascii_isalnum(text[i]);
+        if (text[i] != ' ' && text[i] != '\t' && !(letter && in_word) && ++tokens > MAX_TOKENS)
+            return i;
+        in_word = letter;
+    }
+    return length;
+}
+
+static gboolean
+is_too_nested(const TSTree *tree)
+{
+    TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
+    guint depth = 0, signs = 0;
+    do {
+        TSNode node = ts_tree_cursor_current_node(&cursor);
+        signs = ts_node_is_named(node) ? 0 : signs + 1;
+        if (ts_node_end_byte(node) - ts_node_start_byte(node) > SMALL_NODE_BYTES &&
+            ts_tree_cursor_goto_first_child(&cursor)) {
+            depth++;
+            continue;
+        }
+        while (depth > 0 && !ts_tree_cursor_goto_next_sibling(&cursor))
+            depth -= ts_tree_cursor_goto_parent(&cursor);
+    } while (depth > 0 && MAX(depth, signs) <= MAX_NESTING);
+    ts_tree_cursor_delete(&cursor);
+    return depth > 0;
+}
+
 TSTree *
-kerf_syntax_parse(const TSLanguage *language, const char *text, guint32 length,
+kerf_syntax_parse(const TSLanguage *language, const char *text, gsize length,
                   const KerfSyntaxBudget *budget, GError **error)
 {
+    if (length > G_MAXINT32 || kerf_syntax_parsable_length(text, length) < length) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "The text is too long to parse at once.");
+        return NULL;
+    }
     g_autoptr(TSParser) parser = ts_parser_new();
     ts_parser_set_language(parser, language);
     /* A parser that has timed out goes on from where it stopped. */
     ts_parser_set_timeout_micros(parser, SLICE_MICROSECONDS);
-    TSTree *tree = NULL;
+    g_autoptr(TSTree) tree = NULL;
     while (tree == NULL && kerf_syntax_budget_check(budget, error))
         tree = ts_parser_parse_string(parser, NULL, text, length);
-    return tree;
+    if (tree == NULL || !is_too_nested(tree))
+        return g_steal_pointer(&tree);
+    kerf_fail(error, KERF_ERROR_TOO_LARGE, "The text is nested more than %d deep.", MAX_NESTING);
+    return NULL;
 }

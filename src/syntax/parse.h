@@ -16,8 +16,12 @@ KerfSyntaxBudget kerf_syntax_budget(guint milliseconds, const gint *cancelled);
 /* Fails with KERF_ERROR_CANCELLED, or KERF_ERROR_TOO_LARGE once the time is spent. */
 gboolean kerf_syntax_budget_check(const KerfSyntaxBudget *budget, GError **error);
 
-/* `text` may be any bytes. Bad syntax is no failure: it gives ERROR nodes. */
-TSTree *kerf_syntax_parse(const TSLanguage *language, const char *text, guint32 length,
+/* How much of `text` one parse takes: 50,000 words, signs and lines, or about 150 KB of code. */
+gsize kerf_syntax_parsable_length(const char *text, gsize length);
+
+/* `text` may be any bytes. Bad syntax is no failure: it gives ERROR nodes. KERF_ERROR_TOO_LARGE is
+ * also for more than the parsable length, and for nesting that would stall a query. */
+TSTree *kerf_syntax_parse(const TSLanguage *language, const char *text, gsize length,
                           const KerfSyntaxBudget *budget, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TSTree, ts_tree_delete)

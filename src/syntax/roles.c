@@ -1,5 +1,6 @@
 #include "syntax/roles.h"
 
+#include "base/error.h"
 #include "syntax/parse.h"
 
 enum {
@@ -116,42 +117,31 @@ compare_captures(gconstpointer first, gconstpointer second)
     return (int)a->role - (int)b->role;
 }
 
-static void
-start_run(GArray *runs, guint32 start, KerfSyntaxRole role)
-{
-    if (runs->len > 0 && g_array_index(runs, KerfSyntaxRun, runs->len - 1).start == start)
-        g_array_set_size(runs, runs->len - 1);
-    KerfSyntaxRole before =
-        runs->len > 0 ? g_array_index(runs, KerfSyntaxRun, runs->len - 1).role : KERF_SYNTAX_PLAIN;
-    if (role != before)
-        g_array_append_vals(runs, &(KerfSyntaxRun){ start, role }, 1);
-}
-
 /* Ends the `open` captures that stop by `offset`, each giving way to the one around it. */
 static void
-close_captures(GArray *runs, GPtrArray *open, guint32 offset)
+close_captures(GArray *runs, GPtrArray *open, guint32 base, guint32 offset)
 {
     while (open->len > 0 && ((Capture *)open->pdata[open->len - 1])->end <= offset) {
         const Capture *closed = g_ptr_array_steal_index(open, open->len - 1);
         const Capture *outer = open->len > 0 ? open->pdata[open->len - 1] : NULL;
-        start_run(runs, closed->end, outer != NULL ? outer->role : KERF_SYNTAX_PLAIN);
+        kerf_runs_set_rest(runs, base + closed->end,
+                           outer != NULL ? outer->role : KERF_SYNTAX_PLAIN);
     }
 }
 
-static GArray *
-flatten(GArray *captures)
+/* `captures` count from `base`. */
+static void
+paint(GArray *runs, guint32 base, GArray *captures)
 {
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(KerfSyntaxRun));
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_array_sort(captures, compare_captures);
     for (guint i = 0; i < captures->len; i++) {
         Capture *capture = &g_array_index(captures, Capture, i);
-        close_captures(runs, open, capture->start);
-        start_run(runs, capture->start, capture->role);
+        close_captures(runs, open, base, capture->start);
+        kerf_runs_set_rest(runs, base + capture->start, capture->role);
         g_ptr_array_add(open, capture);
     }
-    close_captures(runs, open, G_MAXUINT32);
-    return runs;
+    close_captures(runs, open, base, G_MAXUINT32);
 }
 
 GArray *
@@ -161,11 +151,29 @@ kerf_syntax_roles(KerfGrammar *grammar, const char *text, gsize length, const gi
     const KerfSyntaxQuery *query = kerf_grammar_query(grammar, "highlights", error);
     if (query == NULL)
         return NULL;
+    const TSLanguage *language = kerf_grammar_language(grammar, NULL);
     KerfSyntaxBudget budget = kerf_syntax_budget(MAX_MILLISECONDS, cancelled);
-    g_autoptr(TSTree) tree = kerf_syntax_parse(kerf_grammar_language(grammar, NULL), text,
-                                               MIN(length, KERF_SYNTAX_MAX_LENGTH), &budget, error);
-    if (tree == NULL)
-        return NULL;
-    g_autoptr(GArray) captures = find_captures(query, tree, text, &budget, error);
-    return captures != NULL ? flatten(captures) : NULL;
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(KerfSyntaxRun));
+    g_autoptr(GError) fault = NULL;
+
+    /* What is too much for one parse goes in pieces. They overlap, since a piece's last lines are
+     * cut off from what would explain them. */
+    length = MIN(length, KERF_SYNTAX_MAX_LENGTH);
+    for (gsize start = 0; start < length;) {
+        gsize size = kerf_syntax_parsable_length(text + start, length - start);
+        g_autoptr(TSTree) tree = kerf_syntax_parse(language, text + start, size, &budget, &fault);
+        g_autoptr(GArray) captures =
+            tree != NULL ? find_captures(query, tree, text + start, &budget, &fault) : NULL;
+        if (captures == NULL)
+            break;
+        kerf_runs_set_rest(runs, start, KERF_SYNTAX_PLAIN);
+        paint(runs, start, captures);
+        gsize end = start + size;
+        start =
+            end < length ? kerf_runs_find_seam(runs, text, end - size / 4, end - size / 16) : end;
+    }
+    if (!g_error_matches(fault, KERF_ERROR, KERF_ERROR_CANCELLED))
+        return g_steal_pointer(&runs);
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return NULL;
 }

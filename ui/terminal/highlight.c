@@ -23,7 +23,7 @@ struct KerfHighlight {
     gboolean changed;   /* since the last job started */
     gsize unchanged;    /* how much of the text that job saw as it is now */
     gsize whole_length; /* of the text when all of it was last coloured */
-    gboolean plain;     /* that gave no colours */
+    gboolean plain;     /* there is no grammar for it */
 
     /* At most one of these two is set. */
     guint timer;
@@ -44,43 +44,16 @@ static gpointer redraw_data;
 
 static void on_timer(gpointer data);
 
-/* How many runs start at or before `offset`. */
-static guint
-runs_through(const GArray *runs, gsize offset)
-{
-    guint low = 0, high = runs->len;
-    while (low < high) {
-        guint middle = (low + high) / 2;
-        if (g_array_index(runs, KerfSyntaxRun, middle).start <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static KerfSyntaxRole
-role_after(const GArray *runs, guint n_runs)
-{
-    return n_runs > 0 ? g_array_index(runs, KerfSyntaxRun, n_runs - 1).role : KERF_SYNTAX_PLAIN;
-}
-
 /* Puts a job's runs in place of those from `coloured_from` on. */
 static void
 splice(KerfHighlight *highlight, const GArray *fresh)
 {
-    GArray *runs = highlight->runs;
-    gsize from = highlight->coloured_from;
-    g_array_set_size(runs, from > 0 ? runs_through(runs, from - 1) : 0);
-
-    guint first = runs_through(fresh, from - highlight->parsed_from);
-    KerfSyntaxRun run = { from, role_after(fresh, first) };
-    if (run.role != role_after(runs, runs->len))
-        g_array_append_val(runs, run);
+    gsize base = highlight->parsed_from, from = highlight->coloured_from;
+    guint first = kerf_runs_through(fresh, from - base);
+    kerf_runs_set_rest(highlight->runs, from, kerf_runs_role(fresh, first));
     for (guint i = first; i < fresh->len; i++) {
-        run = g_array_index(fresh, KerfSyntaxRun, i);
-        run.start += highlight->parsed_from;
-        g_array_append_val(runs, run);
+        KerfSyntaxRun run = g_array_index(fresh, KerfSyntaxRun, i);
+        kerf_runs_set_rest(highlight->runs, base + run.start, run.role);
     }
 }
 
@@ -124,34 +97,19 @@ start_job(KerfHighlight *highlight, gsize parsed_from, gsize coloured_from)
         kerf_highlight_job_start(highlight->hint, highlight->text, parsed_from, on_done, highlight);
 }
 
-/* The start of the line that holds `offset`, but no earlier than `limit`. */
-static gsize
-line_start(const char *text, gsize limit, gsize offset)
+/* Colours from the line that changed, parsing from a little before it. */
+static void
+start_job_on_end(KerfHighlight *highlight)
 {
-    const char *newline = memrchr(text + limit, '\n', offset - limit);
-    return newline != NULL ? (gsize)(newline + 1 - text) : limit;
-}
-
-/* Where to start parsing so as to understand the text at `offset`: the earliest of the least
- * indented lines shortly before it, leaving out those inside a string or comment. */
-static gsize
-context_start(const KerfHighlight *highlight, gsize offset)
-{
-    if (offset <= CONTEXT_BYTES)
-        return 0;
     const char *text = highlight->text->str;
-    gsize limit = offset - CONTEXT_BYTES, best = limit, least = G_MAXSIZE;
-    for (gsize at = line_start(text, limit, offset); at > limit;
-         at = line_start(text, limit, at - 1)) {
-        gsize indent = strspn(text + at, " \t");
-        gboolean opens = strchr("\r\n)]}", text[at + indent]) == NULL;
-        KerfSyntaxRole around = role_after(highlight->runs, runs_through(highlight->runs, at - 1));
-        if (opens && indent <= least && around == KERF_SYNTAX_PLAIN) {
-            least = indent;
-            best = at;
-        }
-    }
-    return best;
+    gsize from = highlight->unchanged - CONTEXT_BYTES;
+    const char *newline = memrchr(text + from, '\n', CONTEXT_BYTES);
+    if (newline != NULL)
+        from = newline + 1 - text;
+    gsize seam = from > CONTEXT_BYTES
+                     ? kerf_runs_find_seam(highlight->runs, text, from - CONTEXT_BYTES, from)
+                     : 0;
+    start_job(highlight, seam, from);
 }
 
 static void
@@ -159,16 +117,13 @@ on_timer(gpointer data)
 {
     KerfHighlight *highlight = data;
     highlight->timer = 0;
-    gsize unchanged = highlight->unchanged;
     if (!highlight->changed || highlight->text->len >= 2 * highlight->whole_length ||
-        unchanged <= CONTEXT_BYTES) {
+        highlight->unchanged <= CONTEXT_BYTES)
         start_job(highlight, 0, 0);
-    } else if (!highlight->plain) {
-        gsize from = line_start(highlight->text->str, unchanged - CONTEXT_BYTES, unchanged);
-        start_job(highlight, context_start(highlight, from), from);
-    } else {
+    else if (!highlight->plain)
+        start_job_on_end(highlight);
+    else
         highlight->changed = FALSE;
-    }
 }
 
 KerfHighlight *
@@ -235,10 +190,10 @@ kerf_highlight_at(const KerfHighlight *highlight, gsize offset, gsize *run_end)
     *run_end = G_MAXSIZE;
     if (highlight == NULL)
         return KERF_STYLE_TEXT;
-    guint next = runs_through(highlight->runs, offset);
+    guint next = kerf_runs_through(highlight->runs, offset);
     if (next < highlight->runs->len)
         *run_end = g_array_index(highlight->runs, KerfSyntaxRun, next).start;
-    return styles[role_after(highlight->runs, next)];
+    return styles[kerf_runs_role(highlight->runs, next)];
 }
 
 void
