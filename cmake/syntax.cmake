@@ -6,6 +6,7 @@ pkg_check_modules(TREE_SITTER REQUIRED IMPORTED_TARGET tree-sitter)
 # Shared, so that the terminal, the engine and extensions load each grammar once between them.
 kerf_folder(syntax src/syntax SHARED PUBLIC base PkgConfig::TREE_SITTER)
 set_target_properties(syntax PROPERTIES OUTPUT_NAME kerf-syntax)
+target_link_libraries(session PRIVATE syntax)
 
 # The terminal loads it on first use, so that start-up does not pay for it.
 target_include_directories(terminal PRIVATE ${CMAKE_BINARY_DIR}/include/syntax)

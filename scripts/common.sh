@@ -12,6 +12,8 @@ install_packages() {
     local wanted=(gcc libc6-dev cmake ninja-build pkg-config git ripgrep ca-certificates
         libglib2.0-dev libcurl4-openssl-dev libcjson-dev libgit2-dev libseccomp-dev
         libncurses-dev ncurses-term libmd4c-dev libtree-sitter-dev "$@")
+    # It fetches the grammars. Node's own packages include npm, and conflict with Debian's.
+    command -v npm >/dev/null || wanted+=(npm)
     if ! command -v dpkg-query >/dev/null; then
         say "This is not Debian, so nothing is installed. You need the like of: ${wanted[*]}"
         return
@@ -58,4 +60,6 @@ build() {
     [[ -f $folder/build.ninja || -f $folder/Makefile ]] ||
         quietly flock "$folder" cmake -S "$root" -B "$folder" -G Ninja "$@"
     quietly flock "$folder" cmake --build "$folder"
+    local faults=$folder/lib/kerf/grammars/.missing
+    [[ ! -f $faults ]] || sed 's/^/kerf: /' "$faults" >&2
 }

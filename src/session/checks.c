@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "syntax/catalog.h"
 #include "workspace/capture.h"
 
 enum { MAX_VERSION = 4096 };
@@ -72,6 +73,14 @@ check_programs(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellabl
     }
 }
 
+static void
+check_grammars(cJSON *checks)
+{
+    gboolean sound;
+    g_autofree char *detail = kerf_syntax_report(&sound);
+    report(checks, "grammars", sound ? "ok" : "warning", kerf_json_string(detail));
+}
+
 cJSON *
 kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
 {
@@ -87,6 +96,7 @@ kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
     int tools = cJSON_GetArraySize(kerf_registry_tools(agent->registry));
     g_autofree char *count = kerf_text_count(tools, "tool", "tools");
     report(checks, "extensions", tools > 0 ? "ok" : "error", kerf_json_string(count));
+    check_grammars(checks);
     check_programs(checks, agent->workspace, cancellable);
     return checks;
 }

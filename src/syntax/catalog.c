@@ -142,28 +142,46 @@ kerf_syntax_language(const char *name, GError **error)
     return NULL;
 }
 
+GStrv
+kerf_syntax_known_faults(void)
+{
+    g_autoptr(GStrvBuilder) faults = g_strv_builder_new();
+    for (KerfGrammar *const *each = all_grammars(); *each != NULL; each++) {
+        const GError *fault = kerf_grammar_known_fault(*each, "highlights");
+        if (fault == NULL)
+            continue;
+        g_autofree char *bytes = g_strdup_printf("%s %s grammar is not used: %s",
+                                                 kerf_grammar_is_bundled(*each) ? "The" : "Your",
+                                                 kerf_grammar_name(*each), fault->message);
+        g_autofree char *line = kerf_text_from_bytes(bytes, strlen(bytes));
+        g_strv_builder_add(faults, line);
+    }
+    return g_strv_builder_end(faults);
+}
+
 char *
 kerf_syntax_report(gboolean *sound)
 {
     g_autoptr(GString) report = g_string_new(NULL);
-    g_autoptr(GString) faults = g_string_new(NULL);
     for (KerfGrammar *const *each = all_grammars(); *each != NULL; each++) {
-        g_autoptr(GError) error = NULL;
-        const char *name = kerf_grammar_name(*each);
-        if (kerf_grammar_query(*each, "highlights", &error) == NULL)
-            g_string_append_printf(faults, "\n%s is not used: %s", name, error->message);
-        else
-            g_string_append_printf(report, "%s%s%s", report->len > 0 ? ", " : "", name,
+        if (kerf_grammar_query(*each, "highlights", NULL) != NULL)
+            g_string_append_printf(report, "%s%s%s", report->len > 0 ? ", " : "",
+                                   kerf_grammar_name(*each),
                                    kerf_grammar_is_bundled(*each) ? "" : " (yours)");
     }
-    if (report->len == 0)
+    *sound = report->len > 0;
+    if (!*sound)
         g_string_append(report, "None, so code is shown as plain text.");
+    gsize length_if_sound = report->len;
 
-    g_autofree char *stamp = kerf_path_bundled("grammars/.complete");
-    if (!g_file_test(stamp, G_FILE_TEST_EXISTS))
-        g_string_append(faults, "\nThe build could not fetch every grammar. Build again, with npm "
-                                "installed and its registry in reach.");
-    *sound = faults->len == 0;
-    g_string_append(report, faults->str);
+    g_auto(GStrv) faults = kerf_syntax_known_faults();
+    for (char **fault = faults; *fault != NULL; fault++)
+        g_string_append_printf(report, "\n%s", *fault);
+
+    g_autofree char *path = kerf_path_bundled("grammars/.missing");
+    g_autofree char *missing = NULL;
+    if (g_file_get_contents(path, &missing, NULL, NULL))
+        g_string_append_printf(report, "\n%s", g_strchomp(missing));
+    *sound &= report->len == length_if_sound;
     return kerf_text_from_bytes(report->str, report->len);
 }

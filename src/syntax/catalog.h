@@ -12,6 +12,9 @@ KerfGrammar *kerf_syntax_find(const char *hint, const char *text, gsize length, 
  * depends on the pinned version's nodes. */
 const TSLanguage *kerf_syntax_language(const char *name, GError **error);
 
+/* A sentence for each grammar that has so far been found unfit to highlight. Loads none. */
+GStrv kerf_syntax_known_faults(void);
+
 /* Loads every grammar, and returns lines that say which work and what is wrong with the rest.
  * `sound` is set to whether nothing is wrong. */
 char *kerf_syntax_report(gboolean *sound);

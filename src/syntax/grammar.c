@@ -26,7 +26,13 @@ struct KerfGrammar {
 static gboolean
 check_manifest(const cJSON *manifest, const char *path, GError **error)
 {
+    const char *const known[] = { "aliases", "extensions", "files", "highlights", "tags", NULL };
     KERF_JSON_FOREACH(list, manifest) {
+        if (!g_strv_contains(known, list->string)) {
+            g_autofree char *choices = g_strjoinv(", ", (char **)known);
+            return kerf_fail(error, KERF_ERROR_INVALID, "%s: \"%s\" is not one of %s.", path,
+                             list->string, choices);
+        }
         gboolean valid = cJSON_IsArray(list) && list->child != NULL;
         KERF_JSON_FOREACH(word, list)
             valid = valid && cJSON_IsString(word);
@@ -49,10 +55,19 @@ kerf_grammar_open(const char *folder, gboolean bundled)
     g_mutex_init(&grammar->language_lock);
     g_mutex_init(&grammar->queries_lock);
 
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+        kerf_fail(&grammar->error, KERF_ERROR_INVALID,
+                  "%s must be a folder with parser.so and highlights.scm.", folder);
+        return grammar;
+    }
     g_autofree char *path = g_build_filename(folder, "grammar.json", NULL);
     grammar->manifest = kerf_json_file_read(path, &grammar->error);
     if (!check_manifest(grammar->manifest, path, &grammar->error))
         g_clear_pointer(&grammar->manifest, cJSON_Delete);
+    KERF_JSON_FOREACH(list, grammar->manifest) {
+        KERF_JSON_FOREACH(word, list)
+            g_strstrip(word->valuestring);
+    }
     return grammar;
 }
 
@@ -72,7 +87,9 @@ gboolean
 kerf_grammar_lists(const KerfGrammar *grammar, const char *list, const char *word)
 {
     KERF_JSON_FOREACH(entry, kerf_json_get(grammar->manifest, list)) {
-        if (g_ascii_strcasecmp(entry->valuestring, word) == 0)
+        /* People write an extension as "lua", ".lua" or "*.lua". */
+        gsize lead = g_str_equal(list, "extensions") ? strspn(entry->valuestring, "*.") : 0;
+        if (g_ascii_strcasecmp(entry->valuestring + lead, word) == 0)
             return TRUE;
     }
     return FALSE;
@@ -164,4 +181,13 @@ kerf_grammar_query(KerfGrammar *grammar, const char *kind, GError **error)
     if (loaded->error != NULL)
         g_propagate_error(error, g_error_copy(loaded->error));
     return loaded->query;
+}
+
+const GError *
+kerf_grammar_known_fault(KerfGrammar *grammar, const char *kind)
+{
+    g_autoptr(GMutexLocker) language_lock = g_mutex_locker_new(&grammar->language_lock);
+    g_autoptr(GMutexLocker) queries_lock = g_mutex_locker_new(&grammar->queries_lock);
+    const LoadedQuery *loaded = g_hash_table_lookup(grammar->queries, kind);
+    return loaded != NULL ? loaded->error : grammar->error;
 }

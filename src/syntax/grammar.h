@@ -20,3 +20,6 @@ const TSLanguage *kerf_grammar_language(KerfGrammar *grammar, GError **error);
 
 /* `kind` is such as "highlights" or "tags": the files that grammar.json lists so, or KIND.scm. */
 const KerfSyntaxQuery *kerf_grammar_query(KerfGrammar *grammar, const char *kind, GError **error);
+
+/* What kerf_grammar_query has failed with or is bound to, or NULL. Loads nothing. */
+const GError *kerf_grammar_known_fault(KerfGrammar *grammar, const char *kind);

@@ -159,6 +159,13 @@ kerf_syntax_query_load(const TSLanguage *language, const char *const *paths, GEr
         gsize length;
         if (!g_file_get_contents(paths[i], &text, &length, error))
             return NULL;
+        if (strlen(text) < length) {
+            kerf_fail(error, KERF_ERROR_INVALID, "%s is not UTF-8 text.", paths[i]);
+            return NULL;
+        }
+        /* Only \n ends a comment, so a lone \r would make one swallow the file. */
+        for (char *end = text; (end = strchr(end, '\r')) != NULL;)
+            *end = end[1] == '\n' ? ' ' : '\n';
         starts[i] = source->len;
         g_string_append_printf(source, "%s\n", text + kerf_text_bom_length(text, length));
     }

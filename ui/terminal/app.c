@@ -4,6 +4,7 @@
 #include "terminal/attention.h"
 #include "terminal/events.h"
 #include "terminal/highlight.h"
+#include "terminal/highlight_worker.h"
 #include "terminal/preferences.h"
 #include "terminal/tty.h"
 
@@ -30,6 +31,14 @@ on_changed(gpointer app)
     kerf_app_draw_soon(app);
 }
 
+static void
+on_broken_grammar(const char *message, gpointer data)
+{
+    KerfApp *app = data;
+    kerf_chat_say(app->chat, KERF_MESSAGE_WARNING, message);
+    kerf_app_draw_soon(app);
+}
+
 KerfApp *
 kerf_app_new(const KerfTerminalOptions *options)
 {
@@ -44,6 +53,7 @@ kerf_app_new(const KerfTerminalOptions *options)
     app->closed_views = g_ptr_array_new_with_free_func(free_view);
     app->frame = kerf_alarm_new(on_frame, app);
     kerf_highlight_set_redraw(on_changed, app);
+    kerf_highlight_set_warn(on_broken_grammar, app);
     return app;
 }
 
@@ -66,6 +76,7 @@ kerf_app_free(KerfApp *app)
     kerf_alarm_free(app->frame);
     g_main_loop_unref(app->loop);
     kerf_highlight_set_redraw(NULL, NULL);
+    kerf_highlight_set_warn(NULL, NULL);
     kerf_preferences_close();
     g_free(app->flash);
     g_free(app);

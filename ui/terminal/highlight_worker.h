@@ -7,7 +7,7 @@
 typedef struct KerfHighlightJob KerfHighlightJob;
 
 /* On the main loop, after which the job is gone. `runs` are borrowed KerfSyntaxRun, or NULL if the
- * text has no grammar or took too long. */
+ * text has no grammar. */
 typedef void (*KerfHighlightDone)(const GArray *runs, gpointer user_data);
 
 /* Colours a copy of `text` from the byte `from` on. Runs count from there. */
@@ -16,3 +16,7 @@ KerfHighlightJob *kerf_highlight_job_start(const char *hint, const GString *text
 
 /* `done` will not be called. */
 void kerf_highlight_job_cancel(KerfHighlightJob *job);
+
+/* Told on the main loop, once, of each broken grammar that a job comes upon. */
+typedef void (*KerfHighlightWarn)(const char *message, gpointer user_data);
+void kerf_highlight_set_warn(KerfHighlightWarn warn, gpointer user_data);
