@@ -31,7 +31,7 @@ def test_the_pages_fit_a_tiny_window(screen, command, first):
 
 
 def test_enter_and_newline_can_swap(screen, kerf, model):
-    kerf.settings(keys={"send": "ctrl-j", "NewLine": ["<CR>"]})
+    kerf.settings(keys={"send": "ctrl-j", "NewLine": ["<CR>"], "help": None})
     model.script(say("Got it."))
     assert "In the setting" not in screen.start().text()
     screen.type("one\rtwo\n")
@@ -40,17 +40,17 @@ def test_enter_and_newline_can_swap(screen, kerf, model):
 
 
 def test_an_approval_shows_and_takes_only_the_bound_key(screen, kerf, model):
-    kerf.settings(keys={"approve": "j"})
+    kerf.settings(keys={"approve": "o"})
     kerf.write("notes.txt", "one\n")
     change = {"oldString": "one", "newString": "two"}
     model.script(call("edit_file", path="notes.txt", edits=[change]), say("Finished."))
-    screen.start("go").wait_for("j yes")
+    screen.start("go").wait_for("o yes")
     screen.press("y")
     screen.wait_for("> y")
     assert kerf.read("notes.txt") == b"one\n"
     screen.press("BSpace")
-    screen.wait(lambda text: "> y" not in text and "j yes" in text)
-    screen.press("j")
+    screen.wait(lambda text: "> y" not in text and "o yes" in text)
+    screen.press("o")
     screen.wait_idle("Finished.")
     assert kerf.read("notes.txt") == b"two\n"
 
@@ -85,6 +85,9 @@ def test_bindings_saved_from_the_screen_count_at_once(screen):
         ({"send": "x"}, '"x" for send is needed for typing.'),
         ({"send": ["F5"] * 17}, "send has more than 16 keys."),
         ({"help": "Ctrl+K"}, "help takes Ctrl+K from cut-to-end."),
+        ({"help": "Ctrl+O"}, "help takes Ctrl+O from expand."),
+        ({"approve": "j"}, "approve takes j from diff-down."),
+        ({"search": "/"}, '"/" for search is needed for typing.'),
         ({"help": "F5", "redraw": "F5"}, "redraw takes F5 from help."),
         ({f"nothing-{n}": "F5" for n in range(3000)}, "too many mistakes"),
     ],

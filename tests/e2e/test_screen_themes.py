@@ -171,7 +171,7 @@ def test_the_terminals_answer_does_not_reach_the_shell(screen):
 
 
 MINE = {"description": "my own", "extends": "dark", "palette": {"accent": "#ff8800"}}
-UNTIDY = '\ufeff\r\n{"Extends": " DARK",\r\n\r\n"PALETTE": {"Accent": "#F80 "}}\r\n'
+UNTIDY = '\ufeff\r\n{"Extends": " DARK",\r\n\r\n"PALETTE": {"Accent": "#F80 "}, "roles": null}\r\n'
 
 
 @pytest.mark.parametrize(

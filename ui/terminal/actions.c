@@ -68,19 +68,33 @@ default_keys(KerfAction action)
     return keys;
 }
 
-/* These are asked while the user types a prompt. */
+#define IN(scope) (1U << KERF_SCOPE_##scope)
+#define ALWAYS (IN(GLOBAL) | IN(SCROLL))
+G_STATIC_ASSERT(KERF_N_SCOPES <= 32);
+
+/* The scopes that one view asks about the same key, besides those that all views ask. */
+enum {
+    AT_PROMPT = IN(CHAT) | IN(EDITOR) | IN(READING),
+    IN_REVIEW = IN(APPROVAL) | IN(REVIEW) | IN(DIFF),
+    AMONG_HUNKS = IN(HUNKS) | IN(REVIEW) | IN(DIFF),
+    IN_SETTINGS = IN(SETTINGS) | IN(LIST),
+};
+
 static gboolean
 is_beside_typing(KerfScope scope)
 {
-    return scope == KERF_SCOPE_GLOBAL || scope == KERF_SCOPE_CHAT || scope == KERF_SCOPE_EDITOR ||
-           scope == KERF_SCOPE_SCROLL;
+    return ((ALWAYS | AT_PROMPT | IN(SEARCH)) & 1U << scope) != 0;
 }
 
 gboolean
 kerf_scopes_overlap(KerfScope a, KerfScope b)
 {
-    return a == b || a == KERF_SCOPE_GLOBAL || b == KERF_SCOPE_GLOBAL ||
-           (is_beside_typing(a) && is_beside_typing(b));
+    static const guint views[] = { AT_PROMPT, IN_REVIEW, AMONG_HUNKS, IN_SETTINGS };
+    guint both = 1U << a | 1U << b;
+    for (gsize i = 0; i < G_N_ELEMENTS(views); i++)
+        if ((views[i] & both) == both)
+            return TRUE;
+    return a == b || (ALWAYS & both) != 0;
 }
 
 G_GNUC_PRINTF(2, 3)
@@ -186,7 +200,7 @@ read_bindings(Draft *draft, const cJSON *bindings)
             break;
         }
         KerfAction action = find_action(draft, entry->string);
-        if (action != KERF_ACTION_NONE && read_keys(draft, action, entry))
+        if (action != KERF_ACTION_NONE && !cJSON_IsNull(entry) && read_keys(draft, action, entry))
             g_array_append_val(order, action);
     }
     /* Only now, so that two actions may swap keys. The last in the file claims first. */

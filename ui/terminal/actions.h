@@ -37,7 +37,7 @@ KerfAction kerf_action_for(KerfScope scope, KerfKey key);
 /* The name of its first key, for a message; NULL if it has none. */
 char *kerf_action_key_name(KerfAction action);
 
-/* Whether both are always asked about the same keys, so that a key should be in only one. */
+/* Whether some view asks both about the same keys, so that a key should be in only one. */
 gboolean kerf_scopes_overlap(KerfScope a, KerfScope b);
 
 /* Puts the setting `keys`, which may be NULL, over the defaults. Returns sentences about what was

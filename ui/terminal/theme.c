@@ -164,6 +164,8 @@ check_members(const cJSON *json, GError **error)
         gboolean is_table = index < 2;
         if (index < 0)
             return fail_unknown(error, "member", member->string, members);
+        if (cJSON_IsNull(member))
+            continue;
         if (is_table ? !cJSON_IsObject(member) : !cJSON_IsString(member))
             return kerf_fail(error, KERF_ERROR_INVALID, "\"%s\" must be %s.", members[index],
                              is_table ? "an object" : "a string");
