@@ -9,6 +9,9 @@
 /* Once a report is this long, it gives the numbers of a hunk's lines but not their text. */
 enum { QUOTING_LIMIT = 24000 };
 
+/* More files than this that share a verdict are counted, not named. */
+enum { MOST_NAMED = 30 };
+
 static char *
 name_of(const KerfWorkspace *workspace, const KerfChange *change)
 {
@@ -168,6 +171,35 @@ report_file(GString *report, const KerfSelectedFile *file)
     }
 }
 
+static gboolean
+is_wholly(const KerfSelectedFile *file, gboolean taken)
+{
+    for (int i = 0; i < file->n_hunks; i++) {
+        if (file->hunks_taken[i] != taken)
+            return FALSE;
+    }
+    return !file->has_own_part || file->own_taken == taken;
+}
+
+static void
+report_files(GString *report, const KerfSelection *selection)
+{
+    int taken = 0, left = 0;
+    for (int i = 0; i < selection->n_files; i++) {
+        taken += is_wholly(&selection->files[i], TRUE);
+        left += is_wholly(&selection->files[i], FALSE);
+    }
+    gboolean usual = taken > left, counted = MAX(taken, left) > MOST_NAMED;
+    for (int i = 0; i < selection->n_files; i++) {
+        if (!counted || !is_wholly(&selection->files[i], usual))
+            report_file(report, &selection->files[i]);
+    }
+    if (counted)
+        g_string_append_printf(report, "%s: the changes to %s %d files\n", verdict(usual),
+                               MAX(taken, left) < selection->n_files ? "the other" : "all",
+                               MAX(taken, left));
+}
+
 static char *
 report_of(const KerfSelection *selection, const KerfChangeset *proposed, const char *reason)
 {
@@ -177,8 +209,7 @@ report_of(const KerfSelection *selection, const KerfChangeset *proposed, const c
     if (*reason != '\0')
         g_string_append_printf(report, "The user said: %s\n", reason);
     report_amendments(report, selection->workspace, proposed, selection->changeset);
-    for (int i = 0; i < selection->n_files; i++)
-        report_file(report, &selection->files[i]);
+    report_files(report, selection);
     return g_string_free(g_string_truncate(report, report->len - 1), FALSE);
 }
 

@@ -30,7 +30,8 @@ typedef struct Call {
     KerfTail *output; /* NULL until there is some */
     cJSON *changed;
     const cJSON *approval;
-    char *searched; /* what its own rows are made of, once a search has asked */
+    KerfDiffColours *colours; /* NULL until there is a diff */
+    char *searched;           /* what its own rows are made of, once a search has asked */
 
     struct Call *first_read; /* of the reads in a row that this is one of, or NULL */
     GPtrArray *reads;        /* all of those, in the first */
@@ -191,6 +192,21 @@ add_glimpse(Call *call)
 }
 
 static void
+on_colours(gpointer item)
+{
+    kerf_item_changed(item);
+}
+
+static void
+add_diff(Call *call, const cJSON *files, KerfDiffLayout diff)
+{
+    if (files != NULL && call->colours == NULL)
+        call->colours = kerf_diff_colours_new(on_colours, call);
+    diff.colours = call->colours;
+    kerf_diff_layout(call->item.lines, files, diff);
+}
+
+static void
 layout(KerfItem *item)
 {
     Call *call = (Call *)item;
@@ -200,7 +216,7 @@ layout(KerfItem *item)
     diff.subject = add_row(call) ? call->subject : NULL;
     if (call->approval != NULL) {
         add_request(call);
-        kerf_diff_layout(item->lines, kerf_json_get(call->approval, "files"), diff);
+        add_diff(call, kerf_json_get(call->approval, "files"), diff);
         return;
     }
     if (item->detail == KERF_DETAIL_COMPACT)
@@ -209,7 +225,7 @@ layout(KerfItem *item)
         add_glimpse(call);
         diff.max_rows = APPLIED_DIFF_ROWS;
     }
-    kerf_diff_layout(item->lines, call->changed, diff);
+    add_diff(call, call->changed, diff);
 }
 
 static KerfSlice
@@ -278,6 +294,7 @@ clear(KerfItem *item)
     g_free(call->searched);
     g_clear_pointer(&call->output, kerf_tail_free);
     g_clear_pointer(&call->reads, g_ptr_array_unref);
+    g_clear_pointer(&call->colours, kerf_diff_colours_free);
     cJSON_Delete(call->changed);
 }
 

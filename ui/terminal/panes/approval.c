@@ -1,75 +1,60 @@
 #include "terminal/panes/approval.h"
 
 #include "base/json.h"
-#include "terminal/alarm.h"
+#include "terminal/panes/question.h"
+#include "terminal/panes/review_amend.h"
+#include "terminal/panes/review_approval.h"
 #include "terminal/widgets/hints.h"
 
-enum {
-    /* Nobody reads and answers sooner than this, so an earlier key was meant for something else. */
-    REACTION_TIME = 300 * KERF_MS,
-    TYPING_PAUSE = 1000 * KERF_MS,
-    WIDEST_KEYS = 44,
-};
-
-static KerfLine *
+static const char *
 question_of(const KerfApproval *approval)
 {
-    const char *question = kerf_json_get_string(approval->request, "question", "Allow this?");
-    return kerf_line_of(KERF_STYLE_HEADING, question);
+    return kerf_json_get_string(approval->request, "question", "Allow this?");
+}
+
+static void
+add_answer_keys(KerfLine *line, const KerfApproval *approval)
+{
+    kerf_review_approval_add_keys(line, approval->request);
+    if (kerf_json_get(approval->request, "files") != NULL)
+        kerf_hint_add(line, KERF_ACTION_REVIEW, "view");
+    kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
 }
 
 int
 kerf_approval_height(const KerfApp *app, int width)
 {
-    g_autoptr(KerfLine) question = question_of(&app->chat->approval);
-    return question->width + WIDEST_KEYS <= width ? 1 : 2;
-}
-
-static void
-update_armed(KerfApp *app, gboolean visible)
-{
-    KerfApproval *approval = &app->chat->approval;
-    if (approval->shown_at == 0)
-        approval->shown_at = app->drawn_at;
-    gint64 ready_at = MAX(approval->shown_at + REACTION_TIME, app->chat->typed_at + TYPING_PAUSE);
-    approval->armed = visible && app->drawn_at >= ready_at;
-    if (app->drawn_at < ready_at)
-        kerf_app_draw_at(app, ready_at);
+    g_autoptr(KerfLine) keys = kerf_line_new();
+    add_answer_keys(keys, &app->chat->approval);
+    return kerf_question_height(question_of(&app->chat->approval), keys, width);
 }
 
 static void
 add_keys(KerfLine *line, const KerfApp *app, gboolean visible)
 {
     const KerfApproval *approval = &app->chat->approval;
-    const char *gap = line->width > 0 ? "   " : "";
     if (approval->reason != NULL) {
         kerf_hint_add(line, KERF_ACTION_SEND, "decline");
         kerf_hint_add(line, KERF_ACTION_CANCEL, "back");
     } else if (approval->armed) {
-        kerf_hint_add(line, KERF_ACTION_APPROVE, "yes");
-        kerf_hint_add(line, KERF_ACTION_DECLINE, "no, and say why");
-        kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
+        add_answer_keys(line, approval);
     } else if (!visible) {
-        kerf_line_printf(line, KERF_STYLE_DETAIL, "%senlarge to answer", gap);
-    } else if (app->drawn_at < app->chat->typed_at + TYPING_PAUSE &&
+        kerf_line_add(line, KERF_STYLE_DETAIL, "enlarge to answer");
+    } else if (kerf_question_awaits_pause(app, app->chat->typed_at) &&
                !kerf_editor_is_empty(app->chat->draft)) {
-        kerf_line_printf(line, KERF_STYLE_DETAIL, "%spause typing to answer", gap);
+        kerf_line_add(line, KERF_STYLE_DETAIL, "pause typing to answer");
     }
 }
 
 void
 kerf_approval_draw(KerfApp *app, KerfRect area, gboolean visible)
 {
-    update_armed(app, visible && area.height > 0);
-    g_autoptr(KerfLine) question = question_of(&app->chat->approval);
+    KerfApproval *approval = &app->chat->approval;
+    approval->armed = kerf_question_is_ready(app, &approval->shown_at, app->chat->typed_at) &&
+                      visible && area.height > 0;
     g_autoptr(KerfLine) keys = kerf_line_new();
-    gboolean one_row = kerf_approval_height(app, area.width) == 1;
-    add_keys(one_row ? question : keys, app, visible);
-    kerf_line_clip(question, area.width);
-    kerf_line_clip(keys, area.width);
-    kerf_canvas_line(area, 0, question);
-    if (!one_row)
-        kerf_canvas_line(area, area.height - 1, keys);
+    add_keys(keys, app, visible);
+    kerf_question_draw(area, question_of(approval), keys);
 }
 
 static gboolean
@@ -91,6 +76,25 @@ reason_input(KerfChat *chat, const KerfInput *input)
     return TRUE;
 }
 
+static gboolean
+act_on_changes(KerfApp *app, KerfAction action)
+{
+    const cJSON *first = kerf_json_first(kerf_json_get(app->chat->approval.request, "files"));
+    if (first == NULL)
+        return FALSE;
+    if (action == KERF_ACTION_REVIEW)
+        kerf_review_approval_open(app, KERF_REVIEW_WHOLE);
+    else if (action == KERF_ACTION_BY_HUNK)
+        kerf_review_approval_open(app, KERF_REVIEW_BY_HUNK);
+    else if (action == KERF_ACTION_AMEND && first->next != NULL)
+        kerf_review_approval_open(app, KERF_REVIEW_PICK_FILE);
+    else if (action == KERF_ACTION_AMEND)
+        kerf_review_amend(app, first, 0);
+    else
+        return FALSE;
+    return TRUE;
+}
+
 gboolean
 kerf_approval_input(KerfApp *app, const KerfInput *input)
 {
@@ -101,10 +105,10 @@ kerf_approval_input(KerfApp *app, const KerfInput *input)
         return FALSE;
     KerfAction action = kerf_action_for(KERF_SCOPE_APPROVAL, input->key);
     if (action == KERF_ACTION_APPROVE && !input->rushed)
-        kerf_chat_answer(chat, kerf_json_object("allow", kerf_json_bool(TRUE), NULL));
+        kerf_question_allow(chat, NULL);
     else if (action == KERF_ACTION_DECLINE)
-        chat->approval.reason = kerf_editor_new();
+        kerf_question_ask_why_not(chat);
     else
-        return FALSE;
+        return !input->rushed && act_on_changes(app, action);
     return TRUE;
 }

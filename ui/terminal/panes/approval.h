@@ -1,5 +1,4 @@
-/* approval.h: the question under a pending approval, and its answer. A key answers only while the
- * answer keys are on the screen, and they appear only once the user has stopped typing. */
+/* approval.h: the question under a pending approval, and its answer, by the rule of question.h. */
 #pragma once
 
 #include "terminal/app.h"

@@ -1,5 +1,7 @@
 #include "terminal/panes/side.h"
 
+#include "terminal/widgets/hints.h"
+
 enum { NARROWEST_AREA = 108, NARROWEST = 30, WIDEST = 44 };
 
 static KerfStyle
@@ -24,18 +26,10 @@ counts_of(gint64 added, gint64 removed)
 static KerfLine *
 name_of(const KerfChangedFile *file, int room)
 {
-    const char *slash = strrchr(file->path, '/'), *name = slash != NULL ? slash + 1 : file->path;
-    for (const char *from = file->path;; from = strchr(from, '/') + 1) {
-        g_autoptr(KerfLine) line = kerf_line_new();
-        kerf_line_printf(line, style_of(file->mark), "%c ", file->mark);
-        kerf_line_add(line, KERF_STYLE_DETAIL, from != file->path ? "…/" : "");
-        kerf_line_add_len(line, KERF_STYLE_DETAIL, from, name - from);
-        kerf_line_add(line, KERF_STYLE_TEXT, name);
-        if (line->width <= room || from == name) {
-            kerf_line_clip(line, room);
-            return g_steal_pointer(&line);
-        }
-    }
+    KerfLine *line = kerf_line_new();
+    kerf_line_printf(line, style_of(file->mark), "%c ", file->mark);
+    kerf_hint_add_path(line, file->path, KERF_STYLE_TEXT, room);
+    return line;
 }
 
 static void

@@ -5,7 +5,7 @@
 #include "terminal/widgets/diff_rows.h"
 #include "terminal/widgets/hints.h"
 
-enum { APPROVAL_ROWS = 2000, FEWEST_LISTED = 5 };
+enum { APPROVAL_ROWS = 2000 };
 
 typedef struct {
     GPtrArray *lines;
@@ -109,7 +109,7 @@ kerf_diff_layout(GPtrArray *lines, const cJSON *files, KerfDiffLayout layout)
     g_autoptr(KerfDiffIndex) index = kerf_diff_index_new(files, width >= KERF_DIFF_SPLIT_WIDTH);
     guint room = layout.max_rows == 0 ? APPROVAL_ROWS : MIN(layout.max_rows, APPROVAL_ROWS);
     Diff diff = { lines, layout, { index, layout.colours, .width = width }, lines->len + room };
-    if (index->files->len >= FEWEST_LISTED) {
+    if (index->files->len >= KERF_DIFF_FEWEST_LISTED) {
         if (!add_file_list(&diff))
             return;
         add_indented(&diff);

@@ -20,14 +20,20 @@ run_end(const KerfDiffIndex *index, int line, int end, char sign)
 static void
 pair_lines(KerfDiffIndex *index, int old, int middle, int end)
 {
+    if (old == middle || middle == end)
+        return;
+    g_autofree KerfSketch *added = g_new(KerfSketch, end - middle);
+    for (int line = middle; line < end; line++)
+        added[line - middle] = kerf_words_sketch(KERF_DIFF_LINE(index, line)->content);
     for (int next = middle; old < middle && next < end; old++) {
         KerfDiffLine *removed = KERF_DIFF_LINE(index, old);
-        int limit = MIN(end, next + LOOKAHEAD), new = next;
-        while (new < limit && !kerf_words_alike(removed->text, KERF_DIFF_LINE(index, new)->text))
-            new ++;
-        if (new == limit && middle - old != end - next)
+        KerfSketch sketch = kerf_words_sketch(removed->content);
+        int limit = MIN(end, next + LOOKAHEAD), match = next;
+        while (match < limit && !kerf_words_alike(sketch, added[match - middle]))
+            match++;
+        if (match == limit && middle - old != end - next)
             continue;
-        removed->partner = new < limit ? new : next;
+        removed->partner = match < limit ? match : next;
         KERF_DIFF_LINE(index, removed->partner)->partner = old;
         next = removed->partner + 1;
     }
@@ -61,7 +67,7 @@ add_hunk(KerfDiffIndex *index, const cJSON *json)
                 continue;
             line.numbers[side] = numbers[side]++;
             line.offset[side] = offsets[side];
-            offsets[side] += line.text.length + 1;
+            offsets[side] += line.content.length + 1;
         }
         g_array_append_val(index->lines, line);
     }
@@ -83,7 +89,8 @@ survey(const KerfDiffIndex *index, KerfDiffFile *file, guint first_line)
     for (guint i = first_line; i < index->lines->len; i++) {
         const KerfDiffLine *line = KERF_DIFF_LINE(index, i);
         highest = MAX(highest, MAX(line->numbers[KERF_DIFF_OLD], line->numbers[KERF_DIFF_NEW]));
-        gboolean has_cr = line->text.length > 0 && line->text.bytes[line->text.length - 1] == '\r';
+        gboolean has_cr =
+            line->content.length > 0 && line->content.text[line->content.length - 1] == '\r';
         with_cr += has_cr && !line->unended;
         without_cr += !has_cr && !line->unended;
     }
@@ -155,9 +162,9 @@ kerf_diff_index_free(KerfDiffIndex *index)
 }
 
 static void
-add_row(KerfDiffIndex *index, KerfDiffRowKind kind, int part)
+add_row(KerfDiffIndex *index, KerfDiffRowKind kind, int part, gboolean split)
 {
-    KerfDiffRow row = { kind, part, .lines = { KERF_DIFF_NONE, KERF_DIFF_NONE } };
+    KerfDiffRow row = { kind, part, .lines = { KERF_DIFF_NONE, KERF_DIFF_NONE }, .split = split };
     g_array_append_val(index->rows, row);
 }
 
@@ -168,7 +175,7 @@ add_lines(KerfDiffIndex *index, int part, int old, int new, gboolean split)
     gsize longest = 0;
     for (int side = KERF_DIFF_OLD; side <= KERF_DIFF_NEW; side++) {
         if (row.lines[side] != KERF_DIFF_NONE)
-            longest = MAX(longest, KERF_DIFF_LINE(index, row.lines[side])->text.length);
+            longest = MAX(longest, KERF_DIFF_LINE(index, row.lines[side])->content.length);
     }
     do {
         g_array_append_val(index->rows, row);
@@ -179,11 +186,11 @@ add_lines(KerfDiffIndex *index, int part, int old, int new, gboolean split)
 static void
 arrange_block(KerfDiffIndex *index, int part, int old, int middle, int end)
 {
-    for (int new = middle; old < middle || new < end;) {
+    for (int added = middle; old < middle || added < end;) {
         gboolean old_alone = old < middle && KERF_DIFF_LINE(index, old)->partner == KERF_DIFF_NONE;
-        gboolean new_alone = new < end &&KERF_DIFF_LINE(index, new)->partner == KERF_DIFF_NONE;
+        gboolean new_alone = added < end && KERF_DIFF_LINE(index, added)->partner == KERF_DIFF_NONE;
         int left = old_alone || !new_alone ? old++ : KERF_DIFF_NONE;
-        int right = new_alone || !old_alone ? new ++ : KERF_DIFF_NONE;
+        int right = new_alone || !old_alone ? added++ : KERF_DIFF_NONE;
         add_lines(index, part, left, right, TRUE);
     }
 }
@@ -213,14 +220,14 @@ kerf_diff_index_arrange(KerfDiffIndex *index, gboolean split)
     for (guint i = 0; i < index->files->len; i++) {
         const KerfDiffFile *file = KERF_DIFF_FILE(index, i);
         if (i > 0)
-            add_row(index, KERF_ROW_BLANK, file->first_part);
+            add_row(index, KERF_ROW_BLANK, file->first_part, FALSE);
         KERF_DIFF_PART(index, file->first_part)->row = index->rows->len;
-        add_row(index, KERF_ROW_HEADING, file->first_part);
+        add_row(index, KERF_ROW_HEADING, file->first_part, FALSE);
         for (int number = file->first_hunk; number < file->end_hunk; number++) {
             const KerfDiffHunk *hunk = KERF_DIFF_HUNK(index, number);
             KerfDiffPart *part = KERF_DIFF_PART(index, hunk->part);
             if (number > file->first_hunk)
-                add_row(index, KERF_ROW_GAP, hunk->part);
+                add_row(index, KERF_ROW_GAP, hunk->part, split);
             if (part->hunk != KERF_DIFF_NONE && hunk->end_line > hunk->first_line)
                 part->row = index->rows->len;
             else if (part->hunk != KERF_DIFF_NONE)

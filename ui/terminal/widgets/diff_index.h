@@ -25,7 +25,7 @@ typedef struct {
 } KerfDiffHunk;
 
 typedef struct {
-    KerfSlice text;
+    KerfSlice content;
     char sign;
     gboolean unended;
     int hunk;

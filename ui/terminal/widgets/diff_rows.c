@@ -1,6 +1,7 @@
 #include "terminal/widgets/diff_rows.h"
 
 #include "base/json.h"
+#include "terminal/widgets/hints.h"
 
 #include <string.h>
 
@@ -80,8 +81,7 @@ kerf_diff_add_entry(KerfLine *line, const KerfDiffFile *file, KerfStyle style, i
         kerf_line_add(line, KERF_STYLE_MODIFIED, g_str_equal(status, "renamed") ? "R " : "M ");
     g_autoptr(KerfLine) counts = kerf_line_new();
     add_file_counts(counts, file);
-    kerf_line_add_exact(line, style, file->path, strlen(file->path));
-    kerf_line_clip(line, MAX(width - counts->width, width / 2));
+    kerf_hint_add_path(line, file->path, style, MAX(width - counts->width, width / 2));
     kerf_line_append(line, counts);
     kerf_line_clip(line, width);
 }
@@ -96,6 +96,10 @@ add_heading(GPtrArray *lines, const KerfDiffPainter *painter, const KerfDiffFile
     if (painter->index->files->len > 1)
         add_file_counts(heading, file);
     kerf_lines_wrap(lines, heading, (KerfFlow){ .width = painter->width, .wrap = KERF_WRAP_CELLS });
+    KerfLine *last = lines->pdata[lines->len - 1];
+    for (gboolean first = TRUE; painter->index->files->len > 1 && last->width < painter->width;
+         first = FALSE)
+        kerf_line_add(last, KERF_STYLE_BORDER, first ? " " : "─");
 }
 
 static KerfLine *
@@ -130,9 +134,10 @@ highlight_of(const Cell *cell)
         const KerfDiffLine *line = KERF_DIFF_LINE(index, i);
         if (line->numbers[cell->side] == 0)
             continue;
-        if (text->len + line->text.length > LARGEST_COLOURED_HUNK)
+        if (text->len + line->content.length > LARGEST_COLOURED_HUNK)
             break;
-        g_string_append_c(g_string_append_len(text, line->text.bytes, line->text.length), '\n');
+        g_string_append_c(g_string_append_len(text, line->content.text, line->content.length),
+                          '\n');
     }
     return hunk->highlights[cell->side] =
                kerf_diff_colours_get(cell->painter->colours, cell->file->path, text);
@@ -151,12 +156,12 @@ add_text(KerfLine *body, const Cell *cell, gsize at, gsize end)
 {
     const KerfDiffLine *line = cell->line;
     if (cell->painter->faded) {
-        kerf_line_add_exact(body, KERF_STYLE_DETAIL, line->text.bytes + at, end - at);
+        kerf_line_add_exact(body, KERF_STYLE_DETAIL, line->content.text + at, end - at);
         return;
     }
     guint8 changed[KERF_WORDS_MAX_LINE] = { 0 };
     if (line->partner != KERF_DIFF_NONE)
-        kerf_words_mark(line->text, KERF_DIFF_LINE(cell->painter->index, line->partner)->text,
+        kerf_words_mark(line->content, KERF_DIFF_LINE(cell->painter->index, line->partner)->content,
                         line->sign == '-', changed);
     gboolean syntax = shows_syntax(cell);
     const KerfHighlight *highlight = syntax ? highlight_of(cell) : NULL;
@@ -166,20 +171,20 @@ add_text(KerfLine *body, const Cell *cell, gsize at, gsize end)
         KerfStyle style = kerf_highlight_at(highlight, offset + at, &run_end);
         gboolean stressed = changed[at % KERF_WORDS_MAX_LINE];
         do {
-            stop = g_utf8_next_char(line->text.bytes + stop) - line->text.bytes;
+            stop = g_utf8_next_char(line->content.text + stop) - line->content.text;
         } while (stop < end && offset + stop < run_end &&
                  changed[stop % KERF_WORDS_MAX_LINE] == stressed);
         style = (syntax ? style : cell->role) | KERF_ON(stressed ? cell->stress : cell->tint);
-        kerf_line_add_exact(body, style, line->text.bytes + at, stop - at);
+        kerf_line_add_exact(body, style, line->content.text + at, stop - at);
         at = stop;
     }
 }
 
 static gsize
-piece_start(KerfSlice text, int piece)
+piece_start(KerfSlice content, int piece)
 {
-    gsize at = MIN((gsize)piece * KERF_WORDS_MAX_LINE, text.length);
-    while (at < text.length && (text.bytes[at] & 0xC0) == 0x80)
+    gsize at = MIN((gsize)piece * KERF_WORDS_MAX_LINE, content.length);
+    while (at < content.length && (content.text[at] & 0xC0) == 0x80)
         at++;
     return at;
 }
@@ -210,18 +215,18 @@ add_column(GPtrArray *lines, const KerfDiffPainter *painter, const KerfDiffRow *
     if (row->lines[side] == KERF_DIFF_NONE)
         return;
     Cell cell = cell_of(painter, row, side);
-    KerfSlice text = cell.line->text;
-    if (row->piece > 0 && (gsize)row->piece * KERF_WORDS_MAX_LINE >= text.length)
+    KerfSlice content = cell.line->content;
+    if (row->piece > 0 && (gsize)row->piece * KERF_WORDS_MAX_LINE >= content.length)
         return;
-    gboolean last = (gsize)(row->piece + 1) * KERF_WORDS_MAX_LINE >= text.length;
-    text.length -= cell.file->all_crlf && !cell.line->unended;
+    gboolean last = (gsize)(row->piece + 1) * KERF_WORDS_MAX_LINE >= content.length;
+    content.length -= cell.file->all_crlf && !cell.line->unended;
 
     g_autofree char *number = g_strdup_printf("%d", cell.line->numbers[side]);
     g_autoptr(KerfLine) first = gutter(&cell, number, cell.role, (char[]){ cell.line->sign, '\0' });
     g_autoptr(KerfLine) rest = gutter(&cell, "", cell.role | KERF_DIM, "↪");
     g_autoptr(KerfLine) body = kerf_line_new();
     body->fill = cell.tint;
-    add_text(body, &cell, piece_start(text, row->piece), piece_start(text, row->piece + 1));
+    add_text(body, &cell, piece_start(content, row->piece), piece_start(content, row->piece + 1));
     kerf_lines_wrap(lines, body,
                     (KerfFlow){ width, KERF_WRAP_CELLS, row->piece == 0 ? first : rest, rest });
     if (last && cell.line->unended) {
@@ -233,12 +238,26 @@ add_column(GPtrArray *lines, const KerfDiffPainter *painter, const KerfDiffRow *
 }
 
 static void
+add_gap(GPtrArray *lines, const KerfDiffPainter *painter, const KerfDiffRow *row)
+{
+    if (painter->width < NARROWEST_WITH_NUMBERS)
+        kerf_lines_add(lines, KERF_STYLE_LINE_NUMBER, "⋮");
+    else
+        g_ptr_array_add(lines, number_column(painter, kerf_diff_file_of(painter->index, row), "⋮"));
+}
+
+static void
 add_both_columns(GPtrArray *lines, const KerfDiffPainter *painter, const KerfDiffRow *row)
 {
     int width = (painter->width - DIVIDER_WIDTH) / 2;
     g_autoptr(GPtrArray) right = kerf_lines_new();
-    add_column(lines, painter, row, KERF_DIFF_OLD, width);
-    add_column(right, painter, row, KERF_DIFF_NEW, width);
+    if (row->kind == KERF_ROW_GAP) {
+        add_gap(lines, painter, row);
+        add_gap(right, painter, row);
+    } else {
+        add_column(lines, painter, row, KERF_DIFF_OLD, width);
+        add_column(right, painter, row, KERF_DIFF_NEW, width);
+    }
     while (lines->len < right->len)
         kerf_lines_add(lines, KERF_STYLE_TEXT, "");
     for (guint i = 0; i < lines->len; i++) {
@@ -262,12 +281,10 @@ kerf_diff_row_lines(const KerfDiffPainter *painter, const KerfDiffRow *row)
         kerf_lines_add(lines, KERF_STYLE_TEXT, "");
     else if (row->kind == KERF_ROW_HEADING)
         add_heading(lines, painter, file);
-    else if (row->kind == KERF_ROW_GAP && painter->width < NARROWEST_WITH_NUMBERS)
-        kerf_lines_add(lines, KERF_STYLE_LINE_NUMBER, "⋮");
-    else if (row->kind == KERF_ROW_GAP)
-        g_ptr_array_add(lines, number_column(painter, file, "⋮"));
     else if (row->split)
         add_both_columns(lines, painter, row);
+    else if (row->kind == KERF_ROW_GAP)
+        add_gap(lines, painter, row);
     else
         add_column(lines, painter, row,
                    row->lines[KERF_DIFF_NEW] != KERF_DIFF_NONE ? KERF_DIFF_NEW : KERF_DIFF_OLD,

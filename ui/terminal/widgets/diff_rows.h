@@ -8,6 +8,9 @@
 /* The least width at which a diff is side by side. */
 enum { KERF_DIFF_SPLIT_WIDTH = 116 };
 
+/* A change of this many files comes with a list of them. */
+enum { KERF_DIFF_FEWEST_LISTED = 5 };
+
 typedef struct {
     KerfDiffIndex *index;
     KerfDiffColours *colours; /* may be NULL */

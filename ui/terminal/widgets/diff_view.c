@@ -20,7 +20,8 @@ struct KerfDiffView {
     int width, height; /* of the last frame, less the margin */
     Position top;
     int current;
-    int end_row; /* the first that the last frame did not finish */
+    gboolean seeks_change; /* the next frame, which knows the height, must get past the context */
+    int end_row;           /* the first that the last frame did not finish */
 };
 
 static int
@@ -169,6 +170,26 @@ lines_of(const KerfDiffView *view, int row)
     return kerf_diff_row_lines(&painter, KERF_DIFF_ROW(view->index, row));
 }
 
+static gboolean
+is_context(const KerfDiffView *view, int number)
+{
+    const KerfDiffRow *row = KERF_DIFF_ROW(view->index, number);
+    return row->kind == KERF_ROW_LINES && row->lines[KERF_DIFF_OLD] == row->lines[KERF_DIFF_NEW];
+}
+
+/* Brings the first change from the current row on into the upper half. */
+static void
+seek_change(KerfDiffView *view)
+{
+    int row = view->current;
+    while (row < row_count(view) - 1 && is_context(view, row))
+        row++;
+    Position highest = moved(view, (Position){ row, 0 }, -(view->height - 1) / 2);
+    if (is_before(view->top, highest))
+        view->top = highest;
+    view->seeks_change = FALSE;
+}
+
 void
 kerf_diff_view_draw(KerfDiffView *view, KerfRect area, gboolean focused)
 {
@@ -180,6 +201,8 @@ kerf_diff_view_draw(KerfDiffView *view, KerfRect area, gboolean focused)
     view->width = MAX(area.width, 1);
     view->height = MAX(area.height, 1);
     arrange(view);
+    if (view->seeks_change)
+        seek_change(view);
     fill_screen(view);
 
     Position at = view->top;
@@ -203,8 +226,9 @@ jump(KerfDiffView *view, int row)
     view->current = CLAMP(row, view->first_row, row_count(view) - 1);
     gboolean heading = KERF_DIFF_ROW(view->index, view->current)->kind == KERF_ROW_HEADING;
     view->top = moved(view, (Position){ view->current, 0 }, heading ? 0 : -1);
-    if (view->height <= SMALL_STEP && view->end_row > 0)
+    if (view->height == 1 && view->end_row > 0)
         view->top = (Position){ view->current, 0 };
+    view->seeks_change = FALSE;
 }
 
 static void
@@ -249,12 +273,14 @@ turn_page(KerfDiffView *view, int direction)
 void
 kerf_diff_view_go_to_part(KerfDiffView *view, int part)
 {
-    if (part >= 0 && part < (int)view->index->parts->len)
-        jump(view, KERF_DIFF_PART(view->index, part)->row);
+    if (part < 0 || part >= (int)view->index->parts->len)
+        return;
+    jump(view, KERF_DIFF_PART(view->index, part)->row);
+    view->seeks_change = !view->has_cursor;
 }
 
-static void
-go_to_file(KerfDiffView *view, int file)
+void
+kerf_diff_view_go_to_file(KerfDiffView *view, int file)
 {
     if (file < 0 || file >= (int)view->index->files->len)
         return;
@@ -302,8 +328,8 @@ kerf_diff_view_input(KerfDiffView *view, KerfKey key)
         kerf_diff_view_go_to_part(
             view, action == KERF_ACTION_DIFF_NEXT_HUNK ? place.part + 1 : MAX(place.part - 1, 0));
     else if (action == KERF_ACTION_DIFF_NEXT_FILE || action == KERF_ACTION_DIFF_PREVIOUS_FILE)
-        go_to_file(view,
-                   action == KERF_ACTION_DIFF_NEXT_FILE ? place.file + 1 : MAX(place.file - 1, 0));
+        kerf_diff_view_go_to_file(
+            view, action == KERF_ACTION_DIFF_NEXT_FILE ? place.file + 1 : MAX(place.file - 1, 0));
     else if (action == KERF_ACTION_DIFF_SIDES)
         view->sides_swapped = !view->sides_swapped;
     else
@@ -318,7 +344,7 @@ describe_side(const KerfDiffView *view, KerfDiffSide side, int *number, const ch
     if (line == KERF_DIFF_NONE)
         return;
     *number = KERF_DIFF_LINE(view->index, line)->numbers[side];
-    *text = KERF_DIFF_LINE(view->index, line)->text.bytes;
+    *text = KERF_DIFF_LINE(view->index, line)->content.text;
 }
 
 KerfDiffPlace

@@ -39,6 +39,7 @@ const KerfDiffIndex *kerf_diff_view_index(const KerfDiffView *view);
 int kerf_diff_view_percent(const KerfDiffView *view);
 
 void kerf_diff_view_go_to_part(KerfDiffView *view, int part);
+void kerf_diff_view_go_to_file(KerfDiffView *view, int file);
 
 /* To the first row that shows this line of a new file, or a later one. */
 void kerf_diff_view_go_to_line(KerfDiffView *view, int new_number);

@@ -5,6 +5,9 @@
 /* Past this, all between the common start and the common end counts as changed. */
 enum { MAX_COMPARISONS = 128 * 128 };
 
+/* A multiplier that spreads a word over the top bits of its hash. */
+#define GOLDEN_RATIO 0x9E3779B1U
+
 typedef struct {
     KerfSlice line;
     guint16 starts[KERF_WORDS_MAX_LINE + 1];
@@ -15,24 +18,48 @@ typedef struct {
 static KerfSlice
 unindented(KerfSlice line)
 {
-    while (line.length > 0 && g_ascii_isspace(*line.bytes))
-        line = (KerfSlice){ line.bytes + 1, line.length - 1 };
+    while (line.length > 0 && g_ascii_isspace(*line.text))
+        line = (KerfSlice){ line.text + 1, line.length - 1 };
     return line;
 }
 
-gboolean
-kerf_words_alike(KerfSlice a, KerfSlice b)
+static gboolean
+share_ends(KerfSlice a, KerfSlice b)
 {
-    if (MAX(a.length, b.length) > KERF_WORDS_MAX_LINE)
-        return FALSE;
     a = unindented(a);
     b = unindented(b);
     gsize shorter = MIN(a.length, b.length), head = 0, tail = 0;
-    while (head < shorter && a.bytes[head] == b.bytes[head])
+    while (head < shorter && a.text[head] == b.text[head])
         head++;
-    while (head + tail < shorter && a.bytes[a.length - 1 - tail] == b.bytes[b.length - 1 - tail])
+    while (head + tail < shorter && a.text[a.length - 1 - tail] == b.text[b.length - 1 - tail])
         tail++;
     return shorter > 0 && (head + tail) * 5 >= a.length + b.length;
+}
+
+KerfSketch
+kerf_words_sketch(KerfSlice line)
+{
+    KerfSketch sketch = { .line = line };
+    guint32 hash = 0;
+    for (gsize i = 0; line.length <= KERF_WORDS_MAX_LINE && i <= line.length; i++) {
+        guchar byte = i < line.length ? line.text[i] : ' ';
+        if (g_ascii_isalnum(byte) || byte == '_' || byte >= 0x80) {
+            hash = (hash + byte) * GOLDEN_RATIO;
+        } else if (hash != 0) {
+            sketch.words |= (guint64)1 << (hash >> 26);
+            hash = 0;
+        }
+    }
+    return sketch;
+}
+
+gboolean
+kerf_words_alike(KerfSketch a, KerfSketch b)
+{
+    if (MAX(a.line.length, b.line.length) > KERF_WORDS_MAX_LINE)
+        return FALSE;
+    return __builtin_popcountll(a.words & b.words) * 2 > __builtin_popcountll(a.words | b.words) ||
+           share_ends(a.line, b.line);
 }
 
 static gboolean
@@ -48,11 +75,11 @@ split(Words *words, KerfSlice line)
 {
     *words = (Words){ .line = line };
     gboolean in_word = FALSE;
-    for (const char *at = line.bytes; at < line.bytes + line.length; at = g_utf8_next_char(at)) {
+    for (const char *at = line.text; at < line.text + line.length; at = g_utf8_next_char(at)) {
         gboolean was_in_word = in_word;
         in_word = is_in_word(at);
         if (!in_word || !was_in_word)
-            words->starts[words->count++] = at - line.bytes;
+            words->starts[words->count++] = at - line.text;
     }
     words->starts[words->count] = line.length;
 }
@@ -66,14 +93,14 @@ length_of(const Words *words, int index)
 static gboolean
 is_blank(const Words *words, int index)
 {
-    return g_ascii_isspace(words->line.bytes[words->starts[index]]);
+    return g_ascii_isspace(words->line.text[words->starts[index]]);
 }
 
 static gboolean
 same(const Words *a, int i, const Words *b, int j)
 {
     return length_of(a, i) == length_of(b, j) &&
-           memcmp(a->line.bytes + a->starts[i], b->line.bytes + b->starts[j], length_of(a, i)) == 0;
+           memcmp(a->line.text + a->starts[i], b->line.text + b->starts[j], length_of(a, i)) == 0;
 }
 
 /* Keeps the common subsequence with the most bytes, of `rows` and `columns` words from `start`. */

@@ -1,18 +1,21 @@
 /* diff_words.h: finds what differs between two versions of a line. */
 #pragma once
 
-#include <glib.h>
+#include "terminal/widgets/slices.h"
 
 /* Longer lines are not compared. */
 enum { KERF_WORDS_MAX_LINE = 2000 };
 
+/* A line, with a bit set for each of its words so that it is cheap to compare with many others. */
 typedef struct {
-    const char *bytes; /* valid UTF-8 */
-    gsize length;
-} KerfSlice;
+    KerfSlice line;
+    guint64 words;
+} KerfSketch;
+
+KerfSketch kerf_words_sketch(KerfSlice line);
 
 /* A quick guess at whether one line is an edit of the other. */
-gboolean kerf_words_alike(KerfSlice a, KerfSlice b);
+gboolean kerf_words_alike(KerfSketch a, KerfSketch b);
 
 /* Sets the flag of each byte of `line` that is in a word that `other` lacks. `changed` starts
  * zeroed, and stays so if the two have little in common. `line_is_old` keeps the two calls for a

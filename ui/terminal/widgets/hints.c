@@ -56,6 +56,22 @@ kerf_hints_fit(const KerfLine *hints, int width)
     return fitted;
 }
 
+void
+kerf_hint_add_path(KerfLine *line, const char *path, KerfStyle style, int width)
+{
+    const char *slash = strrchr(path, '/'), *name = slash != NULL ? slash + 1 : path;
+    for (const char *from = path;; from = strchr(from, '/') + 1) {
+        g_autoptr(KerfLine) shown = kerf_line_of(KERF_STYLE_DETAIL, from != path ? "…/" : "");
+        kerf_line_add_exact(shown, KERF_STYLE_DETAIL, from, name - from);
+        kerf_line_add_exact(shown, style, name, strlen(name));
+        if (line->width + shown->width <= width || from == name) {
+            kerf_line_append(line, shown);
+            kerf_line_clip(line, width);
+            return;
+        }
+    }
+}
+
 const char *
 kerf_hint_spinner(void)
 {

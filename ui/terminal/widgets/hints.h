@@ -19,6 +19,10 @@ void kerf_hint_add_text(KerfLine *line, const char *key, const char *label);
 /* A copy with the hints that fit in `width` whole. The first is kept, cut if it must be. */
 KerfLine *kerf_hints_fit(const KerfLine *hints, int width);
 
+/* Adds `path` with its folders dim, leaving out as many of them as it takes for the line to fit in
+ * `width`. `style` is that of its last name. */
+void kerf_hint_add_path(KerfLine *line, const char *path, KerfStyle style, int width);
+
 /* The spinner as it is now. */
 const char *kerf_hint_spinner(void);
 
