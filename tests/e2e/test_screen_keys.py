@@ -87,6 +87,7 @@ def test_bindings_saved_from_the_screen_count_at_once(screen):
         ({"help": "Ctrl+K"}, "help takes Ctrl+K from cut-to-end."),
         ({"help": "Ctrl+O"}, "help takes Ctrl+O from expand."),
         ({"approve": "j"}, "approve takes j from diff-down."),
+        ({"help": "Ctrl+R"}, "help takes Ctrl+R from search-history."),
         ({"search": "/"}, '"/" for search is needed for typing.'),
         ({"help": "F5", "redraw": "F5"}, "redraw takes F5 from help."),
         ({f"nothing-{n}": "F5" for n in range(3000)}, "too many mistakes"),

@@ -74,7 +74,7 @@ G_STATIC_ASSERT(KERF_N_SCOPES <= 32);
 
 /* The scopes that one view asks about the same key, besides those that all views ask. */
 enum {
-    AT_PROMPT = IN(CHAT) | IN(EDITOR) | IN(READING),
+    AT_PROMPT = IN(CHAT) | IN(EDITOR) | IN(DRAFT) | IN(READING),
     IN_REVIEW = IN(APPROVAL) | IN(REVIEW) | IN(DIFF),
     AMONG_HUNKS = IN(HUNKS) | IN(REVIEW) | IN(DIFF),
     IN_SETTINGS = IN(SETTINGS) | IN(LIST),
