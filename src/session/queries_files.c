@@ -62,6 +62,10 @@ list_folder(const KerfQuery *query, GError **error)
     g_autoptr(KerfFileInfo) info = locate(query, TRUE, error);
     if (info == NULL)
         return NULL;
+    if (info->kind == KERF_KIND_NONE) {
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "This folder is not on the disk.");
+        return NULL;
+    }
     return kerf_listing_read(workspace_of(query), info->path, CLAMP(limit, 1, MAX_ENTRIES), error);
 }
 
@@ -118,6 +122,17 @@ git_status(const KerfQuery *query, GError **error)
     return kerf_status_read(workspace_of(query), query->cancellable, error);
 }
 
+/* Messages from below name the whole path, which would fill a pane. */
+static void
+shorten_paths(const KerfWorkspace *workspace, GError **error)
+{
+    g_autofree char *root = g_strconcat(workspace->root, "/", NULL);
+    GString *message = g_string_new((*error)->message);
+    g_string_replace(message, root, "", 1);
+    g_free((*error)->message);
+    (*error)->message = g_string_free(message, FALSE);
+}
+
 static cJSON *
 diff_file(const KerfQuery *query, GError **error)
 {
@@ -132,8 +147,10 @@ diff_file(const KerfQuery *query, GError **error)
     g_auto(KerfImage) before = { 0 };
     g_auto(KerfImage) after = { 0 };
     if (!workspace->ops->committed(workspace, info->path, &before, error) ||
-        !workspace->ops->snapshot(workspace, info->path, &after, error))
+        !workspace->ops->snapshot(workspace, info->path, &after, error)) {
+        shorten_paths(workspace, error);
         return NULL;
+    }
     /* Of a mode, git keeps only whether the owner may run the file. */
     if (((before.mode ^ after.mode) & 0100) == 0)
         before.mode = after.mode;

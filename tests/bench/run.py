@@ -92,10 +92,14 @@ def browse(kerf, _):
             folder = f"§{number // per_folder:03}/" if per_folder < 50_000 else ""
             kerf.write(f"{folder}§{number:05}.txt", "text\n")
         kerf.commit_all()
+        kerf.write("new.txt", "text\n")
         for _ in range(7):
             with Pty(kerf) as pty:
                 pty.settle()
                 yield f"Ctrl+E to the tree, 50,000 files {shape} (ms)", pty.delay("\x05", "§")
+                began = time.perf_counter()
+                took = pty.until("1 changed") - began
+                yield f"and on to git's marks, {shape} (ms)", took * 1000
 
 
 def commands(kerf, model):

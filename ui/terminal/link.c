@@ -50,8 +50,10 @@ post_event(cJSON *event, gpointer user_data)
 {
     KerfLink *link = user_data;
     g_mutex_lock(&link->lock);
-    if (link->events.length == 0 && link->alarm != NULL)
-        kerf_alarm_set(link->alarm, link->last_batch + BATCH_INTERVAL);
+    /* Someone is waiting for a reply, and it comes no more often than they ask. */
+    gboolean awaited = kerf_json_has_type(event, "reply");
+    if ((link->events.length == 0 || awaited) && link->alarm != NULL)
+        kerf_alarm_set(link->alarm, awaited ? 0 : link->last_batch + BATCH_INTERVAL);
     g_queue_push_tail(&link->events, event);
     g_mutex_unlock(&link->lock);
 }

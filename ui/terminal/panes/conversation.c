@@ -1,5 +1,6 @@
 #include "terminal/panes/conversation.h"
 
+#include "terminal/browser/browser.h"
 #include "terminal/commands.h"
 #include "terminal/panes/activity.h"
 #include "terminal/panes/approval.h"
@@ -80,6 +81,10 @@ act_on_chat(KerfApp *app, KerfAction action)
 {
     if (action == KERF_ACTION_HELP)
         return kerf_command_run(app, "/help");
+    if (action == KERF_ACTION_BROWSE) {
+        kerf_browser_open(app);
+        return TRUE;
+    }
     if (action == KERF_ACTION_NEXT_SESSION) {
         if (!kerf_sessions_show_next(app))
             kerf_app_flash(app, "This is the only live session. /new opens another.");

@@ -1,0 +1,6 @@
+/* frame.h: lays the browser out. */
+#pragma once
+
+#include "terminal/browser/state.h"
+
+void kerf_browser_draw(KerfBrowser *browser, KerfRect screen);
