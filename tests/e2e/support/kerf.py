@@ -50,7 +50,8 @@ class Kerf:
             "API_KEY": "test-key",
             "G_DEBUG": "fatal-criticals",
             "G_SLICE": "always-malloc",
-            "ASAN_OPTIONS": f"log_path={self.reports}/asan:handle_abort=1",
+            # GCC 12 misreads the thread-local data of a loaded library, and its leak check crashes.
+            "ASAN_OPTIONS": f"log_path={self.reports}/asan:handle_abort=1:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": f"log_path={self.reports}/ubsan:print_stacktrace=1",
         }
         self._started = []
