@@ -11,22 +11,22 @@ from pathlib import Path
 
 import pytest
 from support.kerf import BINARY, PATIENCE, wait_until
-from support.model import say
+from support.model import call, say
 
 LIBRARY = BINARY.parent / "lib/kerf"
 SOURCES = Path(__file__).parents[2] / "grammars"
 PINS = [line.split() for line in (SOURCES / "pins").read_text().splitlines() if line[0] != "#"]
-YELLOW, BLUE, MAGENTA = 33, 34, 35
+YELLOW, BLUE, MAGENTA = "33", "34", "35"
 
 
 def colour_of(screen, text):
-    """The foreground in which `text` begins: 30 to 37, or None for any other."""
+    """The SGR code of the foreground in which `text` begins, or None for the terminal's own."""
     before, found, _ = screen.colours().rpartition(text)
     assert found, screen.text()
-    codes = ";".join(re.findall(r"\x1b\[([\d;]*)m", before))
-    codes = re.sub(r"\b([34])8;5;\d+", r"\g<1>9", codes).split(";")
-    last = next((code for code in reversed(codes) if re.fullmatch(r"0?|3\d", code)), "")
-    return int(last) if last not in ("", "0", "39") else None
+    sequences = ";".join(re.findall(r"\x1b\[([\d;]*)m", before))
+    codes = re.findall(r"[34]8;5;\d+|\d+", sequences)
+    last = next((code for code in reversed(codes) if re.match(r"0|3\d", code)), "0")
+    return None if last in ("0", "39") else last
 
 
 def wait_coloured(screen, text, colour):
@@ -60,6 +60,21 @@ def test_a_code_block_is_coloured(screen, model):
     wait_coloured(screen, "def", MAGENTA)
     wait_coloured(screen, "greet", BLUE)
     wait_coloured(screen, "4711", YELLOW)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 50)])
+def test_both_sides_of_a_diff_are_coloured(screen, model, kerf, size):
+    # Changed lines show syntax only on a tint, which this theme has in 256 colours.
+    kerf.settings(theme="light", colours="256")
+    kerf.write("a.py", "def greet():\n    assert 1234\n    middle()\n")
+    old, new = "assert 1234\n    middle()", "middle()\n    yield 4711"
+    model.script(call("edit_file", path="a.py", edits=[{"oldString": old, "newString": new}]))
+    screen.start("go", size=size).wait_for("y yes")
+    for words in (("def", "greet"), ("assert", "1234"), ("yield", "4711")):
+        wait_until(
+            lambda words=words: len({colour_of(screen, word) for word in words}) == 2,
+            lambda: repr(screen.colours()),
+        )
 
 
 def test_doctor_lists_every_pinned_grammar_and_the_users(kerf, grammar):
