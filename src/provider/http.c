@@ -74,7 +74,7 @@ on_body(char *bytes, size_t one G_GNUC_UNUSED, size_t length, void *data)
     if (transfer->first_byte_at == 0)
         transfer->first_byte_at = now;
     if (now - transfer->first_byte_at > UNTHROTTLED_US)
-        kerf_multi_rest();
+        kerf_multi_rest(length);
     /* One read holds many chunks. The caller is woken once, after them all. */
     g_source_set_ready_time(transfer->waker, 0);
 

@@ -4,7 +4,13 @@
 
 #include <sys/ioctl.h>
 
-enum { FRAME_US = 25 * 1000, READS_IN_A_ROW = 64 };
+enum {
+    FRAME_US = 25 * 1000,
+    LONGEST_REST_US = 100 * 1000,
+    REST_PER_PIECE_US = 4 * 1000,
+    CROWDED_BYTES = 32 << 10,
+    READS_IN_A_ROW = 64,
+};
 
 typedef struct {
     GSource source;
@@ -15,7 +21,7 @@ typedef struct {
 
 static CURLM *multi;
 static GSource *timer;
-static gboolean rest_wanted;
+static gsize pieces, bytes; /* that the socket being read has asked to rest after */
 
 static void
 act(curl_socket_t fd, int events)
@@ -36,10 +42,13 @@ watch(Socket *socket)
     g_source_modify_unix_fd(&socket->source, socket->tag, socket->wanted);
 }
 
+/* Over 250 pieces a second, which nobody can read, each rest gathers enough to make the next one
+ * longer. But a long rest must not fill the socket's buffer, and so hold the sender up. */
 static void
 rest(Socket *socket)
 {
-    g_source_set_ready_time(&socket->source, g_get_monotonic_time() + FRAME_US);
+    gint64 time = bytes > CROWDED_BYTES ? FRAME_US : CLAMP(pieces * REST_PER_PIECE_US, FRAME_US, LONGEST_REST_US);
+    g_source_set_ready_time(&socket->source, g_get_monotonic_time() + time);
     g_source_modify_unix_fd(&socket->source, socket->tag, socket->wanted & ~G_IO_IN);
 }
 
@@ -58,7 +67,7 @@ dispatch_socket(GSource *source, GSourceFunc callback G_GNUC_UNUSED, gpointer da
     int events = (ready & (G_IO_IN | G_IO_HUP) ? CURL_CSELECT_IN : 0) |
                  (ready & G_IO_OUT ? CURL_CSELECT_OUT : 0) |
                  (ready & G_IO_ERR ? CURL_CSELECT_ERR : 0);
-    rest_wanted = FALSE;
+    pieces = bytes = 0;
     /* libcurl takes one buffer or TLS record at a time. */
     for (int reads = 0; reads < READS_IN_A_ROW; reads++) {
         act(socket->fd, events);
@@ -68,7 +77,7 @@ dispatch_socket(GSource *source, GSourceFunc callback G_GNUC_UNUSED, gpointer da
             break;
         events = CURL_CSELECT_IN;
     }
-    if (rest_wanted && !has_input(socket))
+    if (pieces > 0 && !has_input(socket))
         rest(socket);
     else
         watch(socket);
@@ -135,7 +144,8 @@ kerf_multi_remove(CURL *easy)
 }
 
 void
-kerf_multi_rest(void)
+kerf_multi_rest(gsize length)
 {
-    rest_wanted = TRUE;
+    pieces++;
+    bytes += length;
 }

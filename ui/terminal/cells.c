@@ -22,7 +22,7 @@ kerf_cells_count(const char *text, gsize length)
 {
     int cells = 0;
     for (const char *at = text; at < text + length; at = g_utf8_next_char(at))
-        cells += kerf_cells_of(g_utf8_get_char(at));
+        cells += kerf_cells_of((guchar)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at));
     return cells;
 }
 

@@ -90,7 +90,13 @@ stand_in(gunichar character, gboolean exact)
 static void
 add_foreign(KerfLine *line, KerfStyle style, const char *bytes, gsize length, gboolean exact)
 {
-    g_autofree char *text = kerf_text_from_bytes(bytes, length);
+    gsize plain = 0;
+    while (plain < length && g_ascii_isprint(bytes[plain]))
+        plain++;
+    add_safe(line, style, bytes, plain);
+    if (plain == length)
+        return;
+    g_autofree char *text = kerf_text_from_bytes(bytes + plain, length - plain);
     const char *run = text;
     for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at)) {
         g_autofree char *shown = stand_in(g_utf8_get_char(at), exact);
@@ -165,10 +171,11 @@ replace_text(KerfLine *line, KerfLine *fresh)
 void
 kerf_line_prepend(KerfLine *line, const KerfLine *prefix)
 {
-    KerfLine *both = kerf_line_new();
-    kerf_line_append(both, prefix);
-    kerf_line_append(both, line);
-    replace_text(line, both);
+    for (guint i = 0; i < line->spans->len; i++)
+        span_at(line, i)->end += prefix->text->len;
+    g_array_prepend_vals(line->spans, prefix->spans->data, prefix->spans->len);
+    g_string_prepend_len(line->text, prefix->text->str, prefix->text->len);
+    line->width += prefix->width;
     line->lead += prefix->text->len;
 }
 

@@ -135,9 +135,9 @@ static const KerfItemOps ops[KERF_N_REPLY_KINDS] = {
 };
 
 static void
-on_changed(guint block, gpointer item)
+on_changed(guint first, guint count, gpointer item)
 {
-    kerf_item_parts_changed(item, block + 1);
+    kerf_item_parts_changed(item, first + 1, count);
 }
 
 KerfItem *

@@ -107,7 +107,7 @@ kerf_document_count_blocks(KerfDocument *document)
         document->read = text->len;
         guint from = kerf_blocks_update(document->blocks, (KerfSlice){ text->str, text->len });
         find_fences(document, from);
-        document->changed(from, document->user_data);
+        document->changed(from, G_MAXUINT, document->user_data);
     }
     return kerf_blocks_count(document->blocks);
 }
@@ -144,7 +144,7 @@ static void
 on_colours(gpointer user_data)
 {
     const Fence *fence = user_data;
-    fence->document->changed(fence->head + 1, fence->document->user_data);
+    fence->document->changed(fence->head + 1, fence->last - fence->head, fence->document->user_data);
 }
 
 static void

@@ -5,8 +5,8 @@
 
 typedef struct KerfDocument KerfDocument;
 
-/* The rows of `block` and of those after it are out of date. */
-typedef void (*KerfDocumentFunc)(guint block, gpointer user_data);
+/* The rows of `count` blocks from `first` are out of date. */
+typedef void (*KerfDocumentFunc)(guint first, guint count, gpointer user_data);
 
 KerfDocument *kerf_document_new(KerfDocumentFunc changed, gpointer user_data);
 void kerf_document_free(KerfDocument *document);

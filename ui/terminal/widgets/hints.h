@@ -4,7 +4,8 @@
 #include "terminal/actions.h"
 #include "terminal/line.h"
 
-enum { KERF_SPINNER_MS = 100 };
+/* Longer than a stream rests between reads, so that its frames turn the spinner too. */
+enum { KERF_SPINNER_MS = 125 };
 
 /* Adds the first key of `action` and `label`, set apart from what is on the line. Adds nothing
  * if the user has left it without a key. */

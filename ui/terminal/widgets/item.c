@@ -22,7 +22,7 @@ void
 kerf_item_changed(KerfItem *item)
 {
     g_ptr_array_set_size(item->lines, 0);
-    kerf_item_parts_changed(item, 1);
+    kerf_item_parts_changed(item, 1, G_MAXUINT);
     item->stale = TRUE;
 }
 
@@ -33,10 +33,10 @@ kerf_item_grew(KerfItem *item)
 }
 
 void
-kerf_item_parts_changed(KerfItem *item, guint part)
+kerf_item_parts_changed(KerfItem *item, guint first, guint count)
 {
-    if (item->parts != NULL && item->parts->len > part)
-        g_ptr_array_set_size(item->parts, (int)part);
+    for (guint i = first; item->parts != NULL && i < item->parts->len && i - first < count; i++)
+        g_clear_pointer(&item->parts->pdata[i], g_ptr_array_unref);
 }
 
 void

@@ -63,8 +63,8 @@ void kerf_item_changed(KerfItem *item);
 /* Like kerf_item_changed, but the layout function is left the old rows to build on. */
 void kerf_item_grew(KerfItem *item);
 
-/* Only the further parts from `part` on have changed. */
-void kerf_item_parts_changed(KerfItem *item, guint part);
+/* Only `count` of the further parts have changed. It may reach past the last. */
+void kerf_item_parts_changed(KerfItem *item, guint first, guint count);
 
 void kerf_item_set_detail(KerfItem *item, KerfDetail detail);
 
