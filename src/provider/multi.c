@@ -47,7 +47,9 @@ watch(Socket *socket)
 static void
 rest(Socket *socket)
 {
-    gint64 time = bytes > CROWDED_BYTES ? FRAME_US : CLAMP(pieces * REST_PER_PIECE_US, FRAME_US, LONGEST_REST_US);
+    gint64 time = bytes > CROWDED_BYTES
+                      ? FRAME_US
+                      : CLAMP(pieces * REST_PER_PIECE_US, FRAME_US, LONGEST_REST_US);
     g_source_set_ready_time(&socket->source, g_get_monotonic_time() + time);
     g_source_modify_unix_fd(&socket->source, socket->tag, socket->wanted & ~G_IO_IN);
 }

@@ -13,5 +13,7 @@ typedef struct KerfMultiOwner {
 void kerf_multi_add(CURL *easy);
 void kerf_multi_remove(CURL *easy);
 
-/* From a write callback that was given `length` bytes: once its socket is drained, leave it unread for a frame or a few. The kernel then gathers a fast stream's small packets, and nobody wakes for each. */
+/* From a write callback that was given `length` bytes: once its socket is drained, leave it unread
+ * for a frame or a few. The kernel then gathers a fast stream's small packets, and nobody wakes for
+ * each. */
 void kerf_multi_rest(gsize length);

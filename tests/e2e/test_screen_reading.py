@@ -73,7 +73,7 @@ def test_a_reply_is_shown_as_markdown(screen, model, size):
 
 def test_everything_works_in_a_tiny_window(screen, model):
     model.script(say(MARKDOWN))
-    screen.start("go", size=(20, 5), ready="合計")
+    screen.start("go", size=(20, 5), ready="↪ sum(lines)")
     screen.press("C-s")
     screen.type("cart")
     screen.wait_for("cart.py │     7", "Find cart")
@@ -120,14 +120,14 @@ def test_compact_display_folds_reads_and_is_saved(screen, model, kerf):
     )
     screen.start("--auto", "go", size=(100, 30)).wait_idle("│ out1", "read_file  c", "Done.")
     screen.send("/display COMPACT")
-    text = screen.wait_for("4 reads  a, b, missing, c\n ✗ read_file  missing")
+    text = screen.wait_for("3 reads  a, b, c\n ✗ read_file  missing")
     assert "out1" not in text
     assert text.count("✓ read_file") == 2
     screen.send("/display sideways")
     screen.wait_for("✗", "sideways")
     assert saved_settings(kerf) == {"display": "compact"}
     screen.quit()
-    screen.start("--continue").wait_for("4 reads")
+    screen.start("--continue").wait_for("3 reads")
     screen.send("/display")
     screen.wait_for("read_file  c", "out1")
 
@@ -157,12 +157,15 @@ def test_search_steps_through_matches_and_keeps_the_draft(screen, kerf, size):
     assert re.search(r"answer 79\..*more below.*> my draft", screen.wait_gone("Find"), re.DOTALL)
 
 
-def test_search_opens_folded_output(screen, model):
+def test_search_opens_folded_output_while_the_match_is_in_it(screen, model):
     model.script(call("run_command", command="seq -f 'row %g.' 100"), say("Done."))
     screen.start("--auto", "go").wait_idle("Done.")
     screen.press("C-s")
     screen.type("row 33")
     screen.wait_for("│ row 33.")
+    screen.press("C-u")
+    screen.type("done.")
+    screen.wait_for("… 94 more lines")
 
 
 def test_a_resize_keeps_the_same_words_in_view(screen, kerf):

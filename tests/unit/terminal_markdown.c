@@ -56,6 +56,8 @@ static const char *const examples[][2] = {
     { "$a_1*b_2*c$ \\(\\{x\\}\\)", "$a_1*b_2*c$ \\(\\{x\\}\\)" },
     { "$5 and *only* $6", "$5 and only $6" },
     { "$$\na_1 \\\\\n- b\n$$", "╭ latex\n│ a_1 \\\\\n│ - b" },
+    { "$$\na = b$$\n\n- c", "╭ latex\n│ a = b$$\n\n• c" },
+    { "$$ a\nb\n$$\n- c", "$$ a\nb\n$$\n• c" },
     { "````md\n```\n# a\n```\n````", "╭ md\n│ ```\n│ # a\n│ ```" },
     { "```mermaid\nA --> B\n```\nend", "╭ mermaid\n│ A --> B\n\nend" },
     { "__init__.py, _one_, __two words__", "__init__.py, one, two words" },

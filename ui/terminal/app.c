@@ -8,7 +8,7 @@
 #include "terminal/preferences.h"
 #include "terminal/tty.h"
 
-enum { SHORTEST_FRAME = 16 * KERF_MS, FLASH_TIME = 4000 * KERF_MS };
+enum { SHORTEST_FRAME = 16 * KERF_MS, COLOUR_WAIT = 16 * KERF_MS, FLASH_TIME = 4000 * KERF_MS };
 
 static void
 free_view(gpointer data)
@@ -25,10 +25,14 @@ on_frame(gpointer app)
     kerf_app_draw(app);
 }
 
+/* New code waits a moment for its colours, so that it is drawn once and does not flicker. */
 static void
 on_changed(gpointer app)
 {
-    kerf_app_draw_soon(app);
+    if (kerf_highlight_is_busy())
+        kerf_app_draw_at(app, g_get_monotonic_time() + COLOUR_WAIT);
+    else
+        kerf_app_draw_soon(app);
 }
 
 static void
@@ -100,7 +104,8 @@ on_events(gpointer data)
         if (call != NULL && !app->focused)
             kerf_attention_call(chat->title, call);
     }
-    kerf_app_draw_soon(app);
+    kerf_transcript_prepare(app->chat->transcript);
+    on_changed(app);
 }
 
 /* A question that comes into view must be seen for a moment before a key can answer it. */

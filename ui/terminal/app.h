@@ -38,6 +38,7 @@ struct KerfApp {
     gint64 drawn_at;
     char *flash;
     gint64 flash_ends_at;
+    KerfRect activity_row; /* where that is shown; an overlay may take it for a line of its own */
 };
 
 KerfApp *kerf_app_new(const KerfTerminalOptions *options);

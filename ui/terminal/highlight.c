@@ -167,7 +167,10 @@ kerf_highlight_update(KerfHighlight *highlight, const char *text, gsize length)
 
     gboolean due = highlight->changed || highlight->job != NULL;
     highlight->changed = TRUE;
-    if (!due)
+    /* A short text costs less to colour now than the frame that late colours would need. */
+    if (!due && highlight->timer == 0 && !highlight->plain && length <= CONTEXT_BYTES)
+        start_job(highlight, 0, 0);
+    else if (!due)
         schedule(highlight);
 }
 

@@ -66,10 +66,13 @@ warn_once(const char *fault)
         warnings.func(fault, warnings.user_data);
 }
 
+static guint undelivered;
+
 static void
 deliver(gpointer data)
 {
     KerfHighlightJob *job = data;
+    undelivered--;
     if (!job->cancelled)
         job->done(job->runs, job->user_data);
     for (char **fault = job->faults; fault != NULL && *fault != NULL; fault++)
@@ -111,8 +114,15 @@ kerf_highlight_job_start(const char *hint, const GString *text, gsize from, Kerf
         .done = done,
         .user_data = user_data,
     };
+    undelivered++;
     g_async_queue_push_front(queue, job);
     return job;
+}
+
+gboolean
+kerf_highlight_is_busy(void)
+{
+    return undelivered > 0;
 }
 
 void

@@ -14,6 +14,9 @@ typedef void (*KerfHighlightDone)(const GArray *runs, gpointer user_data);
 KerfHighlightJob *kerf_highlight_job_start(const char *hint, const GString *text, gsize from,
                                            KerfHighlightDone done, gpointer user_data);
 
+/* Whether any job has yet to be done. */
+gboolean kerf_highlight_is_busy(void);
+
 /* `done` will not be called. */
 void kerf_highlight_job_cancel(KerfHighlightJob *job);
 

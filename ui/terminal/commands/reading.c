@@ -70,11 +70,11 @@ copy_latest(KerfApp *app, gboolean code, guint64 number)
 static void
 run_copy(KerfApp *app, const char *arguments)
 {
-    gboolean code = g_str_has_prefix(arguments, "code");
+    gboolean code = g_ascii_strncasecmp(arguments, "code", strlen("code")) == 0;
     const char *digits = arguments + (code ? strlen("code") : 0);
     digits += strspn(digits, " ");
     guint64 number = 1;
-    if (g_str_equal(arguments, "pick"))
+    if (g_ascii_strcasecmp(arguments, "pick") == 0)
         kerf_picker_open(app);
     else if (*digits != '\0' &&
              !g_ascii_string_to_unsigned(digits, 10, 1, G_MAXUINT, &number, NULL))

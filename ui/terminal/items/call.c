@@ -145,20 +145,33 @@ add_failure(Call *call, const KerfLine *bar)
     }
 }
 
+static gboolean
+is_uneventful(const Call *call)
+{
+    return call->approval == NULL && (call->state == RUNNING || call->state == DONE);
+}
+
 static void
 add_reads(Call *first)
 {
     State state = DONE;
+    guint count = 0;
     g_autoptr(KerfLine) subjects = kerf_line_new();
     for (guint i = 0; i < first->reads->len; i++) {
         const Call *read = first->reads->pdata[i];
+        if (!is_uneventful(read))
+            continue;
+        count++;
         state = read->state == RUNNING ? RUNNING : state;
         if (subjects->width < first->item.width)
-            kerf_line_printf(subjects, KERF_STYLE_DETAIL, "%s%s", i > 0 ? ", " : "  ",
+            kerf_line_printf(subjects, KERF_STYLE_DETAIL, "%s%s", count > 1 ? ", " : "  ",
                              *read->subject != '\0' ? read->subject : read->name);
     }
+    if (count == 0)
+        return;
+    g_autofree char *title = kerf_text_count(count, "read", "reads");
     KerfLine *row = kerf_lines_add(first->item.lines, marks[state].style, marks[state].mark);
-    kerf_line_printf(row, KERF_STYLE_HEADING, "%u reads", first->reads->len);
+    kerf_line_add(row, KERF_STYLE_HEADING, title);
     kerf_line_append(row, subjects);
     kerf_line_clip(row, first->item.width);
 }
@@ -172,7 +185,7 @@ fold_into_reads(Call *call)
         return FALSE;
     if (call->first_read == call)
         add_reads(call);
-    return call->approval == NULL && (call->state == RUNNING || call->state == DONE);
+    return is_uneventful(call);
 }
 
 static KerfLine *

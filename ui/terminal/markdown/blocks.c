@@ -30,6 +30,7 @@ typedef struct {
     guint depth;
     char fence; /* its character, or 0 outside one */
     gsize fence_length;
+    gboolean in_formula; /* the last block starts with one, so a lone $$ ends that */
 } State;
 
 struct KerfBlocks {
@@ -155,6 +156,8 @@ start_block(KerfBlocks *blocks, KerfBlockKind kind, const Line *line)
     g_array_append_val(blocks->all, block);
     state->open = TRUE;
     state->spaced = FALSE;
+    state->in_formula =
+        line->body.length > 2 && span(line->body, "$") == 2 && !has(skip(line->body, 2), '$');
     return last_block(blocks);
 }
 
@@ -180,6 +183,9 @@ extend(KerfBlocks *blocks, const Line *line)
 static gboolean
 closes_fence(const State *state, const Line *line)
 {
+    /* A formula holds no blank line, so one whose end was missed takes no more than a paragraph. */
+    if (strchr("$\\", state->fence) != NULL && line->body.length == 0)
+        return line->finished;
     if (state->fence == '\\')
         return is(line->body, "\\]");
     gsize marks = span(line->body, (char[]){ state->fence, '\0' });
@@ -327,6 +333,7 @@ read_unfenced(KerfBlocks *blocks, const Line *line)
     gboolean indented = line->indent >= content + CODE_INDENT;
     gsize marker = indented || outer.depth == DEEPEST_LIST ? 0 : marker_length(line->body);
     gboolean fence = fence_length(line->body) > 0, heading = !indented && is_heading(line->body);
+    fence &= !(state->open && state->in_formula && is(line->body, "$$"));
     gboolean quote = state->depth > outer.depth && *line->body.text == '>';
 
     if (marker == 0 && !fence && !heading && !quote && continues(blocks, line)) {

@@ -37,6 +37,6 @@ kerf_code_layout(GPtrArray *lines, KerfSlice code, KerfCodeLayout layout)
         g_autoptr(KerfLine) line = kerf_line_new();
         line->fill = KERF_STYLE_CODE_BLOCK;
         add_coloured(line, text, layout.highlight, layout.offset + (text.text - code.text));
-        kerf_lines_wrap(lines, line, (KerfFlow){ layout.width, KERF_WRAP_CELLS, bar, broken });
+        kerf_lines_wrap(lines, line, (KerfFlow){ layout.width, KERF_WRAP_WORDS, bar, broken });
     }
 }

@@ -144,7 +144,8 @@ static void
 on_colours(gpointer user_data)
 {
     const Fence *fence = user_data;
-    fence->document->changed(fence->head + 1, fence->last - fence->head, fence->document->user_data);
+    fence->document->changed(fence->head + 1, fence->last - fence->head,
+                             fence->document->user_data);
 }
 
 static void

@@ -47,6 +47,7 @@ void
 kerf_activity_draw(KerfApp *app, KerfRect area)
 {
     const KerfChat *chat = app->chat;
+    app->activity_row = area;
     g_autoptr(KerfLine) left = kerf_line_new();
     g_autoptr(KerfLine) right = kerf_line_new();
     if (app->flash != NULL)

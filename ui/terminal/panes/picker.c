@@ -91,7 +91,7 @@ draw(KerfView *view, G_GNUC_UNUSED KerfRect screen)
     if (kerf_transcript_item(transcript, picker->item)->ops->folds)
         kerf_hint_add(hints, KERF_ACTION_CLIP_EXPAND, "expand");
     kerf_hint_add(hints, KERF_ACTION_CANCEL, "close");
-    KerfRect row = kerf_transcript_row_under(transcript);
+    KerfRect row = view->app->activity_row;
     kerf_line_clip(hints, row.width);
     kerf_canvas_line(row, 0, hints);
 }

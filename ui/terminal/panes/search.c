@@ -12,6 +12,7 @@ typedef struct {
     char *query;
     KerfFinder *finder; /* NULL while nothing is typed */
     KerfMatch origin, current;
+    KerfItem *opened; /* to show the current match, and folded again when that moves on */
     gboolean found, wrapped;
 } Search;
 
@@ -41,7 +42,7 @@ draw(KerfView *view, G_GNUC_UNUSED KerfRect screen)
     const KerfTranscript *transcript = view->app->chat->transcript;
     if (search->finder != NULL)
         kerf_finder_draw(search->finder, transcript, search->current);
-    KerfRect row = kerf_transcript_row_under(transcript);
+    KerfRect row = view->app->activity_row;
     g_autoptr(KerfLine) label = kerf_line_of(KERF_STYLE_KEY, "Find ");
     g_autoptr(KerfLine) hints = new_hints(search, row.width - label->width - NARROWEST_INPUT);
     kerf_canvas_ends(row, label, hints);
@@ -59,10 +60,15 @@ step_from(Search *search, KerfMatch match, int step)
         match = (KerfMatch){ .place = { .item = step > 0 ? 0 : G_MAXUINT, .row = -1 } };
         search->found = kerf_finder_step(search->finder, transcript, &match, step);
     }
-    if (search->found) {
-        search->current = match;
-        kerf_transcript_show(transcript, match.place);
-    }
+    if (!search->found)
+        return;
+    KerfItem *item = kerf_transcript_item(transcript, match.place.item);
+    if (search->opened != NULL && search->opened != item)
+        kerf_transcript_flip(transcript, g_steal_pointer(&search->opened));
+    if (match.opened)
+        search->opened = item;
+    search->current = match;
+    kerf_transcript_show(transcript, match.place);
 }
 
 static void

@@ -93,7 +93,7 @@ find_ranges(const KerfFinder *finder, const GPtrArray *rows, KerfPlace from, int
     for (; from.row < MIN(end_row, (int)rows->len); from.row++) {
         const KerfLine *row = rows->pdata[from.row];
         for (const char *at = row->text->str + row->lead; *at != '\0'; at = g_utf8_next_char(at)) {
-            KerfMatch start = { from, at - row->text->str }, end = start;
+            KerfMatch start = { from, .offset = at - row->text->str }, end = start;
             if (read_match(finder, rows, &end))
                 g_array_append_vals(ranges, &(Range){ start, end }, 1);
         }
@@ -142,8 +142,10 @@ step_in_item(const KerfFinder *finder, KerfTranscript *transcript, guint index, 
         if (!folded)
             continue;
         item->flipped = !item->flipped;
-        if (step_in_part(finder, transcript, place, match, step))
+        if (step_in_part(finder, transcript, place, match, step)) {
+            match->opened = TRUE;
             return TRUE;
+        }
         item->flipped = !item->flipped;
     }
     return FALSE;

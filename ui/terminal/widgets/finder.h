@@ -8,7 +8,8 @@ typedef struct KerfFinder KerfFinder;
 
 typedef struct {
     KerfPlace place;
-    gsize offset; /* in its row */
+    gsize offset;    /* in its row */
+    gboolean opened; /* its item was expanded to show it */
 } KerfMatch;
 
 /* `wanted` is not empty. */

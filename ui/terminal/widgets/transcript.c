@@ -215,6 +215,13 @@ kerf_transcript_fit(KerfTranscript *transcript, int width, int height)
     settle(transcript);
 }
 
+void
+kerf_transcript_prepare(KerfTranscript *transcript)
+{
+    if (transcript->width > 0 && transcript->following)
+        moved(transcript, (KerfPlace){ .item = transcript->items->len }, -transcript->height);
+}
+
 static void
 hold_at(KerfTranscript *transcript, KerfPlace top)
 {
@@ -326,13 +333,6 @@ KerfRect
 kerf_transcript_area(const KerfTranscript *transcript)
 {
     return transcript->area;
-}
-
-KerfRect
-kerf_transcript_row_under(const KerfTranscript *transcript)
-{
-    KerfRect area = transcript->area;
-    return (KerfRect){ area.x, area.y + area.height, area.width, 1 };
 }
 
 KerfPlace

@@ -53,6 +53,9 @@ const GPtrArray *kerf_transcript_rows(const KerfTranscript *transcript, KerfPlac
 void kerf_transcript_fit(KerfTranscript *transcript, int width, int height);
 void kerf_transcript_draw(KerfTranscript *transcript, KerfRect area);
 
+/* Lays out what the next frame is likely to show, which starts the work on its colours. */
+void kerf_transcript_prepare(KerfTranscript *transcript);
+
 /* As of the last fit. */
 gboolean kerf_transcript_shows_end(const KerfTranscript *transcript);
 int kerf_transcript_rows_below(const KerfTranscript *transcript, KerfItem *item);
@@ -61,9 +64,6 @@ KerfPlace kerf_transcript_bottom(const KerfTranscript *transcript); /* after the
 /* For marking what was just drawn: where that was, and the KerfPlace of each row there. */
 KerfRect kerf_transcript_area(const KerfTranscript *transcript);
 GArray *kerf_transcript_places(const KerfTranscript *transcript);
-
-/* Where such a marker has its say. */
-KerfRect kerf_transcript_row_under(const KerfTranscript *transcript);
 
 /* Less than, equal to or more than 0, as `a` is before, at or after `b`. */
 int kerf_place_compare(KerfPlace a, KerfPlace b);
