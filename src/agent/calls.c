@@ -66,7 +66,8 @@ start(Call *call, const KerfBatch *batch, const cJSON *wanted)
             parse_arguments(kerf_json_get_string(wanted, "arguments", ""), &call->unfit);
 
     cJSON *event = kerf_json_typed("tool_start", "call_id", kerf_json_string(call->id), "name",
-                                   kerf_json_string(call->name), "subject", subject_of(call), NULL);
+                                   kerf_json_string(call->name), "subject", subject_of(call),
+                                   "by_user", batch->by_user ? kerf_json_bool(TRUE) : NULL, NULL);
     gboolean on_record = batch->resumed && kerf_history_has_started(batch->history, call->id);
     (on_record ? kerf_history_emit : kerf_history_record)(batch->history, event);
 

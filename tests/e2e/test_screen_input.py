@@ -74,6 +74,11 @@ def test_undo_goes_by_words_in_each_keyboard_protocol(screen, model, undo):
     assert submit(screen, model, f"one two three{undo}{undo}\x1b/four") == "one two four"
 
 
+@pytest.mark.parametrize("alt_shift_t", ["\x1bT", "\x1b[116;4u", "\x1b[27;4;84~"])
+def test_shift_tells_two_alt_keys_apart(screen, model, alt_shift_t):
+    assert submit(screen.start(), model, f"one two\x1bt{alt_shift_t}") == "two oen"
+
+
 @pytest.mark.parametrize("size", SIZES)
 def test_a_large_paste_is_folded_and_sent_whole(screen, model, size):
     start(screen, size).paste(LINES)
@@ -211,6 +216,15 @@ def test_the_palette_completes_a_command_and_its_argument(screen, size):
     screen.wait_for("> /export json")
 
 
+def test_a_long_menu_scrolls_and_goes_round(screen):
+    screen.start().type("/")
+    screen.wait_for("› /help", "┃")
+    screen.press("Up")
+    screen.wait_gone("› /help")
+    screen.press("Down")
+    screen.wait_for("› /help")
+
+
 def test_enter_runs_the_command_that_is_shown(screen):
     screen.start().type("/qui")
     screen.wait_for("› /quit", "leave")
@@ -266,11 +280,17 @@ def test_a_shell_command_runs_unasked_and_the_model_sees_it_later(screen, kerf, 
     screen.start(size=size).type("!echo $((6 * 7)) | tee made")
     screen.wait_for("shell")
     screen.press("Enter")
-    screen.wait_idle("✓", "│ 42")
+    screen.wait_idle("✓ you ran", "│ 42")
     assert (kerf.read("made"), model.requests) == (b"42\n", [])
     submit(screen, model, "and?")
     assert "echo $((6 * 7))" in prompts(model)[0]
     assert "42" in prompts(model)[0]
+
+
+def test_a_shell_commands_output_is_shown_even_in_the_compact_display(screen, kerf):
+    kerf.settings(display="compact")
+    screen.start().send("!seq 12")
+    screen.wait_idle("│ 1\n", "│ 12\n")
 
 
 def test_a_shell_command_is_sandboxed_and_needs_no_model(screen, kerf):

@@ -57,7 +57,9 @@ test_readline_keys(void)
     } cases[] = {
         { "one two|", { KERF_ALT | 't' }, "two one|" },
         { "ab日|", { KERF_ALT | KERF_SHIFT | 't' }, "a日b|" },
-        { "|éa éA ÉA", { KERF_ALT | 'u', KERF_ALT | 'c', KERF_ALT | 'l' }, "ÉA Éa éa|" },
+        { "|éa éA ÉA",
+          { KERF_ALT | 'u', KERF_ALT | KERF_SHIFT | 'c', KERF_ALT | 'l' },
+          "ÉA Éa éa|" },
         { "a  |  b", { KERF_ALT | '\\' }, "a|b" },
         { "a\nb|\nc", { KERF_ALT | '<', 'x', KERF_ALT | '>' }, "xa\nb\nc|" },
         { "a b c|", { KERF_CTRL | 'w', KERF_CTRL | 'w', PUT }, "a b c|" },
@@ -147,8 +149,10 @@ random_piece(GRand *random)
 static KerfKey
 random_readline_key(GRand *random)
 {
-    static const char control[] = "abdfhjknpuw", alt[] = "bcdfltuy<>\\";
-    static const KerfKey others[] = { 'x', ' ', 0x65E5, KERF_KEY_END, KERF_ALT | KERF_SHIFT | 't' };
+    static const char control[] = "abdfhjknpuw", alt[] = "bdfltuy<>\\";
+    static const KerfKey others[] = {
+        'x', ' ', 0x65E5, KERF_KEY_END, KERF_ALT | KERF_SHIFT | 't', KERF_ALT | KERF_SHIFT | 'c'
+    };
     switch (g_rand_int_range(random, 0, 3)) {
     case 0:
         return KERF_CTRL | control[g_rand_int_range(random, 0, sizeof control - 1)];

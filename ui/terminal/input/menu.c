@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 8, WIDEST_NAME = 28, GAP = 2 };
+enum { MOST_ROWS = 8, WIDEST_NAME = 28, GAP = 2, THUMB_WIDTH = 2 };
 
 static void
 clear_choice(gpointer data)
@@ -127,12 +127,30 @@ add_row(KerfLine *line, int index, G_GNUC_UNUSED int width, gboolean selected, g
     kerf_line_add(line, selected ? KERF_STYLE_TEXT : KERF_STYLE_DETAIL, choice->detail);
 }
 
+/* Shows that there are more choices, and where these lie among them. */
+static void
+draw_thumb(const KerfList *list, KerfRect column)
+{
+    int length = MAX(column.height * column.height / list->count, 1);
+    int top = list->top * (column.height - length) / (list->count - column.height);
+    for (int row = 0; row < column.height; row++) {
+        gboolean on = row >= top && row < top + length;
+        g_autoptr(KerfLine) line =
+            kerf_line_of(on ? KERF_STYLE_DETAIL : KERF_STYLE_BORDER, on ? " ┃" : " │");
+        kerf_canvas_line(column, row, line);
+    }
+}
+
 void
 kerf_menu_draw(KerfMenu *menu, KerfRect area)
 {
     menu->seen = area.height > 0;
     if (menu->list.count > 0) {
-        kerf_list_draw(&menu->list, area, add_row, menu);
+        gboolean scrolls = area.height > 1 && menu->list.count > area.height;
+        KerfRect rows = kerf_rect_take_left(&area, area.width - (scrolls ? THUMB_WIDTH : 0));
+        kerf_list_draw(&menu->list, rows, add_row, menu);
+        if (scrolls)
+            draw_thumb(&menu->list, area);
     } else if (menu->notice != NULL) {
         g_autoptr(KerfLine) line = kerf_line_new();
         kerf_line_printf(line, KERF_STYLE_DETAIL, "  %s", menu->notice);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "terminal/input/history.h"
 
-enum { MOST_FOUND = 200, LONGEST_QUERY = 200, LABEL_CHARACTERS = 300, LEAD = 24 };
+enum { MOST_FOUND = 200, LONGEST_QUERY = 200, LABEL_CHARACTERS = 300, NEAR = 48, LEAD = 24 };
 
 static GPtrArray *
 own_of(KerfChat *chat)
@@ -79,11 +79,11 @@ kerf_recall_walk(KerfChat *chat, int direction)
     return TRUE;
 }
 
-/* One row of `text`, from a little before `match`. */
+/* One row of `text`: from its start if `match` is near that, else from a little before `match`. */
 static char *
 label_for(const char *text, const char *match)
 {
-    const char *start = match;
+    const char *start = match - text > NEAR ? match : text;
     for (int lead = 0; lead < LEAD && start > text; lead++)
         start = g_utf8_prev_char(start);
     GString *label = g_string_new(start > text ? "…" : "");

@@ -11,6 +11,7 @@
 enum {
     INDENT = 2,
     OUTPUT_ROWS = 6,
+    OWN_OUTPUT_ROWS = 40,
     FAILURE_ROWS = 4,
     FAILURE_CHARACTERS = 1000,
     FEWEST_FOLDED = 3,
@@ -25,6 +26,7 @@ typedef enum { RUNNING, DONE, FAILED, DENIED, ABANDONED } State;
 typedef struct Call {
     KerfItem item;
     State state;
+    gboolean own; /* the user's !command, whose output they want to see */
     char *name, *subject, *summary, *result;
     gint64 duration_ms;
     KerfTail *output; /* NULL until there is some */
@@ -71,7 +73,7 @@ add_row(Call *call)
     KerfLine *row = call->approval != NULL
                         ? kerf_lines_add(lines, KERF_STYLE_WARNING | KERF_BOLD, "? ")
                         : kerf_lines_add(lines, marks[call->state].style, marks[call->state].mark);
-    kerf_line_add(row, KERF_STYLE_HEADING, call->name);
+    kerf_line_add(row, KERF_STYLE_HEADING, call->own ? "you ran" : call->name);
     /* An approval of anything but changes spells its subject out below. */
     if (*call->subject != '\0' && (!call->approval || kerf_json_get(call->approval, "files"))) {
         kerf_line_add(row, KERF_STYLE_TEXT, "  ");
@@ -232,9 +234,9 @@ layout(KerfItem *item)
         add_diff(call, kerf_json_get(call->approval, "files"), diff);
         return;
     }
-    if (item->detail == KERF_DETAIL_COMPACT)
+    if (item->detail == KERF_DETAIL_COMPACT && !call->own)
         return;
-    if (item->detail == KERF_DETAIL_USUAL) {
+    if (item->detail != KERF_DETAIL_EXPANDED) {
         add_glimpse(call);
         diff.max_rows = APPLIED_DIFF_ROWS;
     }
@@ -374,6 +376,7 @@ kerf_call_item_start(KerfItem *item, const cJSON *event)
 {
     Call *call = change(item);
     call->state = RUNNING;
+    call->own = kerf_json_get_bool(event, "by_user", FALSE);
     copy_member(&call->name, event, "name", "");
     copy_member(&call->subject, event, "subject", "");
     join_reads(call);
@@ -384,7 +387,7 @@ kerf_call_item_output(KerfItem *item, const cJSON *event)
 {
     Call *call = change(item);
     if (call->output == NULL)
-        call->output = kerf_tail_new(OUTPUT_ROWS);
+        call->output = kerf_tail_new(call->own ? OWN_OUTPUT_ROWS : OUTPUT_ROWS);
     kerf_tail_feed(call->output, kerf_json_get_string(event, "text", ""));
 }
 
