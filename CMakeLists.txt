@@ -55,6 +55,7 @@ kerf_folder(session src/session MODULE PRIVATE agent)
 set_target_properties(session PROPERTIES OUTPUT_NAME kerf)
 
 kerf_program(kerf-sandbox src/sandbox/launcher PkgConfig::SECCOMP)
+configure_file(src/sandbox/kerf-sandbox.apparmor.in ${KERF_LIB_DIR}/kerf-sandbox.apparmor @ONLY)
 kerf_program(kerf-manifest src/extension/manifest extension)
 
 # The executable links only light libraries.

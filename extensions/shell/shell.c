@@ -33,14 +33,17 @@ describe_process(KerfCall *call)
     return process;
 }
 
-/* Adds a line to `notes` unless the command succeeded, and returns whether it did. */
+/* Says how the command ended, and returns whether it succeeded. */
 static gboolean
 report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
 {
     const char *end = kerf_json_get_string(ending, "end", "");
     int code = (int)kerf_json_get_int(ending, "exit_code", -1);
     g_autofree char *count = kerf_text_count(lines, "line", "lines");
-    if (strcmp(end, "timed_out") == 0) {
+    const char *limit = kerf_json_get_string(ending, "limit", NULL);
+    if (limit != NULL) {
+        kerf_call_set_summary(call, "killed at the limit on %s", limit);
+    } else if (strcmp(end, "timed_out") == 0) {
         g_string_append_printf(notes,
                                "[Timed out after %g s and was killed. If it needs longer, pass a "
                                "larger timeout.]\n",

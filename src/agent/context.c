@@ -22,6 +22,14 @@ static const char guidance[] =
     "- Finish with a short answer in Markdown: what you changed, how you checked it, and what is "
     "still wrong or unchecked. Name code as path:line. Do not repeat diffs.\n";
 
+static const char *const confinement[] = {
+    [KERF_SANDBOX_NONE] = ".",
+    [KERF_SANDBOX_BASIC] = ", in a sandbox with no network or localhost that can write only to "
+                           "the workspace and $TMPDIR, not /tmp.",
+    [KERF_SANDBOX_FULL] = ", in a sandbox with no network that can write only to the workspace "
+                          "and /tmp.",
+};
+
 static void
 append_facts(GString *system, const KerfWorkspace *workspace)
 {
@@ -31,10 +39,7 @@ append_facts(GString *system, const KerfWorkspace *workspace)
                            "\nThe workspace is %s, on Linux; paths are relative to it. "
                            "This session began on %s. Commands run in bash with no terminal",
                            workspace->root, date);
-    g_string_append(system, workspace->sandbox->level == KERF_SANDBOX_NONE
-                                ? "."
-                                : ", in a sandbox with no network that can write only to the "
-                                  "workspace and /tmp.");
+    g_string_append(system, confinement[workspace->sandbox->level]);
 }
 
 /* Returns the tools to send, and names the others in `system`. */

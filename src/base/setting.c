@@ -40,7 +40,10 @@ static const KerfSetting table[] = {
         .fallback = "200"),
     ROW("system", TEXT, "added to the system prompt", .variable = NULL),
     ROW("sandbox", TEXT, "how commands are confined", .variable = "KERF_SANDBOX",
-        .fallback = "full", .choices = "full, none"),
+        .fallback = "full", .choices = "full, basic, none"),
+    ROW("max_processes", WHOLE, "processes and threads of one command", .fallback = "4096"),
+    ROW("max_memory_mb", WHOLE, "megabytes of memory for one command", .variable = NULL),
+    ROW("pass_env", LIST, "more variables that commands get", .variable = NULL),
     ROW("undo_mb", WHOLE, "megabytes of undo records for each workspace", .fallback = "512"),
     ROW("extension_dirs", TEXT, "more folders of extensions", .variable = "AGENT_EXTENSION_DIRS"),
     { 0 },
@@ -118,6 +121,29 @@ read_object(const char *text, GError **error)
     return NULL;
 }
 
+/* A JSON array, or items with commas between. */
+static cJSON *
+read_list(const char *text, GError **error)
+{
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    for (char **item = items; *item != NULL; item++)
+        g_strstrip(*item);
+    g_autoptr(cJSON) given = *text == '[' || *text == '{'
+                                 ? kerf_json_parse(text, -1, NULL)
+                                 : kerf_json_strv((const char *const *)items);
+    g_autoptr(cJSON) list = cJSON_CreateArray();
+    gboolean valid = cJSON_IsArray(given);
+    KERF_JSON_FOREACH(item, given) {
+        valid = valid && cJSON_IsString(item);
+        if (valid && *item->valuestring != '\0')
+            cJSON_AddItemToArray(list, kerf_json_copy(item));
+    }
+    if (valid)
+        return g_steal_pointer(&list);
+    kerf_fail(error, KERF_ERROR_INVALID, "must be a list of texts, such as [\"a\", \"b\"].");
+    return NULL;
+}
+
 static gboolean
 is_text(const KerfSetting *setting)
 {
@@ -135,6 +161,7 @@ kerf_setting_from_text(cJSON *values, const KerfSetting *setting, const char *wr
                    : is_text(setting)                     ? kerf_json_string(text)
                    : setting->type == KERF_SETTING_SWITCH ? read_switch(text, error)
                    : setting->type == KERF_SETTING_OBJECT ? read_object(text, error)
+                   : setting->type == KERF_SETTING_LIST   ? read_list(text, error)
                                                           : read_number(setting, text, error);
     if (value != NULL)
         kerf_json_set(values, setting->name, value);

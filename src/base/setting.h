@@ -11,6 +11,7 @@ typedef enum {
     KERF_SETTING_AMOUNT, /* 0 or above */
     KERF_SETTING_SWITCH,
     KERF_SETTING_OBJECT,
+    KERF_SETTING_LIST, /* of texts; each source adds to the weaker ones */
 } KerfSettingType;
 
 typedef struct {

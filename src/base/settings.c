@@ -65,7 +65,13 @@ overlay(KerfSettings *settings, const char *source, cJSON *layer)
         kerf_json_set(settings->values, "api_key", NULL);
 
     KERF_JSON_FOREACH(member, layer) {
-        kerf_json_set(settings->values, member->string, kerf_json_copy(member));
+        cJSON *weaker = kerf_json_get(settings->values, member->string);
+        if (cJSON_IsArray(weaker)) {
+            KERF_JSON_FOREACH(item, member)
+                cJSON_AddItemToArray(weaker, kerf_json_copy(item));
+        } else {
+            kerf_json_set(settings->values, member->string, kerf_json_copy(member));
+        }
         kerf_json_set(settings->sources, member->string, kerf_json_string(source));
     }
     cJSON_Delete(layer);

@@ -3,6 +3,8 @@
 
 #include <malloc.h>
 #include <signal.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char help[] =
     "kerf: a coding agent that shows you each change before it lands\n"
@@ -24,7 +26,7 @@ static const char help[] =
     "  --api-key KEY              its key; API_KEY or settings.json keeps it out of your history\n"
     "  --style openai             the server's wire format\n"
     "  --system TEXT              add to a new session's system prompt\n"
-    "  --sandbox full|none        how commands are confined\n"
+    "  --sandbox full|basic|none  how commands are confined\n"
     "  --extension-dirs DIR,...   more folders of extensions\n"
     "  -h, --help; -V, --version\n"
     "\n"
@@ -55,6 +57,17 @@ dispatch(KerfInvocation *invocation)
     return kerf_cli_screen(invocation, invocation->words);
 }
 
+/* /proc shows the environment that a process began with, keys included, so it moves to the heap. */
+static void
+conceal_environment(void)
+{
+    for (char **variable = environ; *variable != NULL; variable++) {
+        char *shown = *variable;
+        *variable = g_strdup(shown);
+        memset(shown, 0, strlen(shown));
+    }
+}
+
 int
 main(int argc G_GNUC_UNUSED, char **argv)
 {
@@ -63,6 +76,7 @@ main(int argc G_GNUC_UNUSED, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     /* Each arena keeps the most that its threads ever used. */
     mallopt(M_ARENA_MAX, 2);
+    conceal_environment();
 
     g_auto(KerfInvocation) invocation = { 0 };
     g_autoptr(GError) error = NULL;

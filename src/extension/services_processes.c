@@ -39,7 +39,8 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
         return NULL;
     return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
                             kerf_json_int(exit.code), "sandbox",
-                            kerf_json_string(workspace->sandbox->name), NULL);
+                            kerf_json_string(workspace->sandbox->name), "limit",
+                            kerf_json_string(exit.limit), NULL);
 }
 
 static cJSON *

@@ -9,7 +9,7 @@ allow_command(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
     KerfWorkspace *workspace = gate->workspace;
     const char *cwd = command->cwd != NULL ? command->cwd : workspace->root;
     g_autofree char *why = kerf_guard_read(gate, cwd, KERF_KIND_FOLDER);
-    if (why == NULL && workspace->sandbox->reason != NULL)
+    if (why == NULL && kerf_sandbox_is_lost(workspace->sandbox))
         why = g_strdup("There is no sandbox, so it would run with all your rights.");
     if (why == NULL && !kerf_consent_mode_asks(gate, ticket))
         return TRUE;

@@ -21,6 +21,8 @@ static const char allowed[] =
 /* These name things that the sandbox puts out of reach. */
 static const char allowed_when_bare[] =
     "TMPDIR XDG_CACHE_HOME XDG_RUNTIME_DIR SSH_AUTH_SOCK CARGO_TARGET_DIR "
+    "DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG KUBECONFIG GNUPGHOME GIT_SSH GIT_SSH_COMMAND "
+    "DBUS_SESSION_BUS_ADDRESS PGHOST PGPORT PGUSER PGDATABASE "
     "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY";
 
 /* Nobody is there to page, edit or answer. git's editor accepts the message that git offers. */
@@ -60,26 +62,31 @@ inherit(GStrv environment, const char *names)
 }
 
 static GStrv
-common_environment(void)
+common_environment(char *const *more)
 {
     GStrv environment = inherit(NULL, allowed);
     for (gsize i = 0; i < G_N_ELEMENTS(unattended); i++)
         environment = g_environ_setenv(environment, unattended[i][0], unattended[i][1], TRUE);
+    for (; *more != NULL; more++) {
+        if (g_getenv(*more) != NULL)
+            environment = g_environ_setenv(environment, *more, g_getenv(*more), TRUE);
+    }
     return environment;
 }
 
 GStrv
-kerf_environment_bare(void)
+kerf_environment_bare(char *const *more)
 {
-    return inherit(common_environment(), allowed_when_bare);
+    return inherit(common_environment(more), allowed_when_bare);
 }
 
 GStrv
-kerf_environment_confined(const char *cache)
+kerf_environment_confined(char *const *more, const char *tmp, const char *cache)
 {
-    GStrv environment = g_environ_setenv(common_environment(), "TMPDIR", "/tmp", TRUE);
+    GStrv environment = g_environ_setenv(common_environment(more), "TMPDIR", tmp, TRUE);
+    g_autofree char *base = cache != NULL ? g_strdup(cache) : g_build_filename(tmp, ".cache", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(caches); i++) {
-        g_autofree char *folder = g_build_filename(cache, caches[i][1], NULL);
+        g_autofree char *folder = g_build_filename(base, caches[i][1], NULL);
         environment = g_environ_setenv(environment, caches[i][0], folder, TRUE);
     }
     return environment;

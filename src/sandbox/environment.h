@@ -4,8 +4,9 @@
 
 #include <glib.h>
 
-/* For a command that runs with no confinement. */
-GStrv kerf_environment_bare(void);
+/* For a command that runs with no confinement. `more` names further variables to pass on. */
+GStrv kerf_environment_bare(char *const *more);
 
-/* For a sandboxed command, whose build tools keep their caches in the folder `cache`. */
-GStrv kerf_environment_confined(const char *cache);
+/* For a sandboxed command, which sees its temporary folder as `tmp`, and whose build tools keep
+ * their caches in the folder `cache`, or in `tmp` if that is NULL. */
+GStrv kerf_environment_confined(char *const *more, const char *tmp, const char *cache);

@@ -88,6 +88,15 @@ kerf_layout_narrow(KerfLayout *layout, const char *path, KerfAccess access)
 }
 
 void
+kerf_layout_hide_own(KerfLayout *layout)
+{
+    for (const char *const *folder = own_folders; *folder != NULL; folder++) {
+        if (kerf_layout_get(layout, *folder) == KERF_ACCESS_OWN)
+            kerf_layout_set(layout, *folder, KERF_ACCESS_HIDE);
+    }
+}
+
+void
 kerf_layout_write(const KerfLayout *layout, GStrvBuilder *arguments)
 {
     GTreeNode *rule = g_tree_node_first(layout->rules);

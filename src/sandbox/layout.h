@@ -27,6 +27,9 @@ void kerf_layout_reveal(KerfLayout *layout, const char *path);
  * points, since renaming one would carry the path away from its rule. */
 void kerf_layout_narrow(KerfLayout *layout, const char *path, KerfAccess access);
 
+/* For the basic level, which cannot put folders of its own over the host's, and hides them. */
+void kerf_layout_hide_own(KerfLayout *layout);
+
 /* Adds the launcher's options. */
 void kerf_layout_write(const KerfLayout *layout, GStrvBuilder *arguments);
 

@@ -29,6 +29,11 @@ static const char *const shared_downloads[] = {
     "huggingface", "torch", "ms-playwright", "puppeteer", "Cypress", "node", "node-gyp", "pypoetry",
 };
 
+/* For the basic level. Semaphores and shared memory can be nowhere but in /dev/shm. */
+static const char *const shared_devices[] = {
+    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/shm",
+};
+
 /* With links resolved as far as the path exists. */
 static char *
 resolve_existing_part(const char *path)
@@ -121,7 +126,7 @@ kerf_policy_prepare(KerfPolicy *policy)
     if (g_mkdir_with_parents(cache, 0700) == 0)
         policy->cache = realpath(cache, NULL);
     if (policy->cache == NULL)
-        return "/tmp/.cache";
+        return NULL;
     link_shared_downloads(policy->cache);
     return policy->cache;
 }
@@ -158,14 +163,25 @@ protect(KerfLayout *layout, KerfWatch *watch, const char *path, KerfAccess acces
         kerf_layout_narrow(layout, real, access);
 }
 
+/* Without mounts, a file can be protected only by closing its folder to new files, and git could
+ * not work so. */
+static void
+protect_control(KerfLayout *layout, KerfWatch *watch, const char *path, gboolean with_mounts)
+{
+    if (with_mounts)
+        protect(layout, watch, path, KERF_ACCESS_READ);
+    else if (kerf_layout_get(layout, path) == KERF_ACCESS_WRITE)
+        kerf_watch_add_content(watch, path);
+}
+
 static void
 protect_controls(KerfLayout *layout, KerfWatch *watch, const char *root,
-                 const KerfRepository *repository)
+                 const KerfRepository *repository, gboolean with_mounts)
 {
     for (guint i = 0; i < repository->controls->len; i++)
-        protect(layout, watch, repository->controls->pdata[i], KERF_ACCESS_READ);
+        protect_control(layout, watch, repository->controls->pdata[i], with_mounts);
     g_autofree char *agents = g_build_filename(root, ".agents", NULL);
-    protect(layout, watch, agents, KERF_ACCESS_READ);
+    protect_control(layout, watch, agents, with_mounts);
 
     g_autofree char *home = resolve_existing_part(g_get_home_dir());
     for (gsize i = 0; i < G_N_ELEMENTS(start_up_files); i++) {
@@ -196,12 +212,12 @@ unplug_host_sockets(KerfLayout *layout)
     }
 }
 
-KerfLayout *
-kerf_policy_layout(const KerfPolicy *policy, gboolean read_only, KerfWatch *watch)
+static void
+fill_layout(KerfLayout *layout, const KerfPolicy *policy, gboolean read_only, gboolean with_mounts,
+            KerfWatch *watch)
 {
     KerfAccess access = read_only ? KERF_ACCESS_READ : KERF_ACCESS_WRITE;
     g_autoptr(KerfRepository) repository = kerf_repository_find(policy->root);
-    KerfLayout *layout = kerf_layout_new();
     reveal_tools(layout);
     kerf_layout_reveal(layout, repository->top);
     kerf_layout_set(layout, policy->root, access);
@@ -209,12 +225,48 @@ kerf_policy_layout(const KerfPolicy *policy, gboolean read_only, KerfWatch *watc
         kerf_layout_set(layout, repository->store, access);
     kerf_layout_narrow(layout, "/sys", KERF_ACCESS_READ);
 
-    protect_controls(layout, watch, policy->root, repository);
+    protect_controls(layout, watch, policy->root, repository, with_mounts);
     for (char **secret = policy->secrets; *secret != NULL; secret++)
         protect(layout, watch, *secret, KERF_ACCESS_HIDE);
     /* The user may clear the cache folder at any time. */
     if (policy->cache != NULL && g_mkdir_with_parents(policy->cache, 0700) == 0)
         kerf_layout_set(layout, policy->cache, KERF_ACCESS_WRITE);
+}
+
+KerfLayout *
+kerf_policy_layout(const KerfPolicy *policy, gboolean read_only, KerfWatch *watch)
+{
+    KerfLayout *layout = kerf_layout_new();
+    fill_layout(layout, policy, read_only, TRUE, watch);
     unplug_host_sockets(layout);
     return layout;
+}
+
+KerfLayout *
+kerf_policy_basic_layout(const KerfPolicy *policy, gboolean read_only, const char *tmp,
+                         KerfWatch *watch)
+{
+    KerfLayout *layout = kerf_layout_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(shared_devices); i++)
+        kerf_layout_set(layout, shared_devices[i], KERF_ACCESS_WRITE);
+    fill_layout(layout, policy, read_only, FALSE, watch);
+    /* A rule, unlike a mount, can also cover what is not there yet. */
+    for (char **secret = policy->secrets; *secret != NULL; secret++) {
+        if (kerf_layout_get(layout, *secret) == KERF_ACCESS_READ)
+            kerf_layout_set(layout, *secret, KERF_ACCESS_HIDE);
+    }
+    kerf_layout_hide_own(layout);
+    kerf_layout_set(layout, "/proc", KERF_ACCESS_READ);
+    kerf_layout_set(layout, tmp, KERF_ACCESS_WRITE);
+    return layout;
+}
+
+const char *
+kerf_policy_secret_within(const KerfPolicy *policy)
+{
+    for (char **secret = policy->secrets; *secret != NULL; secret++) {
+        if (kerf_path_is_within(*secret, policy->root) && access(*secret, F_OK) == 0)
+            return *secret;
+    }
+    return NULL;
 }

@@ -10,7 +10,10 @@ KerfWatch *kerf_watch_new(void);
 void kerf_watch_free(KerfWatch *watch);
 void kerf_watch_add(KerfWatch *watch, const char *path);
 
-/* A line of warning for each path that is not the file it was, or NULL. */
+/* For a path that nothing protects: also notices a write to it, or to a file directly in it. */
+void kerf_watch_add_content(KerfWatch *watch, const char *path);
+
+/* A line of warning for each path that is not as it was, or NULL. */
 char *kerf_watch_warnings(const KerfWatch *watch);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfWatch, kerf_watch_free)

@@ -44,16 +44,20 @@ check_model(cJSON *checks, const KerfAgent *agent)
 static void
 check_sandbox(cJSON *checks, const KerfSandboxState *sandbox)
 {
-    if (sandbox->reason != NULL)
-        report(checks, "sandbox", "error",
-               kerf_json_printf("%s. %s", sandbox->name, sandbox->reason));
-    else if (sandbox->warning != NULL)
-        report(checks, "sandbox", "warning",
-               kerf_json_printf("%s. %s", sandbox->name, sandbox->warning));
-    else if (sandbox->level == KERF_SANDBOX_NONE)
-        report(checks, "sandbox", "warning", kerf_json_string("none, as you set it"));
-    else
-        report(checks, "sandbox", "ok", kerf_json_string(sandbox->name));
+    g_autoptr(GString) detail = g_string_new(sandbox->name);
+    if (sandbox->level != KERF_SANDBOX_FULL && sandbox->reason == NULL)
+        g_string_append(detail, ", as you set it");
+    const char *const lines[] = { sandbox->reason, sandbox->advice, sandbox->warning };
+    for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
+        if (lines[i] != NULL)
+            g_string_append_printf(detail, "\n%s", lines[i]);
+    }
+    gboolean sound = sandbox->level == KERF_SANDBOX_FULL && sandbox->warning == NULL;
+    report(checks, "sandbox",
+           sound                           ? "ok"
+           : kerf_sandbox_is_lost(sandbox) ? "error"
+                                           : "warning",
+           kerf_json_string(detail->str));
 }
 
 /* They are run as the agent would run them, so this also shows that the sandbox works. */

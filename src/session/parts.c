@@ -30,6 +30,21 @@ on_touched(const char *path, gpointer data)
     kerf_instructions_touch(((KerfParts *)data)->agent.instructions, path);
 }
 
+static void
+tell_of_sandbox(const KerfSandboxState *sandbox, GPtrArray *notices)
+{
+    const char *effect = kerf_sandbox_is_lost(sandbox)
+                             ? "There is no sandbox, so every command needs your approval."
+                             : "Commands run in the basic sandbox, which has no localhost and "
+                               "does not protect .git or .agents.";
+    if (sandbox->reason != NULL)
+        g_ptr_array_add(notices,
+                        g_strdup_printf("%s %s%s", effect, sandbox->reason,
+                                        sandbox->advice ? " kerf doctor has advice." : ""));
+    if (sandbox->warning != NULL)
+        g_ptr_array_add(notices, g_strdup(sandbox->warning));
+}
+
 static gboolean
 open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
 {
@@ -42,13 +57,8 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
 
     KerfWorkspace *workspace = kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
                                                         parts->agent.settings, notices, error);
-    if (workspace != NULL && workspace->sandbox->reason != NULL) {
-        g_ptr_array_add(notices, g_strdup_printf("There is no sandbox, so every command needs your "
-                                                 "approval. %s",
-                                                 workspace->sandbox->reason));
-    }
-    if (workspace != NULL && workspace->sandbox->warning != NULL)
-        g_ptr_array_add(notices, g_strdup(workspace->sandbox->warning));
+    if (workspace != NULL)
+        tell_of_sandbox(workspace->sandbox, notices);
     parts->agent.workspace = workspace;
     return workspace != NULL;
 }

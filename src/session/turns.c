@@ -40,7 +40,7 @@ run_sandboxed(KerfParts *parts, const char *const *argv, KerfExit *exit, GCancel
     KerfWorkspace *workspace = parts->agent.workspace;
     if (argv[0] == NULL)
         return kerf_fail(error, KERF_ERROR_INVALID, "No program was named.");
-    if (workspace->sandbox->reason != NULL)
+    if (kerf_sandbox_is_lost(workspace->sandbox))
         return kerf_fail(error, KERF_ERROR_DENIED,
                          "It was not run. To run it with no sandbox, add --sandbox none.");
     KerfCommand command = { .argv = argv, .on_output = emit_bytes, .data = parts->agent.history };

@@ -23,7 +23,8 @@ static gboolean
 spawn_holder(KerfHolder *holder, int launcher, GError **error)
 {
     int report[2] = { -1, -1 }, lifeline[2] = { -1, -1 };
-    char *argv[] = { "kerf-sandbox", KERF_MODE_HOLD, holder->tmp, NULL }, *environment[] = { NULL };
+    char *mode = holder->namespaces ? KERF_MODE_HOLD : KERF_MODE_KEEP;
+    char *argv[] = { "kerf-sandbox", mode, holder->tmp, NULL }, *environment[] = { NULL };
     gboolean started = FALSE;
     if (pipe2(report, O_CLOEXEC) < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) < 0) {
@@ -49,13 +50,14 @@ end_process(KerfHolder *holder)
 }
 
 KerfHolder *
-kerf_holder_start(int launcher, GError **error)
+kerf_holder_start(int launcher, gboolean namespaces, GError **error)
 {
     char *tmp = make_tmp(error);
     if (tmp == NULL)
         return NULL;
     KerfHolder *holder = g_new(KerfHolder, 1);
-    *holder = (KerfHolder){ .process.pidfd = -1, .lifeline = -1, .tmp = tmp };
+    *holder =
+        (KerfHolder){ .process.pidfd = -1, .lifeline = -1, .tmp = tmp, .namespaces = namespaces };
     if (!spawn_holder(holder, launcher, error))
         g_clear_pointer(&holder, kerf_holder_stop);
     return holder;

@@ -1,5 +1,5 @@
-/* holder.h: the process that keeps a session's namespaces and its /tmp. It removes the folder and
- * ends when kerf does, even if kerf is killed. */
+/* holder.h: the process that keeps a session's temporary folder, and its namespaces if it has any.
+ * It removes the folder and ends when kerf does, even if kerf is killed. */
 #pragma once
 
 #include "workspace/spawn.h"
@@ -8,10 +8,11 @@ typedef struct {
     KerfChild process;
     int lifeline;
     char *tmp;
+    gboolean namespaces;
 } KerfHolder;
 
 /* `launcher` is a descriptor of the executable. */
-KerfHolder *kerf_holder_start(int launcher, GError **error);
+KerfHolder *kerf_holder_start(int launcher, gboolean namespaces, GError **error);
 
 /* Waits until the folder is removed. */
 void kerf_holder_stop(KerfHolder *holder);

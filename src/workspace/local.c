@@ -152,8 +152,7 @@ kerf_workspace_new_local(const char *folder, const cJSON *settings, GPtrArray *n
     }
 
     Local *local = g_new(Local, 1);
-    gboolean bare = strcmp(kerf_json_get_string(settings, "sandbox", ""), "none") == 0;
-    local->runner = kerf_runner_new(root, bare ? KERF_SANDBOX_NONE : KERF_SANDBOX_FULL);
+    local->runner = kerf_runner_new(root, kerf_allowance_new(settings, notices));
     local->store = kerf_store_new(root, kerf_json_get_int(settings, "undo_mb", 0) << 20);
     local->base =
         (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner) };

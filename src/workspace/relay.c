@@ -143,5 +143,5 @@ kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command,
     drain(&relay, ERR);
     if (cancel >= 0)
         g_cancellable_release_fd(cancellable);
-    return (KerfExit){ relay.end, kerf_child_reap(child) };
+    return (KerfExit){ .end = relay.end, .code = kerf_child_reap(child) };
 }

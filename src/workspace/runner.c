@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "sandbox/advice.h"
 #include "sandbox/environment.h"
 #include "sandbox/policy.h"
 #include "sandbox/protocol.h"
@@ -11,6 +12,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,9 +21,9 @@ enum { PROBE_TIMEOUT_MS = 30 * 1000, CHANNEL_ERR = 2 };
 struct KerfRunner {
     char *root;
     KerfPolicy *policy;
-    GStrv environment;
+    KerfAllowance *allowance;
+    const char *cache;
     KerfSandboxState state;
-    char *reason, *warning;
 
     /* Kept open, so that neither an upgrade nor a command can put another program in its place. */
     int launcher;
@@ -29,6 +31,13 @@ struct KerfRunner {
 
     GMutex lock;
     KerfHolder *holder;
+    GStrv environment; /* of sandboxed commands; it names the holder's folder */
+};
+
+static const char *const modes[] = {
+    [KERF_SANDBOX_NONE] = KERF_MODE_BARE,
+    [KERF_SANDBOX_BASIC] = KERF_MODE_BASIC,
+    [KERF_SANDBOX_FULL] = KERF_MODE_RUN,
 };
 
 /* Both ends of the pipes from one launcher. */
@@ -62,10 +71,18 @@ open_pipes(Pipes *pipes, GError **error)
     return TRUE;
 }
 
+static KerfSandboxLevel
+level_of(const KerfRunner *runner, const KerfCommand *command)
+{
+    return command->outside ? KERF_SANDBOX_NONE : runner->state.level;
+}
+
 static GStrv
 launcher_environment(const KerfRunner *runner, const KerfCommand *command)
 {
-    GStrv variables = g_strdupv(runner->environment);
+    GStrv variables = level_of(runner, command) == KERF_SANDBOX_NONE
+                          ? kerf_environment_bare(runner->allowance->variables)
+                          : g_strdupv(runner->environment);
     for (const char *const *pair = command->env; pair != NULL && *pair != NULL; pair++) {
         g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
         if (g_strv_length(parts) == 2)
@@ -78,14 +95,23 @@ launcher_environment(const KerfRunner *runner, const KerfCommand *command)
     return variables;
 }
 
+static void
+add_number(GStrvBuilder *words, const char *option, gint64 number)
+{
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, number);
+    g_strv_builder_add_many(words, option, text, NULL);
+}
+
 /* `layout` is NULL for no confinement. */
 static GStrv
 launcher_arguments(const KerfRunner *runner, const KerfCommand *command, const KerfLayout *layout)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "kerf-sandbox", layout != NULL ? KERF_MODE_RUN : KERF_MODE_BARE,
+    g_strv_builder_add_many(words, "kerf-sandbox", modes[level_of(runner, command)],
                             KERF_OPTION_CWD, command->cwd != NULL ? command->cwd : runner->root,
                             NULL);
+    add_number(words, KERF_OPTION_PROCESSES, runner->allowance->max_processes);
+    add_number(words, KERF_OPTION_MEGABYTES, runner->allowance->max_megabytes);
     if (layout != NULL) {
         g_strv_builder_add_many(words, KERF_OPTION_TMP, runner->holder->tmp, NULL);
         kerf_layout_write(layout, words);
@@ -102,8 +128,14 @@ ensure_holder(KerfRunner *runner, GError **error)
     if (runner->holder != NULL && g_file_test(runner->holder->tmp, G_FILE_TEST_IS_DIR))
         return kerf_holder_revive(runner->holder, runner->launcher, error);
     g_clear_pointer(&runner->holder, kerf_holder_stop);
-    runner->holder = kerf_holder_start(runner->launcher, error);
-    return runner->holder != NULL;
+    gboolean full = runner->state.level == KERF_SANDBOX_FULL;
+    runner->holder = kerf_holder_start(runner->launcher, full, error);
+    if (runner->holder == NULL)
+        return FALSE;
+    g_strfreev(runner->environment);
+    runner->environment = kerf_environment_confined(
+        runner->allowance->variables, full ? "/tmp" : runner->holder->tmp, runner->cache);
+    return TRUE;
 }
 
 static gboolean
@@ -115,15 +147,31 @@ launch(KerfRunner *runner, const KerfCommand *command, const Pipes *pipes, KerfW
     KerfChildFds fds = { pipes->out[1], pipes->err[1], pipes->report[1], -1 };
     g_autoptr(KerfLayout) layout = NULL;
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&runner->lock);
-    if (runner->state.level == KERF_SANDBOX_FULL) {
-        if (!ensure_holder(runner, error))
-            return FALSE;
+    KerfSandboxLevel level = level_of(runner, command);
+    if (level != KERF_SANDBOX_NONE && !ensure_holder(runner, error))
+        return FALSE;
+    if (level == KERF_SANDBOX_FULL) {
         fds.session = runner->holder->process.pidfd;
         layout = kerf_policy_layout(runner->policy, command->read_only, watch);
+    } else if (level == KERF_SANDBOX_BASIC) {
+        layout = kerf_policy_basic_layout(runner->policy, command->read_only, runner->holder->tmp,
+                                          watch);
+    } else {
+        /* With no Landlock to stop it, the command could read keys from kerf's memory. */
+        prctl(PR_SET_DUMPABLE, 0);
     }
     g_auto(GStrv) arguments = launcher_arguments(runner, command, layout);
     g_auto(GStrv) environment = launcher_environment(runner, command);
     return kerf_spawn(runner->launcher, arguments, environment, fds, child, error);
+}
+
+/* Adds kerf's own lines to the command's output. Takes `text`, which may be NULL. */
+static void
+remark(const KerfCommand *command, const KerfExit *exit, char *text)
+{
+    if (text != NULL && command->on_output != NULL && exit->end != KERF_END_STOPPED)
+        command->on_output(CHANNEL_ERR, text, strlen(text), command->data);
+    g_free(text);
 }
 
 /* An error from the set-up is only a phrase, which names the step. */
@@ -139,12 +187,14 @@ run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit, GCancellable
     close_ends(&pipes, 1);
     *exit = kerf_relay(&child, pipes.out[0], pipes.err[0], command, cancellable);
 
-    g_autofree char *failure = kerf_child_read_report(pipes.report[0]);
-    if (failure != NULL)
-        return kerf_fail(error, KERF_ERROR_FAILED, "%s", failure);
-    g_autofree char *warnings = kerf_watch_warnings(watch);
-    if (warnings != NULL && command->on_output != NULL && exit->end != KERF_END_STOPPED)
-        command->on_output(CHANNEL_ERR, warnings, strlen(warnings), command->data);
+    g_autofree char *report = kerf_child_read_report(pipes.report[0]);
+    if (g_strcmp0(report, KERF_LIMIT_PROCESSES) == 0 || g_strcmp0(report, KERF_LIMIT_MEMORY) == 0) {
+        exit->limit = g_intern_string(report);
+        remark(command, exit, kerf_allowance_explain(runner->allowance, exit->limit));
+    } else if (report != NULL) {
+        return kerf_fail(error, KERF_ERROR_FAILED, "%s", report);
+    }
+    remark(command, exit, kerf_watch_warnings(watch));
     return TRUE;
 }
 
@@ -154,7 +204,7 @@ kerf_runner_run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit,
 {
     g_return_val_if_fail(command->argv != NULL && command->argv[0] != NULL, FALSE);
     if (g_cancellable_is_cancelled(cancellable)) {
-        *exit = (KerfExit){ KERF_END_CANCELLED, 128 + SIGTERM };
+        *exit = (KerfExit){ .end = KERF_END_CANCELLED, .code = 128 + SIGTERM };
         return TRUE;
     }
     g_autoptr(GError) failure = NULL;
@@ -168,40 +218,58 @@ kerf_runner_run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit,
 static gboolean
 probe(KerfRunner *runner, GError **error)
 {
-    runner->state = (KerfSandboxState){ .level = KERF_SANDBOX_FULL, .name = "full" };
-    runner->environment = kerf_environment_confined(kerf_policy_prepare(runner->policy));
     KerfCommand command = { .argv = (const char *[]){ "/bin/sh", "-c", "", NULL },
                             .cwd = "/",
                             .timeout_ms = PROBE_TIMEOUT_MS };
     KerfExit exit = { 0 };
     if (!run(runner, &command, &exit, NULL, error))
         return FALSE;
-    if (exit.code != 0)
+    if (exit.code != 0 && exit.limit == NULL)
         return kerf_fail(error, KERF_ERROR_FAILED, "a trial command ended with %d", exit.code);
     return TRUE;
 }
 
+/* Falls back one level at a time. */
 static void
-go_unconfined(KerfRunner *runner, const GError *why)
+settle_level(KerfRunner *runner)
 {
-    g_clear_pointer(&runner->holder, kerf_holder_stop);
-    g_strfreev(runner->environment);
-    runner->environment = kerf_environment_bare();
-    runner->reason = why != NULL ? g_strdup(why->message) : NULL;
-    runner->state =
-        (KerfSandboxState){ .level = KERF_SANDBOX_NONE, .name = "none", .reason = runner->reason };
+    KerfSandboxState *state = &runner->state;
+    GString *reason = g_string_new(NULL);
+    for (state->level = runner->allowance->level; state->level > KERF_SANDBOX_NONE;
+         state->level--) {
+        g_autoptr(GError) failure = NULL;
+        if (probe(runner, &failure))
+            break;
+        g_clear_pointer(&runner->holder, kerf_holder_stop);
+        g_string_append_printf(reason, "%sSetting up the %s sandbox failed: %s%s",
+                               reason->len > 0 ? " " : "", kerf_sandbox_level_name(state->level),
+                               failure->message,
+                               g_str_has_suffix(failure->message, ".") ? "" : ".");
+    }
+    state->name = kerf_sandbox_level_name(state->level);
+    state->reason = g_string_free(reason, reason->len == 0);
+    state->advice = state->reason != NULL ? kerf_sandbox_advice() : NULL;
 }
 
-static void
-warn_of_foreign_workspace(KerfRunner *runner)
+static char *
+find_hindrance(const KerfRunner *runner)
 {
     struct stat status;
-    if (geteuid() != 0 || stat(runner->root, &status) < 0 || status.st_uid == 0)
-        return;
-    runner->state.warning = runner->warning = g_strdup_printf(
-        "This folder belongs to user %u, and root has no special rights in the sandbox, so "
-        "commands may be unable to write here. Run kerf as that user.",
-        status.st_uid);
+    if (runner->state.level == KERF_SANDBOX_NONE)
+        return NULL;
+    if (geteuid() == 0 && stat(runner->root, &status) == 0 && status.st_uid != 0)
+        return g_strdup_printf(
+            "This folder belongs to user %u, and root has no special rights in the sandbox, so "
+            "commands may be unable to write here. Run kerf as that user.",
+            status.st_uid);
+    const char *secret = runner->state.level == KERF_SANDBOX_BASIC
+                             ? kerf_policy_secret_within(runner->policy)
+                             : NULL;
+    if (secret == NULL)
+        return NULL;
+    return g_strdup_printf("To hide %s, the basic sandbox keeps commands from making or removing "
+                           "files in the folders above it.",
+                           secret);
 }
 
 static void
@@ -214,7 +282,7 @@ open_launcher(KerfRunner *runner)
 }
 
 KerfRunner *
-kerf_runner_new(const char *root, KerfSandboxLevel wanted)
+kerf_runner_new(const char *root, KerfAllowance *allowance)
 {
     /* If kerf was started with SIGCHLD ignored, the kernel would discard exit codes. */
     struct sigaction inherited;
@@ -223,14 +291,14 @@ kerf_runner_new(const char *root, KerfSandboxLevel wanted)
 
     KerfRunner *runner = g_new0(KerfRunner, 1);
     runner->root = g_strdup(root);
+    runner->allowance = allowance;
     runner->policy = kerf_policy_new(root);
     g_mutex_init(&runner->lock);
     open_launcher(runner);
-    g_autoptr(GError) failure = NULL;
-    if (wanted == KERF_SANDBOX_FULL && probe(runner, &failure))
-        warn_of_foreign_workspace(runner);
-    else
-        go_unconfined(runner, failure);
+    if (allowance->level != KERF_SANDBOX_NONE)
+        runner->cache = kerf_policy_prepare(runner->policy);
+    settle_level(runner);
+    runner->state.warning = find_hindrance(runner);
     return runner;
 }
 
@@ -243,8 +311,10 @@ kerf_runner_free(KerfRunner *runner)
     kerf_policy_free(runner->policy);
     g_strfreev(runner->environment);
     g_mutex_clear(&runner->lock);
-    g_free(runner->reason);
-    g_free(runner->warning);
+    kerf_allowance_free(runner->allowance);
+    g_free(runner->state.reason);
+    g_free(runner->state.advice);
+    g_free(runner->state.warning);
     g_free(runner->root);
     g_free(runner);
 }
@@ -253,6 +323,12 @@ const KerfSandboxState *
 kerf_runner_sandbox(KerfRunner *runner)
 {
     return &runner->state;
+}
+
+gboolean
+kerf_sandbox_is_lost(const KerfSandboxState *sandbox)
+{
+    return sandbox->level == KERF_SANDBOX_NONE && sandbox->reason != NULL;
 }
 
 gboolean

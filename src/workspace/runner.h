@@ -1,6 +1,8 @@
 /* runner.h: runs a workspace's commands in the sandbox. Thread-safe. */
 #pragma once
 
+#include "workspace/allowance.h"
+
 #include <gio/gio.h>
 
 typedef struct KerfRunner KerfRunner;
@@ -15,6 +17,7 @@ typedef struct {
     const char *const *env;  /* NULL, or NAME=value pairs added to the allow-listed environment */
     gint64 timeout_ms;       /* 0 for none */
     gboolean read_only;      /* the workspace cannot be written either */
+    gboolean outside;        /* it runs with no confinement, whatever the level */
     KerfBytesFunc on_output;
     gpointer data;
 } KerfCommand;
@@ -28,21 +31,23 @@ typedef enum {
 
 typedef struct {
     KerfEnd end;
-    int code; /* as a shell gives it: 127 if not found, 128 + N after signal N */
+    int code;          /* as a shell gives it: 127 if not found, 128 + N after signal N */
+    const char *limit; /* "processes" or "memory" if it was killed at that limit, else NULL */
 } KerfExit;
-
-typedef enum { KERF_SANDBOX_NONE, KERF_SANDBOX_FULL } KerfSandboxLevel;
 
 typedef struct {
     KerfSandboxLevel level;
-    const char *name;   /* "none" or "full" */
-    const char *reason; /* why the level is lower than was wanted; NULL if it is not */
-    const char
-        *warning; /* a sentence to show at the start, if commands will be hampered; or NULL */
+    const char *name;
+    char *reason;  /* sentences on why the level is lower than was wanted; NULL if it is not */
+    char *advice;  /* with a reason: its cause and the cure, on lines, if they are known */
+    char *warning; /* a sentence to show at the start, if commands will be hampered; or NULL */
 } KerfSandboxState;
 
-/* Probes the sandbox, which takes a few milliseconds. `root` is canonical. */
-KerfRunner *kerf_runner_new(const char *root, KerfSandboxLevel wanted);
+/* Whether commands run with no confinement, although the user wanted some. */
+gboolean kerf_sandbox_is_lost(const KerfSandboxState *sandbox);
+
+/* Probes the sandbox, which takes a few milliseconds. `root` is canonical. Takes `allowance`. */
+KerfRunner *kerf_runner_new(const char *root, KerfAllowance *allowance);
 void kerf_runner_free(KerfRunner *runner);
 
 /* Borrowed from the runner. */

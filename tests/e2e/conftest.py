@@ -23,6 +23,13 @@ def kerf(tmp_path, model):
     runner.close()
 
 
+@pytest.fixture(params=["full", "basic"])
+def level(request, kerf):
+    """The sandbox level that kerf is asked for."""
+    kerf.env["KERF_SANDBOX"] = request.param
+    return request.param
+
+
 @pytest.fixture
 def screen(kerf):
     window = Screen(kerf)

@@ -11,12 +11,13 @@ typedef struct {
 } Fixture;
 
 static void
-set_up(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
+set_up(Fixture *fixture, gconstpointer level)
 {
+    g_autoptr(cJSON) settings = kerf_json_object("sandbox", kerf_json_string(level), NULL);
     g_autofree char *root = g_build_filename(g_get_home_dir(), "project", NULL);
     g_assert_no_errno(g_mkdir_with_parents(root, 0700));
     fixture->root = realpath(root, NULL);
-    fixture->runner = kerf_runner_new(fixture->root, KERF_SANDBOX_FULL);
+    fixture->runner = kerf_runner_new(fixture->root, kerf_allowance_new(settings, NULL));
     g_assert_cmpstr(kerf_runner_sandbox(fixture->runner)->reason, ==, NULL);
 }
 
@@ -44,9 +45,9 @@ static void
 test_read_only(Fixture *fixture, gconstpointer unused G_GNUC_UNUSED)
 {
     KerfCommand read_only = { .read_only = TRUE };
-    g_assert_cmpint(run(fixture, "mkdir .git && echo a > file", (KerfCommand){ 0 }).code, ==, 0);
-    g_assert_cmpint(run(fixture, "cp file /tmp/copy", read_only).code, ==, 0);
-    g_assert_cmpint(run(fixture, "touch file || touch new || touch .git/a", read_only).code, ==, 1);
+    g_assert_cmpint(run(fixture, "mkdir -p .git && echo a > file", (KerfCommand){ 0 }).code, ==, 0);
+    g_assert_cmpint(run(fixture, "cp file $TMPDIR/copy", read_only).code, ==, 0);
+    g_assert_cmpint(run(fixture, ": >file || : >new || : >.git/a", read_only).code, ==, 1);
 }
 
 static gboolean
@@ -106,10 +107,11 @@ main(int argc, char **argv)
     g_autofree char *kerf_home = g_build_filename(home, "kerf", NULL);
     g_setenv("KERF_HOME", kerf_home, TRUE);
     g_test_init(&argc, &argv, NULL);
-    g_test_add("/runner/read-only", Fixture, NULL, set_up, test_read_only, tear_down);
-    g_test_add("/runner/quiet-then-stopped", Fixture, NULL, set_up, test_quiet, tear_down);
-    g_test_add("/runner/shared-loopback", Fixture, NULL, set_up, test_shared_loopback, tear_down);
-    g_test_add("/runner/hides", Fixture, NULL, set_up, test_hides, tear_down);
+    g_test_add("/runner/read-only", Fixture, "full", set_up, test_read_only, tear_down);
+    g_test_add("/runner/read-only-basic", Fixture, "basic", set_up, test_read_only, tear_down);
+    g_test_add("/runner/quiet-then-stopped", Fixture, "full", set_up, test_quiet, tear_down);
+    g_test_add("/runner/shared-loopback", Fixture, "full", set_up, test_shared_loopback, tear_down);
+    g_test_add("/runner/hides", Fixture, "full", set_up, test_hides, tear_down);
     int status = g_test_run();
     g_spawn_sync(NULL, (char *[]){ "/bin/rm", "-rf", home, NULL }, NULL, G_SPAWN_DEFAULT, NULL,
                  NULL, NULL, NULL, NULL, NULL);

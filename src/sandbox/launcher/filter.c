@@ -25,6 +25,15 @@ static const int refused[] = {
 static const int absent[] = { SCMP_SYS(clone3), SCMP_SYS(io_uring_setup), SCMP_SYS(io_uring_enter),
                               SCMP_SYS(io_uring_register) };
 
+/* Without an IPC namespace, these reach the memory and queues of the user's other programs. */
+static const int host_ipc[] = {
+    SCMP_SYS(shmget), SCMP_SYS(shmat),      SCMP_SYS(shmctl),    SCMP_SYS(semget), SCMP_SYS(semop),
+    SCMP_SYS(semctl), SCMP_SYS(semtimedop), SCMP_SYS(msgget),    SCMP_SYS(msgsnd), SCMP_SYS(msgrcv),
+    SCMP_SYS(msgctl), SCMP_SYS(mq_open),    SCMP_SYS(mq_unlink),
+};
+
+enum { SOCKET_TYPE_MASK = 0xf };
+
 static void
 check(int result)
 {
@@ -51,8 +60,31 @@ refuse_other_families(scmp_filter_ctx filter)
     refuse_if(filter, SCMP_SYS(socket), EAFNOSUPPORT, SCMP_A0(SCMP_CMP_GT, AF_NETLINK, 0));
 }
 
+/* A pair of datagram sockets can send to any address, and the kernel takes raw for datagram. */
+static void
+refuse_unix_sockets(scmp_filter_ctx filter)
+{
+    refuse_if(filter, SCMP_SYS(socket), EACCES, SCMP_A0(SCMP_CMP_EQ, AF_UNIX, 0));
+    for (int type = SOCK_DGRAM; type <= SOCK_RAW; type++)
+        refuse_if(filter, SCMP_SYS(socketpair), EACCES,
+                  SCMP_A1(SCMP_CMP_MASKED_EQ, SOCKET_TYPE_MASK, type));
+}
+
+static void
+stand_in_for_namespaces(scmp_filter_ctx filter)
+{
+    /* The error that the full level gives, so that it reads the same. */
+    refuse_if(filter, SCMP_SYS(socket), ENETUNREACH, SCMP_A0(SCMP_CMP_EQ, AF_INET, 0));
+    refuse_if(filter, SCMP_SYS(socket), ENETUNREACH, SCMP_A0(SCMP_CMP_EQ, AF_INET6, 0));
+    for (size_t i = 0; i < sizeof host_ipc / sizeof *host_ipc; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), host_ipc[i], 0));
+    /* Lowering another process's limits can kill it. */
+    check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(prlimit64), 2,
+                           SCMP_A0(SCMP_CMP_NE, 0, 0), SCMP_A2(SCMP_CMP_NE, 0, 0)));
+}
+
 void
-apply_filter(void)
+apply_filter(const Plan *plan, bool unix_sockets_fenced)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     check(filter == NULL ? -ENOMEM : 0);
@@ -70,5 +102,9 @@ apply_filter(void)
     refuse_if(filter, SCMP_SYS(ioctl), EPERM, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
     refuse_if(filter, SCMP_SYS(ioctl), EPERM, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCLINUX));
     refuse_other_families(filter);
+    if (plan->level == LEVEL_BASIC)
+        stand_in_for_namespaces(filter);
+    if (plan->level == LEVEL_BASIC && !unix_sockets_fenced)
+        refuse_unix_sockets(filter);
     check(seccomp_load(filter));
 }

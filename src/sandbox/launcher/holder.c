@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { REMOVAL_ATTEMPTS = 20, REMOVAL_PAUSE_US = 50 * 1000 };
@@ -50,6 +51,7 @@ remove_tree(int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
         return true;
+    fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);
     if (folder == NULL)
@@ -63,21 +65,25 @@ remove_tree(int parent, const char *name)
 }
 
 void
-hold_session(const char *tmp)
+create_session_namespaces(void)
 {
-    /* A logout signals kerf too, and this process must last long enough to clean up after it. */
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
-
     uid_t uid = geteuid();
     gid_t gid = getegid();
-    must(chdir("/"), "leave the working folder");
     must(unshare(CLONE_NEWUSER), "create a user namespace");
     write_file("/proc/self/setgroups", "deny");
     map_to_itself("/proc/self/uid_map", uid);
     map_to_itself("/proc/self/gid_map", gid);
     must(unshare(CLONE_NEWNET), "create a network namespace");
     raise_loopback();
+}
+
+void
+hold_session(const char *tmp)
+{
+    /* A logout signals kerf too, and this process must last long enough to clean up after it. */
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    must(chdir("/"), "leave the working folder");
     close(KERF_FD_REPORT);
 
     char request;

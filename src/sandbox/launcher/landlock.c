@@ -1,16 +1,17 @@
 #include "landlock.h"
 
+#include "../protocol.h"
+#include "grants.h"
 #include "report.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/landlock.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Newer than the kernel headers of the oldest supported distribution. */
-enum { ACCESS_TRUNCATE = 1 << 14, ACCESS_RESOLVE_UNIX = 1 << 16, SCOPE_SIGNAL = 1 << 1 };
+enum { ACCESS_RESOLVE_UNIX = 1 << 16, SCOPE_ABSTRACT_UNIX = 1 << 0, SCOPE_SIGNAL = 1 << 1 };
 enum { ABI_REFER = 2, ABI_TRUNCATE = 3, ABI_SCOPES = 6, ABI_RESOLVE_UNIX = 9 };
 
 typedef struct {
@@ -35,36 +36,46 @@ write_rights(int abi)
     return rights;
 }
 
-static void
-grant(int ruleset, const char *path, uint64_t rights)
-{
-    int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return;
-    struct landlock_path_beneath_attr rule = { .allowed_access = rights, .parent_fd = folder };
-    if (syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) < 0)
-        fail("add a Landlock rule for %s", path);
-    close(folder);
-}
-
-void
-apply_landlock(const Plan *plan)
+static int
+find_abi(Level level)
 {
     int abi = must(syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION),
                    "use Landlock");
-    if (abi < ABI_REFER) {
-        errno = EOPNOTSUPP;
+    errno = EOPNOTSUPP;
+    if (abi < ABI_REFER)
         fail("move files between folders under the Landlock of kernels before 5.19");
-    }
-    Ruleset handled = { .files = write_rights(abi),
-                        .scopes = abi >= ABI_SCOPES ? SCOPE_SIGNAL : 0 };
-    int ruleset = must(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
-                       "create a Landlock ruleset");
+    if (abi < KERF_BASIC_LANDLOCK_ABI && level == LEVEL_BASIC)
+        fail("stop files being truncated under the Landlock of kernels before 6.2");
+    return abi;
+}
+
+static void
+grant_writable_mounts(int ruleset, const Plan *plan, uint64_t rights)
+{
     for (const char *const *folder = own_folders; *folder != NULL; folder++)
-        grant(ruleset, *folder, handled.files);
+        grant_folder(ruleset, *folder, rights);
     for (size_t i = 0; i < plan->n_mounts; i++) {
         if (plan->mounts[i].kind == MOUNT_WRITE)
-            grant(ruleset, plan->mounts[i].path, handled.files);
+            grant_folder(ruleset, plan->mounts[i].path, rights);
     }
+}
+
+bool
+apply_landlock(const Plan *plan)
+{
+    int abi = find_abi(plan->level);
+    bool basic = plan->level == LEVEL_BASIC;
+    Ruleset handled = { .files = write_rights(abi) | (basic ? LANDLOCK_ACCESS_FS_READ_FILE : 0) };
+    if (abi >= ABI_SCOPES)
+        handled.scopes = SCOPE_SIGNAL | (basic ? SCOPE_ABSTRACT_UNIX : 0);
+    int ruleset = must(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
+                       "create a Landlock ruleset");
+    /* With no mounts to cover the host's sockets, none is granted. A command's own need no grant.
+     */
+    if (basic)
+        grant_plan(ruleset, plan, handled.files & ~(uint64_t)ACCESS_RESOLVE_UNIX);
+    else
+        grant_writable_mounts(ruleset, plan, handled.files);
     must(syscall(SYS_landlock_restrict_self, ruleset, 0), "enforce the Landlock ruleset");
+    return abi >= ABI_RESOLVE_UNIX;
 }

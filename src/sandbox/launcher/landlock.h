@@ -1,8 +1,10 @@
-/* landlock.h: a second fence around writing, which also stops what a read-only mount lets
- * through: FIFOs and unix sockets. */
+/* landlock.h: with namespaces, a second fence around writing, which also stops what a read-only
+ * mount lets through: FIFOs and unix sockets. Without them, the only fence around files. */
 #pragma once
 
 #include "plan.h"
 
-/* Needs no_new_privs. */
-void apply_landlock(const Plan *plan);
+#include <stdbool.h>
+
+/* Needs no_new_privs. Returns whether this kernel's Landlock fences unix sockets. */
+bool apply_landlock(const Plan *plan);

@@ -1,11 +1,13 @@
 /* main.c: the launcher, which stands between kerf and every command. See ../protocol.h.
  *
- * A confined command is three processes: the launcher, its child that is init in a new pid
- * namespace, and the command. When init ends, the kernel kills whatever is left. */
+ * At the full level a command is three processes: the launcher, its child that is init in a new pid
+ * namespace, and the command. When init ends, the kernel kills whatever is left. At the others, the
+ * launcher adopts and kills what is left. */
 #include "../protocol.h"
 #include "filter.h"
 #include "holder.h"
 #include "landlock.h"
+#include "quota.h"
 #include "report.h"
 #include "supervise.h"
 #include "view.h"
@@ -13,7 +15,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <linux/securebits.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -50,22 +51,34 @@ mount_kind(const char *option)
     usage();
 }
 
-static Plan
-read_plan(int count, char **words)
+static Level
+level_of(const char *mode)
 {
-    Plan plan = { .cwd = "/", .mounts = calloc(count, sizeof(Mount)) };
+    if (strcmp(mode, KERF_MODE_BARE) == 0)
+        return LEVEL_NONE;
+    return strcmp(mode, KERF_MODE_BASIC) == 0 ? LEVEL_BASIC : LEVEL_FULL;
+}
+
+static Plan
+read_plan(const char *mode, int count, char **words)
+{
+    Plan plan = { .level = level_of(mode), .cwd = "/", .mounts = calloc(count, sizeof(Mount)) };
     if (plan.mounts == NULL)
         fail("read the arguments");
     int i = 0;
     for (; i + 1 < count && strcmp(words[i], "--") != 0; i += 2) {
         if (strcmp(words[i], KERF_OPTION_CWD) == 0)
             plan.cwd = words[i + 1];
+        else if (strcmp(words[i], KERF_OPTION_PROCESSES) == 0)
+            plan.max_processes = strtol(words[i + 1], NULL, 10);
+        else if (strcmp(words[i], KERF_OPTION_MEGABYTES) == 0)
+            plan.max_megabytes = strtol(words[i + 1], NULL, 10);
         else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
             plan.tmp = words[i + 1];
         else
             plan.mounts[plan.n_mounts++] = (Mount){ mount_kind(words[i]), words[i + 1], -1 };
     }
-    if (i + 1 >= count)
+    if (i + 1 >= count || plan.max_processes <= 0 || plan.max_megabytes <= 0)
         usage();
     plan.command = words + i + 1;
     return plan;
@@ -74,8 +87,8 @@ read_plan(int count, char **words)
 static void
 drop_privileges(void)
 {
+    /* This also keeps root from getting its capabilities back at exec. */
     must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "set no_new_privs");
-    must(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED), "set the secure bits");
     struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
     must(syscall(SYS_capset, &header, none), "drop capabilities");
@@ -91,17 +104,17 @@ unmark_environment(void)
 }
 
 static _Noreturn void
-become_command(const Plan *plan, bool confined)
+become_command(const Plan *plan)
 {
     must(setsid(), "start a session");
     if (chdir(plan->cwd) < 0)
         fail("enter %s", plan->cwd);
     /* Opened here, since a descriptor from outside would lead to the host's writable /dev. */
     must(dup2(must(open("/dev/null", O_RDONLY), "open /dev/null"), STDIN_FILENO), "set stdin");
-    if (confined) {
+    set_backstop(plan);
+    if (plan->level != LEVEL_NONE) {
         drop_privileges();
-        apply_landlock(plan);
-        apply_filter();
+        apply_filter(plan, apply_landlock(plan));
     }
     closefrom(STDERR_FILENO + 1);
     sigset_t none;
@@ -116,11 +129,11 @@ become_command(const Plan *plan, bool confined)
 }
 
 static pid_t
-start_command(const Plan *plan, bool confined)
+start_command(const Plan *plan)
 {
     pid_t command = must(fork(), "start the command");
     if (command == 0)
-        become_command(plan, confined);
+        become_command(plan);
     return command;
 }
 
@@ -129,11 +142,11 @@ run_as_init(Plan *plan)
 {
     follow_parent(SIGKILL);
     enter_view(plan);
-    return supervise(start_command(plan, true), -1);
+    return supervise(start_command(plan), -1, plan);
 }
 
 static int
-run_confined(Plan *plan)
+run_in_namespaces(Plan *plan)
 {
     if (plan->tmp == NULL)
         usage();
@@ -141,16 +154,16 @@ run_confined(Plan *plan)
     follow_parent(SIGKILL);
     must(unshare(CLONE_NEWPID), "create a pid namespace");
     pid_t init = must(fork(), "start init");
-    return init == 0 ? run_as_init(plan) : supervise(init, init);
+    return init == 0 ? run_as_init(plan) : supervise(init, init, NULL);
 }
 
 static int
-run_bare(const Plan *plan)
+run_as_subreaper(const Plan *plan)
 {
     follow_parent(SIGHUP);
     must(prctl(PR_SET_CHILD_SUBREAPER, 1), "become a subreaper");
-    pid_t command = start_command(plan, false);
-    int code = supervise(command, -command);
+    pid_t command = start_command(plan);
+    int code = supervise(command, -command, plan);
     kill_orphans();
     return code;
 }
@@ -162,11 +175,13 @@ main(int argc, char **argv)
     prctl(PR_SET_NAME, "kerf-sandbox");
     if (argc < 3)
         usage();
-    if (strcmp(argv[1], KERF_MODE_HOLD) == 0) {
+    if (strcmp(argv[1], KERF_MODE_HOLD) == 0 || strcmp(argv[1], KERF_MODE_KEEP) == 0) {
+        if (strcmp(argv[1], KERF_MODE_HOLD) == 0)
+            create_session_namespaces();
         hold_session(argv[2]);
         _exit(EXIT_SUCCESS);
     }
-    Plan plan = read_plan(argc - 2, argv + 2);
+    Plan plan = read_plan(argv[1], argc - 2, argv + 2);
     block_supervised_signals();
-    _exit(strcmp(argv[1], KERF_MODE_BARE) == 0 ? run_bare(&plan) : run_confined(&plan));
+    _exit(plan.level == LEVEL_FULL ? run_in_namespaces(&plan) : run_as_subreaper(&plan));
 }

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+typedef enum { LEVEL_NONE, LEVEL_BASIC, LEVEL_FULL } Level;
+
 typedef enum { MOUNT_READ, MOUNT_WRITE, MOUNT_HIDE, MOUNT_UNPLUG } MountKind;
 
 typedef struct {
@@ -12,6 +14,8 @@ typedef struct {
 } Mount;
 
 typedef struct {
+    Level level;
+    long max_processes, max_megabytes;
     const char *cwd;
     const char *tmp;
     Mount *mounts;

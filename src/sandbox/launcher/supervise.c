@@ -1,6 +1,7 @@
 #include "supervise.h"
 
 #include "../protocol.h"
+#include "quota.h"
 #include "report.h"
 
 #include <poll.h>
@@ -8,12 +9,17 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { RUNNING = -1, SIGNALLED = 128, PEEK = WEXITED | WNOHANG | WNOWAIT };
+
+/* Measuring a command takes at most a twentieth of a processor. */
+enum { MEASURING_PAUSE_MS = 100, PAUSE_PER_MEASURING = 19 };
 
 static sigset_t supervised;
 
@@ -68,14 +74,44 @@ begin_grace(pid_t child, pid_t everyone)
     setitimer(ITIMER_REAL, &grace, NULL);
 }
 
+static long
+milliseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Returns the next signal. Going past a limit is reported, and counts as SIGHUP. */
+static int
+await_signal(const Plan **limited, long *measure_at)
+{
+    if (*limited == NULL)
+        return sigwaitinfo(&supervised, NULL);
+    long left = *measure_at - milliseconds(CLOCK_MONOTONIC);
+    if (left > 0)
+        return sigtimedwait(&supervised, NULL,
+                            &(struct timespec){ left / 1000, left % 1000 * 1000000 });
+    long began = milliseconds(CLOCK_THREAD_CPUTIME_ID);
+    const char *limit = exceeded_limit(*limited);
+    long pause = (milliseconds(CLOCK_THREAD_CPUTIME_ID) - began) * PAUSE_PER_MEASURING;
+    *measure_at = milliseconds(CLOCK_MONOTONIC) + MAX(pause, MEASURING_PAUSE_MS);
+    if (limit == NULL)
+        return 0;
+    dprintf(KERF_FD_REPORT, "%s", limit);
+    *limited = NULL;
+    return SIGHUP;
+}
+
 int
-supervise(pid_t child, pid_t everyone)
+supervise(pid_t child, pid_t everyone, const Plan *limited)
 {
     int code = RUNNING;
+    long measure_at = milliseconds(CLOCK_MONOTONIC) + MEASURING_PAUSE_MS;
     bool in_grace = false, others = true;
     /* A shell dies of SIGTERM at once, while its children may have lock files to remove. */
     while (code == RUNNING || (in_grace && others)) {
-        int signal = sigwaitinfo(&supervised, NULL);
+        int signal = await_signal(&limited, &measure_at);
         if (signal == SIGCHLD) {
             others = reap(child, &code);
         } else if (signal == SIGTERM && !in_grace) {

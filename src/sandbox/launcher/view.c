@@ -1,5 +1,6 @@
 #include "view.h"
 
+#include "quota.h"
 #include "report.h"
 
 #include <ctype.h>
@@ -240,6 +241,8 @@ enter_view(Plan *plan)
     mount_devices(nodes);
     apply_mounts(plan);
     mount_new("proc", "/proc", MS_NODEV | MS_NOEXEC, NULL);
-    if (geteuid() == 0)
+    if (geteuid() == 0) {
+        limit_pid_namespace(plan);
         protect_kernel_settings();
+    }
 }

@@ -14,7 +14,10 @@ permissions_of(const KerfChat *chat)
     KerfLine *line = kerf_line_of(style, mode);
     const char *sandbox = kerf_json_get_string(chat->session, "sandbox", NULL);
     if (sandbox != NULL)
-        kerf_line_printf(line, g_str_equal(sandbox, "none") ? KERF_STYLE_ERROR : KERF_STYLE_DETAIL,
+        kerf_line_printf(line,
+                         g_str_equal(sandbox, "none")    ? KERF_STYLE_ERROR
+                         : g_str_equal(sandbox, "basic") ? KERF_STYLE_WARNING
+                                                         : KERF_STYLE_DETAIL,
                          "  sandbox: %s", sandbox);
     return line;
 }
