@@ -1,6 +1,7 @@
 #include "base/setting.h"
 
 #include "base/error.h"
+#include "base/rule.h"
 #include "base/text.h"
 
 #define ROW(name, type, help, ...)                                                                 \
@@ -38,6 +39,7 @@ static const KerfSetting table[] = {
         .variable = "KERF_IDLE_TIMEOUT", .fallback = "300"),
     ROW("max_iterations", WHOLE, "replies in one turn", .variable = "MAX_ITERATIONS",
         .fallback = "200"),
+    ROW("permissions", RULES, "what is allowed, asked and denied", .variable = NULL),
     ROW("system", TEXT, "added to the system prompt", .variable = NULL),
     ROW("sandbox", TEXT, "how commands are confined", .variable = "KERF_SANDBOX",
         .fallback = "full", .choices = "full, basic, none"),
@@ -99,6 +101,19 @@ read_choice(const KerfSetting *setting, const char *text, GError **error)
     return NULL;
 }
 
+/* They add to those in `values`, so that a member written twice loses no rule. */
+static gboolean
+read_rules(cJSON *values, const KerfSetting *setting, const char *text, GError **error)
+{
+    if (kerf_json_get(values, setting->name) == NULL)
+        kerf_json_set(values, setting->name, cJSON_CreateObject());
+    g_autoptr(cJSON) given = kerf_json_parse(text, -1, NULL);
+    if (kerf_rule_lists_add(kerf_json_get(values, setting->name), given, error))
+        return TRUE;
+    g_prefix_error(error, "has a fault. ");
+    return FALSE;
+}
+
 static cJSON *
 read_switch(const char *text, GError **error)
 {
@@ -157,6 +172,8 @@ kerf_setting_from_text(cJSON *values, const KerfSetting *setting, const char *wr
     g_autofree char *text = g_strstrip(g_strdup(written != NULL ? written : ""));
     if (*text == '\0')
         return TRUE;
+    if (setting->type == KERF_SETTING_RULES)
+        return read_rules(values, setting, text, error);
     cJSON *value = setting->choices != NULL               ? read_choice(setting, text, error)
                    : is_text(setting)                     ? kerf_json_string(text)
                    : setting->type == KERF_SETTING_SWITCH ? read_switch(text, error)

@@ -9,6 +9,7 @@ typedef enum {
     KERF_SETTING_WHOLE,  /* above 0 */
     KERF_SETTING_NUMBER, /* above 0 */
     KERF_SETTING_AMOUNT, /* 0 or above */
+    KERF_SETTING_RULES,  /* as in rule.h */
     KERF_SETTING_SWITCH,
     KERF_SETTING_OBJECT,
     KERF_SETTING_LIST, /* of texts; each source adds to the weaker ones */

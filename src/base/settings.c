@@ -10,6 +10,7 @@
 struct KerfSettings {
     cJSON *values;
     cJSON *sources; /* of the values that are not defaults */
+    cJSON *rules;
     GPtrArray *warnings;
 };
 
@@ -59,6 +60,10 @@ read_environment(const cJSON *flags, GError **error)
 static gboolean
 overlay(KerfSettings *settings, const char *source, cJSON *layer)
 {
+    const cJSON *rules = kerf_json_get(layer, "permissions");
+    if (rules != NULL && strcmp(source, FILE_NAME) != 0)
+        kerf_json_set(settings->rules, source, kerf_json_copy(rules));
+
     /* A key was given for one server, and must not follow the user to another. */
     const char *url = kerf_json_get_string(layer, "base_url", NULL);
     if (url != NULL && strcmp(url, kerf_json_get_string(settings->values, "base_url", "")) != 0)
@@ -102,6 +107,7 @@ kerf_settings_load(const cJSON *flags, GError **error)
 {
     g_autoptr(KerfSettings) settings = g_new(KerfSettings, 1);
     settings->values = cJSON_CreateObject();
+    settings->rules = cJSON_CreateObject();
     settings->warnings = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     settings->sources = cJSON_CreateObject();
     for (const KerfSetting *setting = kerf_setting_table(); setting->name != NULL; setting++)
@@ -130,6 +136,7 @@ kerf_settings_free(KerfSettings *settings)
 {
     cJSON_Delete(settings->values);
     cJSON_Delete(settings->sources);
+    cJSON_Delete(settings->rules);
     g_ptr_array_unref(settings->warnings);
     g_free(settings);
 }
@@ -138,6 +145,12 @@ const cJSON *
 kerf_settings_values(const KerfSettings *settings)
 {
     return settings->values;
+}
+
+const cJSON *
+kerf_settings_rules(const KerfSettings *settings)
+{
+    return settings->rules;
 }
 
 const char *const *

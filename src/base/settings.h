@@ -18,6 +18,10 @@ gboolean kerf_settings_check_flags(const cJSON *flags, GError **error);
 /* An object with a member of the right type for each setting that is set or has a default. */
 const cJSON *kerf_settings_values(const KerfSettings *settings);
 
+/* The "permissions" of each source, by its name. The user's file is left out, since it is read
+ * again whenever it changes. */
+const cJSON *kerf_settings_rules(const KerfSettings *settings);
+
 /* Sentences about what was ignored, such as an unknown key. Ends with NULL. */
 const char *const *kerf_settings_warnings(const KerfSettings *settings);
 

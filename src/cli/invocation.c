@@ -1,6 +1,7 @@
 #include "invocation.h"
 
 #include "base/error.h"
+#include "base/rule.h"
 #include "base/settings.h"
 
 #include <string.h>
@@ -26,6 +27,20 @@ on_setting(const char *flag, const char *value, gpointer data, GError **error G_
         if (strcmp(flag + strlen("--"), setting_flags[i].flag) == 0)
             kerf_json_set(flags, setting_flags[i].setting, kerf_json_string(value));
     }
+    return TRUE;
+}
+
+static gboolean
+on_allow(const char *flag G_GNUC_UNUSED, const char *rule, gpointer data, GError **error)
+{
+    g_auto(KerfRule) parsed = { 0 };
+    if (!kerf_rule_parse(&parsed, rule, error))
+        return FALSE;
+    cJSON *flags = kerf_json_get(((KerfInvocation *)data)->session, "flags");
+    if (kerf_json_get(flags, "permissions") == NULL)
+        kerf_json_set(flags, "permissions", kerf_json_object("allow", cJSON_CreateArray(), NULL));
+    cJSON_AddItemToArray(kerf_json_get(kerf_json_get(flags, "permissions"), "allow"),
+                         kerf_json_string(parsed.text));
     return TRUE;
 }
 
@@ -67,6 +82,7 @@ make_group(KerfInvocation *invocation)
 {
     const GOptionEntry entries[] = {
         { "auto", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_auto },
+        { "allow", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, .arg_data = on_allow },
         { "continue", 'c', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_resume },
         { "resume", 'r', G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
           .arg_data = on_resume },

@@ -19,8 +19,9 @@ allow_command(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
         kerf_json_set(details, "cwd", kerf_json_string(kerf_workspace_relative(workspace, cwd)));
     if (command->env != NULL && *command->env != NULL)
         kerf_json_set(details, "env", kerf_json_strv(command->env));
-    return kerf_consent_ask(gate, ticket,
-                            (KerfQuestion){ "command", "Run this command?", why, details }, error);
+    return kerf_consent_ask(
+        gate, ticket, (KerfQuestion){ "command", "Run this command?", why, .details = details },
+        error);
 }
 
 gboolean

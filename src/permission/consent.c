@@ -26,8 +26,38 @@ kerf_consent_refused(KerfTicket *ticket, const cJSON *answer, GError **error)
                      "not plain, ask.");
 }
 
-cJSON *
-kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GError **error)
+gboolean
+kerf_consent_forbidden(KerfTicket *ticket, const char *why, GError **error)
+{
+    ticket->denied = TRUE;
+    return kerf_fail(error, KERF_ERROR_DENIED,
+                     "Denied by the user's rules. %s Do not try it another way.", why);
+}
+
+/* The yes stands even if they cannot be saved. */
+static void
+save_rules(KerfGate *gate, GStrv rules)
+{
+    g_autoptr(GError) error = NULL;
+    for (; rules != NULL && *rules != NULL && error == NULL; rules++)
+        kerf_rulebook_add(gate->rules, KERF_RULES_HERE, KERF_VERDICT_ALLOW, *rules, &error);
+    if (error == NULL)
+        return;
+    g_prefix_error(&error, "The rule was not saved. ");
+    gate->listener.warn(error->message, gate->listener.data);
+}
+
+static gboolean
+are_free(const KerfSubject *subjects)
+{
+    while (subjects->text != NULL && subjects->free)
+        subjects++;
+    return subjects->text == NULL;
+}
+
+/* `always` is NULL, or the rules that the user may save. */
+static cJSON *
+put_to_user(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GStrv always, GError **error)
 {
     g_autoptr(cJSON) approval = question.details;
     if (gate->listener.ask == NULL) {
@@ -39,15 +69,41 @@ kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, G
     kerf_json_set(approval, "kind", kerf_json_string(question.kind));
     kerf_json_set(approval, "question", kerf_json_string(question.text));
     kerf_json_set(approval, "why", kerf_json_string(question.why));
+    kerf_json_set(approval, "always", always ? kerf_json_strv((const char *const *)always) : NULL);
     g_autoptr(cJSON) answer =
         gate->listener.ask(ticket, g_steal_pointer(&approval), gate->listener.data);
-    if (kerf_json_get_bool(answer, "allow", FALSE))
+    if (kerf_json_get_bool(answer, "allow", FALSE)) {
+        save_rules(gate, kerf_json_get_bool(answer, "always", FALSE) ? always : NULL);
         return g_steal_pointer(&answer);
+    }
     if (answer == NULL)
         kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user; nothing was done.");
     else
         kerf_consent_refused(ticket, answer, error);
     return NULL;
+}
+
+cJSON *
+kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GError **error)
+{
+    const KerfSubject *subjects = question.subjects;
+    g_autofree char *rule = NULL;
+    KerfVerdict verdict = subjects ? kerf_rules_judge(gate, subjects, &rule) : KERF_VERDICT_NONE;
+    if (verdict == KERF_VERDICT_DENY) {
+        cJSON_Delete(question.details);
+        kerf_consent_forbidden(ticket, rule, error);
+        return NULL;
+    }
+    if (verdict == KERF_VERDICT_ALLOW && (!ticket->unproven || are_free(subjects))) {
+        cJSON_Delete(question.details);
+        return cJSON_CreateObject();
+    }
+
+    g_autofree char *why = rule && question.why ? g_strjoin(" ", question.why, rule, NULL) : NULL;
+    question.why = why != NULL ? why : rule != NULL ? rule : question.why;
+    gboolean offers = subjects && verdict == KERF_VERDICT_NONE && gate->listener.ask != NULL;
+    g_auto(GStrv) always = offers ? kerf_rules_suggest(gate, subjects) : NULL;
+    return put_to_user(gate, ticket, question, always, error);
 }
 
 gboolean

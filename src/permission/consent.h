@@ -1,23 +1,29 @@
-/* consent.h: puts a question to the user. */
+/* consent.h: puts a question to the user, unless their rules answer it. */
 #pragma once
 
-#include "permission/state.h"
+#include "permission/rules.h"
 
 typedef struct {
     const char *kind; /* of approval, as in docs/session.md */
     const char *text;
     const char *why; /* NULL when it is only the mode that asks */
     cJSON *details;  /* the kind's further members; taken */
+    /* NULL, or what is asked for, ending with a NULL text. A rule that denies one fails the
+     * question, and rules that allow them all are a yes. The user may save such rules. */
+    const KerfSubject *subjects;
 } KerfQuestion;
 
 /* Whether even what is not guarded needs a yes. */
 gboolean kerf_consent_mode_asks(const KerfGate *gate, const KerfTicket *ticket);
 
-/* Returns the answer if it is a yes. */
+/* Returns the answer if it is a yes, which is empty if the rules gave it. */
 cJSON *kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question,
                            GError **error);
 gboolean kerf_consent_ask(KerfGate *gate, KerfTicket *ticket, KerfQuestion question,
                           GError **error);
+
+/* Fails as a deny rule does. `why` is from kerf_rules_judge. */
+gboolean kerf_consent_forbidden(KerfTicket *ticket, const char *why, GError **error);
 
 /* Fails as an `answer` of no does. */
 gboolean kerf_consent_refused(KerfTicket *ticket, const cJSON *answer, GError **error);

@@ -1,13 +1,14 @@
 #include "permission/state.h"
 
 KerfGate *
-kerf_gate_new(KerfWorkspace *workspace, const char *session, KerfMode mode,
+kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session, KerfMode mode,
               const KerfGateListener *listener)
 {
     KerfGate *gate = g_new(KerfGate, 1);
     *gate = (KerfGate){ workspace, g_strdup(session), mode, *listener,
                         .readable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
     gate->proposals = g_hash_table_new(g_str_hash, g_str_equal);
+    gate->rules = rules;
     g_mutex_init(&gate->lock);
     return gate;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "permission/rules_book.h"
 #include "workspace/workspace.h"
 
 typedef enum { KERF_MODE_NORMAL, KERF_MODE_AUTO } KerfMode;
@@ -25,14 +26,16 @@ typedef struct {
     void (*applied)(const KerfTicket *ticket, const cJSON *files, gpointer data);
     /* The file at this absolute path was read or written. */
     void (*touched)(const char *path, gpointer data);
+    /* A sentence for the user. */
+    void (*warn)(const char *text, gpointer data);
     gpointer data;
 } KerfGateListener;
 
 typedef struct KerfGate KerfGate;
 
-/* Borrows `workspace`. `session` names the undo records. */
-KerfGate *kerf_gate_new(KerfWorkspace *workspace, const char *session, KerfMode mode,
-                        const KerfGateListener *listener);
+/* Borrows `workspace` and `rules`. `session` names the undo records. */
+KerfGate *kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session,
+                        KerfMode mode, const KerfGateListener *listener);
 void kerf_gate_free(KerfGate *gate);
 
 /* For what needs no permission, and for reading what the gate has allowed. */

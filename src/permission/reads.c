@@ -18,7 +18,7 @@ allow_read(KerfGate *gate, KerfTicket *ticket, const KerfFileInfo *info, GError 
 
     const char *name = kerf_workspace_relative(gate->workspace, info->path);
     KerfQuestion question = { "access", "Let the agent read this?", why,
-                              kerf_json_object("path", kerf_json_string(name), NULL) };
+                              kerf_json_object("path", kerf_json_string(name), NULL), NULL };
     if (!kerf_consent_ask(gate, ticket, question, error))
         return FALSE;
     g_mutex_lock(&gate->lock);

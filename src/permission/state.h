@@ -8,6 +8,7 @@ struct KerfGate {
     char *session;
     KerfMode mode;
     KerfGateListener listener;
+    KerfRulebook *rules;
 
     GMutex lock; /* for the rest */
     char *turn;

@@ -45,6 +45,12 @@ tell_of_sandbox(const KerfSandboxState *sandbox, GPtrArray *notices)
         g_ptr_array_add(notices, g_strdup(sandbox->warning));
 }
 
+static void
+on_warn(const char *text, gpointer data)
+{
+    kerf_history_warn(((KerfParts *)data)->agent.history, text);
+}
+
 static gboolean
 open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
 {
@@ -60,7 +66,9 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
     if (workspace != NULL)
         tell_of_sandbox(workspace->sandbox, notices);
     parts->agent.workspace = workspace;
-    return workspace != NULL;
+    if (workspace != NULL)
+        parts->rules = kerf_rulebook_new(workspace, kerf_settings_rules(parts->settings), error);
+    return parts->rules != NULL;
 }
 
 /* Sets the id. `journal` stays NULL for a session that is not saved. */
@@ -112,8 +120,8 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
 {
     KerfAgent *agent = &parts->agent;
     KerfGateListener listener = { kerf_json_get_bool(options, "interactive", FALSE) ? on_ask : NULL,
-                                  on_applied, on_touched, parts };
-    parts->gate = kerf_gate_new(agent->workspace, parts->id,
+                                  on_applied, on_touched, on_warn, parts };
+    parts->gate = kerf_gate_new(agent->workspace, parts->rules, parts->id,
                                 is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
     agent->gate = parts->gate;
     agent->instructions = kerf_instructions_new(agent->workspace, agent->history);
@@ -215,6 +223,7 @@ kerf_parts_free(KerfParts *parts)
     g_clear_pointer(&agent->registry, kerf_registry_free);
     g_clear_pointer(&agent->instructions, kerf_instructions_free);
     g_clear_pointer(&parts->gate, kerf_gate_free);
+    g_clear_pointer(&parts->rules, kerf_rulebook_free);
     g_clear_pointer(&agent->history, kerf_history_free);
     if (agent->provider != NULL)
         agent->provider->ops->free(agent->provider);

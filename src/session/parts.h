@@ -8,6 +8,7 @@
 typedef struct {
     char *id;
     KerfSettings *settings;
+    KerfRulebook *rules;
     KerfGate *gate;
     KerfApprovals *approvals; /* borrowed */
     KerfAgent agent;          /* whose members these parts own */

@@ -1,0 +1,33 @@
+/* rules_book.h: gathers the rules of every source, and edits those in the user's files. The files
+ * are read again when they change, so that all live sessions agree. Thread-safe. */
+#pragma once
+
+#include "base/rule.h"
+#include "workspace/workspace.h"
+
+/* The sources that can be edited: the user's rules for this workspace, and for all. */
+#define KERF_RULES_HERE "workspace"
+#define KERF_RULES_EVERYWHERE "user"
+
+typedef struct {
+    KerfRule rule;
+    KerfVerdict verdict;
+    char *source;
+    char *place;    /* of a path rule: its pattern, made absolute */
+    GStrv globs[2]; /* of a path rule: as written, and perhaps with its links resolved */
+} KerfRuleEntry;
+
+typedef struct KerfRulebook KerfRulebook;
+
+/* Borrows `workspace`. `fixed` is from kerf_settings_rules. */
+KerfRulebook *kerf_rulebook_new(KerfWorkspace *workspace, const cJSON *fixed, GError **error);
+void kerf_rulebook_free(KerfRulebook *book);
+
+/* A reference to the KerfRuleEntry of now, which never change. Fails while a file is faulty. */
+GPtrArray *kerf_rulebook_entries(KerfRulebook *book, GError **error);
+
+/* Both do nothing if it is already so. A rule is in one list of a source, so adding may move it. */
+gboolean kerf_rulebook_add(KerfRulebook *book, const char *source, KerfVerdict verdict,
+                           const char *rule, GError **error);
+gboolean kerf_rulebook_remove(KerfRulebook *book, const char *source, const char *rule,
+                              GError **error);
