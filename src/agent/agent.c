@@ -155,9 +155,9 @@ notify(const Turn *turn, const char *name, const cJSON *event)
 
 /* Returns the turn's id. */
 static const char *
-begin(const Turn *turn)
+begin(const Turn *turn, const char *title)
 {
-    const char *id = kerf_gate_begin_turn(turn->agent->gate);
+    const char *id = kerf_gate_begin_turn(turn->agent->gate, title);
     g_autoptr(cJSON) event = kerf_json_typed("turn_start", NULL);
     kerf_history_emit(turn->agent->history, kerf_json_copy(event));
     notify(turn, "turn:start", event);
@@ -173,6 +173,7 @@ end(const Turn *turn, gboolean limited, const GError *error)
         kerf_json_typed("turn_end", "reason", kerf_json_string(reason), "message",
                         error != NULL && !aborted ? kerf_json_string(error->message) : NULL, NULL);
     notify(turn, "turn:end", event);
+    kerf_gate_settle(turn->agent->gate);
     kerf_history_record(turn->agent->history, event);
 }
 
@@ -216,7 +217,8 @@ ensure_header(const KerfAgent *agent, const char *title)
 }
 
 void
-kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancellable)
+kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
+                  GCancellable *cancellable)
 {
     const char *problem = obstacle(agent, text);
     if (problem != NULL) {
@@ -228,9 +230,12 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancel
     }
     Turn turn = { agent, cancellable };
     ensure_header(agent, text);
-    const char *id = begin(&turn);
+    const char *id = begin(&turn, text);
     kerf_history_record(agent->history, kerf_json_typed("user", "text", kerf_json_string(text),
                                                         "turn", kerf_json_string(id), NULL));
+    if (note != NULL)
+        kerf_history_record(agent->history,
+                            kerf_json_typed("note", "text", kerf_json_string(note), NULL));
     attach_mentions(&turn, FALSE);
     converse_and_end(&turn);
 }
@@ -242,7 +247,7 @@ kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable)
     Turn turn = { agent, cancellable };
     g_autoptr(cJSON) calls = kerf_calls_unfinished(agent->registry, agent->history);
     ensure_header(agent, "");
-    begin(&turn);
+    begin(&turn, "");
     const char *waiting = kerf_history_waiting_call(agent->history);
     if (kerf_user_calls_is_command(waiting)) { /* It never ran, and nobody waits for a reply. */
         end_without_model(&turn);
@@ -266,7 +271,7 @@ kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *argume
                                                  kerf_json_string(name), "arguments",
                                                  kerf_json_string(arguments), NULL));
     ensure_header(agent, name);
-    begin(&turn);
+    begin(&turn, name);
     kerf_calls_run(&(KerfBatch){ agent->registry, agent->history, .cancellable = cancellable },
                    calls);
     end_without_model(&turn);
@@ -278,7 +283,7 @@ kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable
     Turn turn = { agent, cancellable };
     g_autofree char *title = g_strconcat("!", command, NULL);
     ensure_header(agent, title);
-    begin(&turn);
+    begin(&turn, title);
     kerf_user_calls_run(in_turn(&turn, (KerfBatch){ 0 }), command);
     end_without_model(&turn);
 }

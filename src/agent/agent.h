@@ -19,7 +19,9 @@ typedef struct {
     const char *setup;
 } KerfAgent;
 
-void kerf_agent_prompt(const KerfAgent *agent, const char *text, GCancellable *cancellable);
+/* `note` is NULL, or something that the model should know along with it. */
+void kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
+                       GCancellable *cancellable);
 
 /* Carries on from the call that was waiting for approval when the session was closed. */
 void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);

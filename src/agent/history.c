@@ -1,5 +1,6 @@
 #include "agent/history.h"
 
+#include "agent/past.h"
 #include "base/error.h"
 
 struct KerfHistory {
@@ -11,15 +12,16 @@ struct KerfHistory {
     gboolean sealed;
     GError *unsaved; /* why the latest record is not in the journal */
     cJSON *header;
-    cJSON *early_title; /* given before there was a file to keep it in */
+    GQueue early; /* records from before there was a file to keep them in */
     GPtrArray *messages;
-    GHashTable *state; /* values by "owner, newline, key" */
+    KerfPast *past;
     char *waiting_call;
     GHashTable *started; /* ids of the latest reply's calls */
 };
 
 static const char *const event_types[] = {
-    "user", "assistant", "tool_start", "changes", "tool_result", "note", "turn_end", "title", NULL,
+    "user",     "assistant", "tool_start", "changes", "tool_result", "note",
+    "turn_end", "title",     "checkpoint", "rewind",  NULL,
 };
 
 KerfHistory *
@@ -30,8 +32,7 @@ kerf_history_new(KerfJournal *journal, KerfEmitFunc emit, gpointer data)
     g_rec_mutex_init(&history->lock);
     history->messages = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     history->started = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    history->state =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete);
+    history->past = kerf_past_new(history->messages);
     return history;
 }
 
@@ -41,9 +42,9 @@ kerf_history_free(KerfHistory *history)
     g_clear_pointer(&history->journal, kerf_journal_free);
     g_clear_error(&history->unsaved);
     cJSON_Delete(history->header);
-    cJSON_Delete(history->early_title);
+    g_queue_clear_full(&history->early, (GDestroyNotify)cJSON_Delete);
     g_ptr_array_unref(history->messages);
-    g_hash_table_unref(history->state);
+    kerf_past_free(history->past);
     g_hash_table_unref(history->started);
     g_free(history->waiting_call);
     g_rec_mutex_clear(&history->lock);
@@ -78,12 +79,8 @@ digest(KerfHistory *history, cJSON *record)
         return NULL;
     }
 
-    if (strcmp(type, "state") == 0) {
-        g_hash_table_insert(history->state,
-                            g_strconcat(kerf_json_get_string(record, "owner", ""), "\n",
-                                        kerf_json_get_string(record, "key", ""), NULL),
-                            kerf_json_steal(record, "value"));
-    } else if (strcmp(type, "tool_result") == 0) {
+    kerf_past_take(history->past, record);
+    if (strcmp(type, "tool_result") == 0) {
         g_ptr_array_add(history->messages,
                         kerf_json_pick(record, "type", "call_id", "text", "error", NULL));
     } else if (g_strv_contains((const char *[]){ "user", "note", "assistant", NULL }, type)) {
@@ -128,16 +125,16 @@ kerf_history_record(KerfHistory *history, cJSON *record)
 {
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
     gboolean ends_turn = kerf_json_has_type(record, "turn_end");
-    if (history->header == NULL && kerf_json_has_type(record, "title")) {
-        cJSON_Delete(history->early_title);
-        history->early_title = kerf_json_copy(record);
-    } else {
+    if (history->header == NULL &&
+        (kerf_json_has_type(record, "title") || kerf_json_has_type(record, "checkpoint") ||
+         kerf_json_has_type(record, "rewind")))
+        g_queue_push_tail(&history->early, kerf_json_copy(record));
+    else
         save(history, record);
-    }
     cJSON *event = digest(history, record);
-    if (history->header != NULL && history->early_title != NULL) {
-        save(history, history->early_title);
-        g_clear_pointer(&history->early_title, cJSON_Delete);
+    while (history->header != NULL && history->early.head != NULL) {
+        g_autoptr(cJSON) early = g_queue_pop_head(&history->early);
+        save(history, early);
     }
     if (event != NULL)
         kerf_history_emit(history, event);
@@ -202,8 +199,7 @@ cJSON *
 kerf_history_state(KerfHistory *history, const char *owner, const char *key)
 {
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
-    g_autofree char *name = g_strconcat(owner, "\n", key, NULL);
-    return kerf_json_copy(g_hash_table_lookup(history->state, name));
+    return kerf_json_copy(kerf_past_state(history->past, owner, key));
 }
 
 void
@@ -211,4 +207,18 @@ kerf_history_set_state(KerfHistory *history, const char *owner, const char *key,
 {
     kerf_history_record(history, kerf_json_typed("state", "owner", kerf_json_string(owner), "key",
                                                  kerf_json_string(key), "value", value, NULL));
+}
+
+cJSON *
+kerf_history_points(KerfHistory *history)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    return kerf_past_points(history->past);
+}
+
+cJSON *
+kerf_history_point(KerfHistory *history, const char *turn)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    return kerf_past_point(history->past, turn);
 }

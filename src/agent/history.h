@@ -48,3 +48,7 @@ cJSON *kerf_history_state(KerfHistory *history, const char *owner, const char *k
 
 /* Takes `value`, which may be NULL. Any thread. */
 void kerf_history_set_state(KerfHistory *history, const char *owner, const char *key, cJSON *value);
+
+/* As in past.h. Any thread. */
+cJSON *kerf_history_points(KerfHistory *history);
+cJSON *kerf_history_point(KerfHistory *history, const char *turn);

@@ -26,6 +26,13 @@ kerf_user_calls_is_command(const char *id)
     return id != NULL && g_str_has_prefix(id, COMMAND_ID);
 }
 
+char *
+kerf_user_calls_new_command_id(void)
+{
+    g_autofree char *unique = g_uuid_string_random();
+    return g_strconcat(COMMAND_ID, unique, NULL);
+}
+
 /* Of a call made since the latest prompt, or NULL. */
 static const char *
 result_of(const KerfHistory *history, const char *id)
@@ -59,8 +66,7 @@ call_and_tell(const KerfBatch *batch, const char *id, const char *tool, const cJ
 void
 kerf_user_calls_run(KerfBatch batch, const char *command)
 {
-    g_autofree char *unique = g_uuid_string_random();
-    g_autofree char *id = g_strconcat(COMMAND_ID, unique, NULL);
+    g_autofree char *id = kerf_user_calls_new_command_id();
     g_autofree char *occasion =
         g_strconcat("The user ran this command themselves: ", command, NULL);
     g_autoptr(cJSON) arguments = kerf_json_object("command", kerf_json_string(command), "timeout",

@@ -12,3 +12,6 @@ void kerf_user_calls_run(KerfBatch batch, const char *command);
 /* Whose call `id`, which may be NULL, is. */
 gboolean kerf_user_calls_is_mention(const char *id);
 gboolean kerf_user_calls_is_command(const char *id);
+
+/* For a call that is not taken up again if the session closes while it waits. */
+char *kerf_user_calls_new_command_id(void);

@@ -39,5 +39,5 @@ kerf_cli_doctor(KerfInvocation *invocation, char **words)
     if (words[0] != NULL)
         return kerf_console_misuse("kerf doctor takes no arguments.");
     return kerf_headless_run(invocation, kerf_json_typed("check", "id", kerf_json_int(1), NULL),
-                             (KerfReporter){ show, fails });
+                             (KerfReporter){ .show = show, .fails = fails });
 }

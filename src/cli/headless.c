@@ -12,6 +12,7 @@ typedef struct {
     int status;
     gboolean failed;
     gint ended, interrupted;
+    cJSON *approval; /* handed to the main thread */
 } Run;
 
 static int
@@ -36,6 +37,11 @@ on_event(cJSON *given, gpointer data)
         run->reporter.show(event);
     run->failed |= run->reporter.fails != NULL && run->reporter.fails(event);
 
+    if (kerf_json_has_type(event, "approval")) {
+        g_atomic_pointer_set(&run->approval, g_steal_pointer(&event));
+        g_main_context_wakeup(NULL);
+        return;
+    }
     gboolean ends = kerf_json_has_type(event, "turn_end") || kerf_json_has_type(event, "reply") ||
                     kerf_json_has_type(event, "fatal");
     if (ends) {
@@ -64,15 +70,27 @@ drive(Run *run, const KerfSessionOps *engine, cJSON *command)
     const guint signals[] = { g_unix_signal_add(SIGINT, on_signal, run),
                               g_unix_signal_add(SIGTERM, on_signal, run),
                               g_unix_signal_add(SIGHUP, on_signal, run) };
+    kerf_json_set(run->invocation->session, "interactive",
+                  kerf_json_bool(run->reporter.allows != NULL));
     KerfSession *session = engine->open(run->invocation->session, on_event, run);
     engine->send(session, command);
-    while (!g_atomic_int_get(&run->ended) && !run->interrupted)
-        g_main_context_iteration(NULL, TRUE);
+    while (!g_atomic_int_get(&run->ended) && !run->interrupted) {
+        g_autoptr(cJSON) approval = g_atomic_pointer_exchange(&run->approval, NULL);
+        if (approval == NULL)
+            g_main_context_iteration(NULL, TRUE);
+        else
+            engine->send(
+                session,
+                kerf_json_typed("answer", "id", kerf_json_steal(approval, "id"), "allow",
+                                kerf_json_bool(run->reporter.allows(run->invocation, approval)),
+                                NULL));
+    }
 
     /* From here a second signal ends kerf at once. */
     for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
         g_source_remove(signals[i]);
     engine->close(session);
+    cJSON_Delete(run->approval);
 }
 
 int

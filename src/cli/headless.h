@@ -1,14 +1,16 @@
-/* headless.h: runs one command in a session of its own, with nobody to ask. */
+/* headless.h: runs one command in a session of its own. */
 #pragma once
 
 #include "invocation.h"
 
-/* Both are called on the engine's threads. */
+/* The first two are called on the engine's threads. */
 typedef struct {
     /* Prints an event as text. Errors and notices are printed for it. */
     void (*show)(const cJSON *event);
     /* Whether an event means that the run has failed, however it ends. May be NULL. */
     gboolean (*fails)(const cJSON *event);
+    /* Whether an approval is given. Called on the main thread. If it is NULL, nothing is asked. */
+    gboolean (*allows)(const KerfInvocation *invocation, const cJSON *approval);
 } KerfReporter;
 
 /* Takes `command`, and returns the exit status once its turn has ended or its reply has come. With

@@ -87,6 +87,7 @@ make_group(KerfInvocation *invocation)
         { "resume", 'r', G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
           .arg_data = on_resume },
         { "json", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->json },
+        { "yes", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->yes },
         { "help", 'h', 0, G_OPTION_ARG_NONE, .arg_data = &invocation->help },
         { "version", 'V', 0, G_OPTION_ARG_NONE, .arg_data = &invocation->version },
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &invocation->words },

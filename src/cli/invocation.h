@@ -8,7 +8,7 @@ enum { KERF_EXIT_DONE, KERF_EXIT_FAILED, KERF_EXIT_USAGE, KERF_EXIT_INTERRUPTED 
 typedef struct {
     GStrv words;    /* what is not a flag */
     cJSON *session; /* the options of docs/session.md */
-    gboolean json, help, version;
+    gboolean json, yes, help, version;
 } KerfInvocation;
 
 /* Blanks a key in `argv`, since other users can see a process's arguments. */

@@ -14,6 +14,7 @@ static const char help[] =
     "  kerf exec PROMPT|-         one turn; the answer on stdout, progress on stderr\n"
     "  kerf tool [NAME [JSON|-]]  run one tool without a model; with no NAME, list them\n"
     "  kerf sandbox -- CMD...     run a command as the agent would\n"
+    "  kerf undo [--yes]          take back the last turn's file changes\n"
     "  kerf doctor                check the set-up\n"
     "\n"
     "Flags:\n"
@@ -38,15 +39,16 @@ static const struct {
     int (*run)(KerfInvocation *invocation, char **words);
     gboolean has_session;
 } subcommands[] = {
-    { "exec", kerf_cli_exec, TRUE },
-    { "tool", kerf_cli_tool, FALSE },
-    { "sandbox", kerf_cli_sandbox, FALSE },
+    { "exec", kerf_cli_exec, TRUE },        { "tool", kerf_cli_tool, FALSE },
+    { "sandbox", kerf_cli_sandbox, FALSE }, { "undo", kerf_cli_undo, FALSE },
     { "doctor", kerf_cli_doctor, FALSE },
 };
 
 static int
 dispatch(KerfInvocation *invocation)
 {
+    if (invocation->yes && g_strcmp0(invocation->words[0], "undo") != 0)
+        return kerf_console_misuse("--yes is for kerf undo. Did you mean --auto?");
     for (gsize i = 0; i < G_N_ELEMENTS(subcommands); i++) {
         if (g_strcmp0(invocation->words[0], subcommands[i].name) != 0)
             continue;

@@ -9,3 +9,4 @@ int kerf_cli_exec(KerfInvocation *invocation, char **words);
 int kerf_cli_tool(KerfInvocation *invocation, char **words);
 int kerf_cli_sandbox(KerfInvocation *invocation, char **words);
 int kerf_cli_doctor(KerfInvocation *invocation, char **words);
+int kerf_cli_undo(KerfInvocation *invocation, char **words);

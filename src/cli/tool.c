@@ -29,7 +29,7 @@ show(const cJSON *event)
 int
 kerf_cli_tool(KerfInvocation *invocation, char **words)
 {
-    KerfReporter reporter = { show, fails };
+    KerfReporter reporter = { .show = show, .fails = fails };
     if (words[0] == NULL)
         return kerf_headless_run(
             invocation, kerf_json_typed("list_tools", "id", kerf_json_int(1), NULL), reporter);

@@ -174,3 +174,9 @@ kerf_catalog_find(const char *root, const char *name, GError **error)
                   matches, name);
     return NULL;
 }
+
+char *
+kerf_catalog_new_id(void)
+{
+    return g_strdup_printf("%06x%06x", g_random_int() >> 8, g_random_int() >> 8);
+}

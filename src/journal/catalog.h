@@ -17,3 +17,5 @@ GPtrArray *kerf_catalog_read(const char *root, const char *id, const char *const
 
 /* The latest that a `header` or `title` among `records` gives. Borrowed. */
 const char *kerf_catalog_title(const GPtrArray *records);
+
+char *kerf_catalog_new_id(void);

@@ -38,6 +38,7 @@ static gboolean
 write_all(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changeset,
           const cJSON *files, const cJSON *label, GError **error)
 {
+    kerf_gate_settle(gate);
     if (!gate->workspace->ops->apply(gate->workspace, changeset, label, error))
         return FALSE;
     if (kerf_json_first(files) != NULL)
@@ -102,4 +103,27 @@ kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changes
     if (answer == NULL || !kerf_changes_write(gate, ticket, changeset, files, answer, label, error))
         return NULL;
     return g_steal_pointer(&files);
+}
+
+gboolean
+kerf_gate_restore(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                  const cJSON *details, const cJSON *marks, GError **error)
+{
+    g_autoptr(cJSON) files = kerf_diff_changeset(gate->workspace, changeset);
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    g_autoptr(cJSON) answer = NULL;
+    if (changes->len > 0) {
+        KerfQuestion question = { .text = kerf_json_get_string(details, "question", ""),
+                                  .why = kerf_json_get_string(details, "why", NULL),
+                                  .details = cJSON_CreateObject() };
+        kerf_json_set(question.details, "changed_since",
+                      kerf_json_copy(kerf_json_get(details, "changed_since")));
+        if ((answer = kerf_changes_propose(gate, ticket, changeset, files, question, error)) ==
+            NULL)
+            return FALSE;
+    }
+    g_autoptr(cJSON) label = kerf_gate_label(gate);
+    KERF_JSON_FOREACH(mark, marks)
+        kerf_json_set(label, mark->string, kerf_json_copy(mark));
+    return kerf_changes_write(gate, ticket, changeset, files, answer, label, error);
 }

@@ -1,5 +1,6 @@
 /* commands.c: the gate's part for running commands. */
 #include "permission/consent.h"
+#include "permission/direct.h"
 #include "permission/guards.h"
 
 static gboolean
@@ -28,6 +29,9 @@ gboolean
 kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
               KerfExit *exit, GError **error)
 {
-    return (command->read_only || allow_command(gate, ticket, text, command, error)) &&
-           gate->workspace->ops->run(gate->workspace, command, exit, ticket->cancellable, error);
+    if (command->read_only)
+        return gate->workspace->ops->run(gate->workspace, command, exit, ticket->cancellable,
+                                         error);
+    return allow_command(gate, ticket, text, command, error) &&
+           kerf_direct_run(gate, ticket, command, exit, error);
 }

@@ -1,4 +1,7 @@
-#include "permission/state.h"
+#include "base/text.h"
+#include "permission/direct.h"
+
+enum { TITLE_LENGTH = 80 };
 
 KerfGate *
 kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session, KerfMode mode,
@@ -9,6 +12,7 @@ kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session
                         .readable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
     gate->proposals = g_hash_table_new(g_str_hash, g_str_equal);
     gate->rules = rules;
+    gate->direct = kerf_direct_new();
     g_mutex_init(&gate->lock);
     return gate;
 }
@@ -16,10 +20,12 @@ kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session
 void
 kerf_gate_free(KerfGate *gate)
 {
+    kerf_direct_free(gate->direct);
     g_hash_table_unref(gate->readable);
     g_hash_table_unref(gate->proposals);
     g_mutex_clear(&gate->lock);
     g_free(gate->turn);
+    g_free(gate->title);
     g_free(gate->session);
     g_free(gate);
 }
@@ -31,11 +37,13 @@ kerf_gate_workspace(KerfGate *gate)
 }
 
 const char *
-kerf_gate_begin_turn(KerfGate *gate)
+kerf_gate_begin_turn(KerfGate *gate, const char *title)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->lock);
     g_free(gate->turn);
     gate->turn = g_strdup_printf("%016" G_GINT64_FORMAT, g_get_real_time());
+    g_free(gate->title);
+    gate->title = kerf_text_headline(title, TITLE_LENGTH);
     return gate->turn;
 }
 
@@ -44,5 +52,6 @@ kerf_gate_label(KerfGate *gate)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->lock);
     return kerf_json_object("session", kerf_json_string(gate->session), "turn",
-                            kerf_json_string(gate->turn), NULL);
+                            kerf_json_string(gate->turn), "title", kerf_json_string(gate->title),
+                            NULL);
 }

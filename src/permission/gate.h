@@ -18,7 +18,7 @@ typedef struct {
     char *revision;    /* set by the gate, for the model, if the user changed what was written */
 } KerfTicket;
 
-/* Called on the tool's thread. JSON is as in docs/session.md. */
+/* Called on any thread. JSON is as in docs/session.md. */
 typedef struct {
     /* Takes `approval`. Returns the answer, or NULL once cancelled. NULL if nobody can answer. */
     cJSON *(*ask)(const KerfTicket *ticket, cJSON *approval, gpointer data);
@@ -43,7 +43,10 @@ KerfWorkspace *kerf_gate_workspace(KerfGate *gate);
 
 /* What is written from now on is undone together. Returns the turn's id, which is its time in
  * microseconds as 16 digits, borrowed until the next turn. */
-const char *kerf_gate_begin_turn(KerfGate *gate);
+const char *kerf_gate_begin_turn(KerfGate *gate, const char *title);
+
+/* Waits until what the last direct command changed is on record. */
+void kerf_gate_settle(KerfGate *gate);
 
 /* Resolves `path`, and returns what is there if it may be read. */
 KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **error);
@@ -53,6 +56,11 @@ KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *pat
  * words are added to the ticket's `revision`, which the ticket's owner frees. */
 cJSON *kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
                        GError **error);
+
+/* Takes changes back for the user, asking first if there is anything to show. `details` has
+ * the approval's `question` and further members; `marks` go into the undo record's label. */
+gboolean kerf_gate_restore(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
+                           const cJSON *details, const cJSON *marks, GError **error);
 
 /* A copy of the changes that this call is waiting to have approved. */
 KerfChangeset *kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error);

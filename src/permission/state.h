@@ -3,15 +3,18 @@
 
 #include "permission/gate.h"
 
+typedef struct KerfDirect KerfDirect;
+
 struct KerfGate {
     KerfWorkspace *workspace;
     char *session;
     KerfMode mode;
     KerfGateListener listener;
     KerfRulebook *rules;
+    KerfDirect *direct;
 
     GMutex lock; /* for the rest */
-    char *turn;
+    char *turn, *title;
     GHashTable *readable;  /* "call id, newline, path": a tool may look at one path several times */
     GHashTable *proposals; /* the changesets that await an answer, by call id; both borrowed */
 };

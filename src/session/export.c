@@ -5,8 +5,8 @@
 #include "journal/catalog.h"
 
 const char *const kerf_export_types[] = {
-    "header",  "title",       "user", "assistant", "tool_start",
-    "changes", "tool_result", "note", "turn_end",  NULL,
+    "header",      "title", "user",     "assistant",  "tool_start", "changes",
+    "tool_result", "note",  "turn_end", "checkpoint", "rewind",     NULL,
 };
 
 typedef struct {
@@ -93,6 +93,11 @@ add_record(Document *document, const cJSON *record)
         add_changes(document, kerf_json_get(record, "files"));
     } else if (kerf_json_has_type(record, "tool_result")) {
         add_result(document, record);
+    } else if (kerf_json_has_type(record, "rewind")) {
+        add_heading(document, 2, "Rewound to:");
+        add_verbatim(
+            document, "text",
+            kerf_json_get_string(record, "checkpoint", kerf_json_get_string(record, "title", "")));
     } else if (kerf_json_has_type(record, "turn_end")) {
         add_verbatim(document, "text", kerf_json_get_string(record, "message", ""));
     }

@@ -83,7 +83,7 @@ open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtr
         *journal = parts->id ? kerf_journal_open(root, parts->id, records, notices, error) : NULL;
         return *journal != NULL;
     }
-    parts->id = g_strdup_printf("%06x%06x", g_random_int() >> 8, g_random_int() >> 8);
+    parts->id = kerf_catalog_new_id();
     if (kerf_json_get_bool(options, "saved", TRUE))
         *journal = kerf_journal_new(root, parts->id);
     return TRUE;

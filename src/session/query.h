@@ -17,3 +17,4 @@ typedef struct {
 extern const KerfQueryKind kerf_queries_sessions[];
 extern const KerfQueryKind kerf_queries_files[];
 extern const KerfQueryKind kerf_queries_review[];
+extern const KerfQueryKind kerf_queries_past[];

@@ -1,11 +1,14 @@
 #include "session/turns.h"
 
 #include "base/error.h"
+#include "session/restore.h"
+#include "session/rewind.h"
 
 static void
 take_prompt(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
-    kerf_agent_prompt(&parts->agent, kerf_json_get_string(command, "text", ""), cancellable);
+    g_autofree char *note = kerf_restore_note(parts);
+    kerf_agent_prompt(&parts->agent, kerf_json_get_string(command, "text", ""), note, cancellable);
 }
 
 static void
@@ -72,6 +75,10 @@ static const struct {
     { "run_tool", run_tool },
     { "run_command", run_command },
     { "run_program", run_program },
+    { "undo", kerf_rewind_undo },
+    { "redo", kerf_rewind_redo },
+    { "checkpoint", kerf_rewind_checkpoint },
+    { "rewind", kerf_rewind_to_point },
 };
 
 KerfTurnFunc

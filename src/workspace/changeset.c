@@ -156,7 +156,7 @@ kerf_changeset_list(const KerfChangeset *changeset)
 GPtrArray *
 kerf_changeset_list_below(const KerfChangeset *changeset, const char *folder)
 {
-    g_autofree char *prefix = g_build_filename(folder, "/", NULL);
+    g_autofree char *prefix = g_strconcat(folder, g_str_has_suffix(folder, "/") ? "" : "/", NULL);
     GPtrArray *list = g_ptr_array_new();
     for (GTreeNode *node = g_tree_upper_bound(changeset->changes, prefix);
          node != NULL && g_str_has_prefix(g_tree_node_key(node), prefix);

@@ -9,6 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_object, git_object_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree_entry, git_tree_entry_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_buf, git_buf_dispose)
 
 static gpointer
@@ -82,23 +83,14 @@ read_entry(git_repository *repository, const git_tree_entry *entry, const char *
     return TRUE;
 }
 
-gboolean
-kerf_git_committed(const char *path, KerfImage *image, GError **error)
+/* `tree` is NULL before the first commit. */
+static gboolean
+read_name(git_repository *repository, const git_object *tree, const char *name, KerfImage *image,
+          GError **error)
 {
-    kerf_git_init();
-    kerf_image_clear(image);
-    g_autoptr(git_repository) repository = open_around(path, error);
-    if (repository == NULL)
-        return FALSE;
-    if (git_repository_head_unborn(repository) == 1)
-        return TRUE;
-
-    const char *name = path + strlen(git_repository_workdir(repository));
-    g_autoptr(git_object) tree = NULL;
     g_autoptr(git_tree_entry) entry = NULL;
-    if (git_revparse_single(&tree, repository, "HEAD^{tree}") != 0)
-        return fail_git(error);
-    int status = git_tree_entry_bypath(&entry, (const git_tree *)tree, name);
+    int status =
+        tree != NULL ? git_tree_entry_bypath(&entry, (const git_tree *)tree, name) : GIT_ENOTFOUND;
     if (status != 0)
         return status == GIT_ENOTFOUND || fail_git(error);
     if (git_tree_entry_type(entry) != GIT_OBJECT_BLOB) {
@@ -106,4 +98,82 @@ kerf_git_committed(const char *path, KerfImage *image, GError **error)
         return TRUE;
     }
     return read_entry(repository, entry, name, image, error);
+}
+
+/* Leaves `tree` NULL if `commit` is. */
+static gboolean
+find_tree(git_object **tree, git_repository *repository, const char *commit, GError **error)
+{
+    g_autofree char *revision = g_strconcat(commit, "^{tree}", NULL);
+    return revision == NULL || git_revparse_single(tree, repository, revision) == 0 ||
+           fail_git(error);
+}
+
+gboolean
+kerf_git_committed(const char *path, KerfImage *image, GError **error)
+{
+    kerf_git_init();
+    kerf_image_clear(image);
+    g_autoptr(git_repository) repository = open_around(path, error);
+    g_autoptr(git_object) tree = NULL;
+    return repository != NULL &&
+           find_tree(&tree, repository, git_repository_head_unborn(repository) == 1 ? NULL : "HEAD",
+                     error) &&
+           read_name(repository, tree, path + strlen(git_repository_workdir(repository)), image,
+                     error);
+}
+
+struct KerfCommit {
+    git_repository *repository;
+    git_object *tree;
+};
+
+KerfCommit *
+kerf_commit_open(const char *top, const char *id, GError **error)
+{
+    kerf_git_init();
+    g_autoptr(KerfCommit) commit = g_new0(KerfCommit, 1);
+    gboolean opened = git_repository_open(&commit->repository, top) == 0 || fail_git(error);
+    return opened && find_tree(&commit->tree, commit->repository, id, error)
+               ? g_steal_pointer(&commit)
+               : NULL;
+}
+
+void
+kerf_commit_free(KerfCommit *commit)
+{
+    git_object_free(commit->tree);
+    git_repository_free(commit->repository);
+    g_free(commit);
+}
+
+gboolean
+kerf_commit_read(KerfCommit *commit, const char *name, KerfImage *image)
+{
+    if (!read_name(commit->repository, commit->tree, name, image, NULL))
+        return FALSE;
+    /* What git holds of these is not what the file held. */
+    const char *const attributes[] = { "filter", "working-tree-encoding" };
+    for (gsize i = 0; image->kind == KERF_KIND_FILE && i < G_N_ELEMENTS(attributes); i++) {
+        const char *value;
+        if (git_attr_get(&value, commit->repository, 0, name, attributes[i]) != 0 ||
+            git_attr_value(value) == GIT_ATTR_VALUE_STRING)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean
+kerf_commit_compare(KerfCommit *commit, const char *other, GHashTable *names, GError **error)
+{
+    g_autoptr(git_object) tree = NULL;
+    g_autoptr(git_diff) diff = NULL;
+    if (!find_tree(&tree, commit->repository, other, error))
+        return FALSE;
+    if (git_diff_tree_to_tree(&diff, commit->repository, (git_tree *)commit->tree, (git_tree *)tree,
+                              NULL) != 0)
+        return fail_git(error);
+    for (gsize i = 0; i < git_diff_num_deltas(diff); i++)
+        g_hash_table_add(names, g_strdup(git_diff_get_delta(diff, i)->new_file.path));
+    return TRUE;
 }

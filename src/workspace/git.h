@@ -9,3 +9,19 @@ void kerf_git_init(void);
 /* The file or link at the absolute `path` as a checkout of HEAD would leave it; nothing if HEAD
  * lacks it. Fails outside a repository. */
 gboolean kerf_git_committed(const char *path, KerfImage *image, GError **error);
+
+/* The files of one commit. Names are from the top of the working tree, and an id is NULL before the
+ * first commit. */
+typedef struct KerfCommit KerfCommit;
+
+KerfCommit *kerf_commit_open(const char *top, const char *id, GError **error);
+void kerf_commit_free(KerfCommit *commit);
+
+/* Like kerf_git_committed. FALSE also if only a filter's program could tell. */
+gboolean kerf_commit_read(KerfCommit *commit, const char *name, KerfImage *image);
+
+/* Adds to the set `names`, which owns its keys, the files that differ in the commit `other`. */
+gboolean kerf_commit_compare(KerfCommit *commit, const char *other, GHashTable *names,
+                             GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfCommit, kerf_commit_free)

@@ -5,6 +5,7 @@
 #include "workspace/disk.h"
 #include "workspace/git.h"
 #include "workspace/store.h"
+#include "workspace/trail.h"
 
 #include <stdlib.h>
 
@@ -63,6 +64,32 @@ local_apply(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSO
             GError **error)
 {
     return kerf_store_apply(((Local *)workspace)->store, changeset, label, error);
+}
+
+static gboolean
+local_keep(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
+           GError **error)
+{
+    return kerf_store_keep(((Local *)workspace)->store, changeset, label, error);
+}
+
+static cJSON *
+local_labels(KerfWorkspace *workspace, const char *session, const char *since)
+{
+    return kerf_store_labels(((Local *)workspace)->store, session, since);
+}
+
+static KerfChangeset *
+local_sum(KerfWorkspace *workspace, const cJSON *labels, GError **error)
+{
+    return kerf_store_sum(((Local *)workspace)->store, labels, error);
+}
+
+static KerfReversal *
+local_reverse(KerfWorkspace *workspace G_GNUC_UNUSED, const KerfChangeset *sum, gboolean bold,
+              GError **error)
+{
+    return kerf_reversal_new(sum, bold, error);
 }
 
 /* Names start with the time, so the newest are last. */
@@ -125,6 +152,12 @@ static const KerfWorkspaceOps local_ops = {
     .snapshot = local_snapshot,
     .committed = local_committed,
     .apply = local_apply,
+    .keep = local_keep,
+    .labels = local_labels,
+    .sum = local_sum,
+    .reverse = local_reverse,
+    .begin_trail = kerf_trail_begin,
+    .end_trail = kerf_trail_end,
     .save_output = local_save_output,
     .run = local_run,
     .hides = local_hides,

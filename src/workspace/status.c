@@ -73,8 +73,8 @@ disarm_filters(Status *status, GError **error)
     return TRUE;
 }
 
-static const char *
-path_of(const char *record)
+const char *
+kerf_status_path(const char *record)
 {
     int fields = *record == '1' ? FIELDS_CHANGED : *record == 'u' ? FIELDS_UNMERGED : FIELDS_OTHER;
     for (; fields > 0 && record != NULL; fields--) {
@@ -121,6 +121,8 @@ run_status(const Status *status, const char *folder, GError **error)
                            "status",
                            "--porcelain=v2",
                            "-z",
+                           "--branch",
+                           "--no-ahead-behind",
                            "--no-renames",
                            "--untracked-files=all",
                            "--ignored=matching",
@@ -141,7 +143,7 @@ add_changes(Status *status, const char *folder, const char *prefix, int depth, G
         return FALSE;
     g_autoptr(GPtrArray) records = kerf_capture_records(output);
     for (guint i = 0; i < records->len; i++) {
-        const char *record = records->pdata[i], *name = path_of(record);
+        const char *record = records->pdata[i], *name = kerf_status_path(record);
         const char *state = name != NULL ? status_of(record) : NULL;
         if (state == NULL || !g_str_has_prefix(name, prefix) || name[strlen(prefix)] == '\0')
             continue;
@@ -180,16 +182,42 @@ read_status(Status *status, GError **error)
                             g_steal_pointer(&status->files), NULL);
 }
 
-cJSON *
-kerf_status_read(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
+static Status
+status_new(KerfWorkspace *workspace, GCancellable *cancellable)
 {
     Status status = { workspace, cancellable, .files = cJSON_CreateArray() };
     set_variable(&status, "LC_ALL", "C");
     /* No transport is allowed, so a missing object starts no ssh or helper to fetch it. */
     set_variable(&status, "GIT_ALLOW_PROTOCOL", "");
     set_variable(&status, "GIT_NO_LAZY_FETCH", "1");
-    cJSON *result = read_status(&status, error);
-    g_strfreev(status.env);
-    cJSON_Delete(status.files);
-    return result;
+    return status;
+}
+
+static void
+status_clear(Status *status)
+{
+    g_strfreev(status->env);
+    cJSON_Delete(status->files);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Status, status_clear)
+
+cJSON *
+kerf_status_read(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
+{
+    g_auto(Status) status = status_new(workspace, cancellable);
+    return read_status(&status, error);
+}
+
+GString *
+kerf_status_porcelain(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
+{
+    g_auto(Status) status = status_new(workspace, cancellable);
+    if (!is_confined(&status) && !disarm_filters(&status, error))
+        return NULL;
+    g_autoptr(GString) output = run_status(&status, "", error);
+    if (output == NULL || output->len <= MAX_OUTPUT)
+        return g_steal_pointer(&output);
+    kerf_fail(error, KERF_ERROR_TOO_LARGE, "git status lists too many files.");
+    return NULL;
 }

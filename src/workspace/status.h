@@ -6,3 +6,10 @@
 
 /* {repository, files: [{path, status}]}, as docs/session.md describes. */
 cJSON *kerf_status_read(KerfWorkspace *workspace, GCancellable *cancellable, GError **error);
+
+/* The records of one `git status --porcelain=v2 -z --branch`, with ignored paths and no renames. */
+GString *kerf_status_porcelain(KerfWorkspace *workspace, GCancellable *cancellable, GError **error);
+
+/* The path in one of those records, from the top of the working tree. Borrowed; NULL if it has
+ * none. */
+const char *kerf_status_path(const char *record);

@@ -205,7 +205,7 @@ kerf_store_keep(KerfStore *store, const KerfChangeset *changeset, const cJSON *l
 }
 
 cJSON *
-kerf_store_labels(KerfStore *store, const char *session)
+kerf_store_labels(KerfStore *store, const char *session, const char *since)
 {
     cJSON *labels = cJSON_CreateArray();
     g_autofree char *mark = path_in(store, "pruned", NULL), *pruned = NULL;
@@ -218,7 +218,7 @@ kerf_store_labels(KerfStore *store, const char *session)
     g_autofree char *suffix = session != NULL ? suffix_of(session) : g_strdup("");
     g_autoptr(GPtrArray) names = kerf_sorted_names(folder);
     for (guint i = 0; i < names->len; i++) {
-        if (!g_str_has_suffix(names->pdata[i], suffix))
+        if (!g_str_has_suffix(names->pdata[i], suffix) || g_strcmp0(names->pdata[i], since) < 0)
             continue;
         g_autofree char *path = path_in(store, "applied", names->pdata[i]);
         g_autoptr(GError) error = NULL;

@@ -16,7 +16,7 @@ gboolean kerf_store_apply(KerfStore *store, const KerfChangeset *changeset, cons
                           GError **error);
 gboolean kerf_store_keep(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
                          GError **error);
-cJSON *kerf_store_labels(KerfStore *store, const char *session);
+cJSON *kerf_store_labels(KerfStore *store, const char *session, const char *since);
 KerfChangeset *kerf_store_sum(KerfStore *store, const cJSON *labels, GError **error);
 
 /* Rolls back what a kerf was writing when it died, adding a sentence about each to `notices`. */

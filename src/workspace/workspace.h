@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "workspace/changeset.h"
+#include "workspace/reversal.h"
 #include "workspace/runner.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfFileInfo, kerf_file_info_free)
 typedef void (*KerfEntryFunc)(const char *name, KerfKind kind, gpointer data);
 
 typedef struct KerfWorkspace KerfWorkspace;
+typedef struct KerfTrail KerfTrail;
 
 /* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
  * link has appeared in it since, so what was judged is what is opened. */
@@ -48,6 +50,28 @@ typedef struct {
      * describes. */
     gboolean (*apply)(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
                       GError **error);
+
+    /* The same record, for changes that have been made already. */
+    gboolean (*keep)(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
+                     GError **error);
+
+    /* The labels of a session's records from the turn `since` on, oldest first. Either may be NULL,
+     * for all. If records have been dropped, {kind: "pruned", turn} comes first and says up to
+     * when. */
+    cJSON *(*labels)(KerfWorkspace *workspace, const char *session, const char *since);
+
+    /* What the records with these labels did, taken together. */
+    KerfChangeset *(*sum)(KerfWorkspace *workspace, const cJSON *labels, GError **error);
+
+    /* As in reversal.h. */
+    KerfReversal *(*reverse)(KerfWorkspace *workspace, const KerfChangeset *sum, gboolean bold,
+                             GError **error);
+
+    /* Called before and after a direct command, to learn what it changed. The second takes `trail`
+     * and the time at which the command `ended`, and says in `label` what it could not learn. */
+    KerfTrail *(*begin_trail)(KerfWorkspace *workspace, GCancellable *cancellable, GError **error);
+    KerfChangeset *(*end_trail)(KerfWorkspace *workspace, KerfTrail *trail, gint64 ended,
+                                cJSON *label);
 
     /* Saves a tool's long output, and returns its relative path. */
     char *(*save_output)(KerfWorkspace *workspace, const char *text, GError **error);

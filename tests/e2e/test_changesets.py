@@ -6,6 +6,7 @@ import shutil
 import stat
 
 import pytest
+from support.tree import picture
 
 
 @pytest.fixture(autouse=True)
@@ -24,13 +25,6 @@ def propose(kerf, *changes, **options):
 
 def error_of(run):
     return run.events("tool_result")[0]["data"].get("error")
-
-
-def picture(root):
-    def content(path):
-        return os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes()
-
-    return {str(p.relative_to(root)): (p.lstat().st_mode, content(p)) for p in root.rglob("*")}
 
 
 def random_change(rng, copy):

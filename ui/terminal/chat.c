@@ -11,6 +11,7 @@ kerf_chat_new(const cJSON *options)
     chat->session = kerf_json_copy(options);
     chat->transcript = kerf_transcript_new();
     chat->calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    chat->points = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     chat->draft = kerf_editor_new_folding();
     kerf_transcript_add(chat->transcript, kerf_start_new());
     return chat;
@@ -24,6 +25,8 @@ kerf_chat_free(KerfChat *chat)
     cJSON_Delete(chat->session);
     kerf_transcript_free(chat->transcript);
     g_hash_table_unref(chat->calls);
+    g_hash_table_unref(chat->points);
+    g_free(chat->ended_command_id);
     kerf_composer_clear(&chat->composer);
     kerf_editor_free(chat->draft);
     g_queue_clear_full(&chat->waiting, g_free);
@@ -77,6 +80,14 @@ kerf_chat_run(KerfChat *chat, const char *command)
 }
 
 void
+kerf_chat_start_turn(KerfChat *chat, cJSON *command)
+{
+    chat->turn = KERF_TURN_SENT;
+    chat->turn_started_at = g_get_monotonic_time();
+    kerf_link_send(chat->link, command);
+}
+
+void
 kerf_chat_advance(KerfChat *chat)
 {
     const char *next = g_queue_peek_head(&chat->waiting);
@@ -86,12 +97,10 @@ kerf_chat_advance(KerfChat *chat)
     if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0)
         return;
     g_autofree char *text = g_queue_pop_head(&chat->waiting);
-    chat->turn = KERF_TURN_SENT;
-    chat->turn_started_at = g_get_monotonic_time();
-    kerf_link_send(chat->link,
-                   shell ? kerf_json_typed("run_command", "command",
-                                           kerf_json_string(g_strchug(text + 1)), NULL)
-                         : kerf_json_typed("prompt", "text", kerf_json_string(text), NULL));
+    kerf_chat_start_turn(chat,
+                         shell ? kerf_json_typed("run_command", "command",
+                                                 kerf_json_string(g_strchug(text + 1)), NULL)
+                               : kerf_json_typed("prompt", "text", kerf_json_string(text), NULL));
     if (!shell)
         chat->sent = g_steal_pointer(&text);
 }

@@ -39,6 +39,9 @@ typedef struct {
     KerfTranscript *transcript;
     KerfItem *replies[KERF_N_REPLY_KINDS]; /* those now streaming */
     GHashTable *calls;                     /* items without a result, by call id */
+    KerfItem *ended_command;               /* whose changes may follow its result */
+    char *ended_command_id;
+    GHashTable *points; /* by turn: how many items a rewind to there keeps */
     KerfApproval approval;
 
     KerfEditor *draft;
@@ -73,6 +76,9 @@ gboolean kerf_is_shell_command(const char *text);
 
 /* Sends the next waiting prompt if it can go now, or returns them all if none ever can. */
 void kerf_chat_advance(KerfChat *chat);
+
+/* Takes `command`, which starts a turn. The session must be open and idle. */
+void kerf_chat_start_turn(KerfChat *chat, cJSON *command);
 
 /* Moves the waiting prompts back to the draft. */
 void kerf_chat_return_prompts(KerfChat *chat);

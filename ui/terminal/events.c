@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "terminal/items/call.h"
+#include "terminal/points.h"
 
 enum { TITLE_CHARACTERS = 200 };
 
@@ -64,6 +65,7 @@ show_user(KerfChat *chat, cJSON *event)
     const char *text = kerf_json_get_string(event, "text", "");
     if (chat->title == NULL)
         chat->title = kerf_text_headline(text, TITLE_CHARACTERS);
+    kerf_points_mark(chat, event);
     kerf_chat_say(chat, KERF_MESSAGE_PROMPT, text);
 }
 
@@ -144,6 +146,9 @@ call_of(KerfChat *chat, const cJSON *event)
 static void
 on_tool_start(KerfChat *chat, cJSON *event)
 {
+    /* Some servers number the calls of each reply afresh. */
+    if (g_strcmp0(chat->ended_command_id, kerf_json_get_string(event, "call_id", "")) == 0)
+        chat->ended_command = NULL;
     kerf_call_item_start(call_of(chat, event), event);
 }
 
@@ -158,15 +163,25 @@ on_changes(KerfChat *chat, cJSON *event)
 {
     kerf_tally_files(&chat->tally, kerf_json_get(event, "files"));
     chat->disk_version++;
-    kerf_call_item_changes(call_of(chat, event), event);
+    gboolean late = chat->ended_command != NULL &&
+                    g_str_equal(chat->ended_command_id, kerf_json_get_string(event, "call_id", ""));
+    kerf_call_item_changes(late ? chat->ended_command : call_of(chat, event), event);
 }
 
 static void
 on_tool_result(KerfChat *chat, cJSON *event)
 {
-    /* A command says nothing of what it wrote. */
-    chat->disk_version += kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL;
-    kerf_call_item_result(call_of(chat, event), event);
+    KerfItem *call = call_of(chat, event);
+    /* A command may have written what no event tells of. */
+    if (kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL) {
+        chat->disk_version++;
+        chat->ended_command = call;
+        g_free(chat->ended_command_id);
+        chat->ended_command_id = g_strdup(kerf_json_get_string(event, "call_id", ""));
+    }
+    const char *const restores[] = { "undo", "redo", "rewind", NULL };
+    chat->tally.files_stale |= g_strv_contains(restores, kerf_json_get_string(event, "name", ""));
+    kerf_call_item_result(call, event);
     g_hash_table_remove(chat->calls, kerf_json_get_string(event, "call_id", ""));
 }
 
@@ -229,6 +244,13 @@ on_turn_end(KerfChat *chat, cJSON *event)
     kerf_chat_return_prompts(chat);
 }
 
+static void
+on_rewind(KerfChat *chat, cJSON *event)
+{
+    kerf_points_rewind(chat, event);
+    kerf_points_offer_prompt(chat, event);
+}
+
 typedef void (*Handler)(KerfChat *chat, cJSON *event);
 
 static const struct {
@@ -246,6 +268,8 @@ static const struct {
     { "approval_end", on_approval_end, NULL },
     { "notice", on_notice, NULL },
     { "title", on_title, on_title },
+    { "checkpoint", kerf_points_checkpoint, kerf_points_checkpoint },
+    { "rewind", on_rewind, kerf_points_rewind },
     { "user", on_user, show_user },
     { "assistant", on_assistant, on_assistant },
     { "tool_start", on_tool_start, on_tool_start },
@@ -254,7 +278,7 @@ static const struct {
     { "turn_end", on_turn_end, show_turn_end },
 };
 
-/* A session file may have come with a repository, so its records can only add to the transcript. */
+/* A session file may have come with a repository, so its records reach only the transcript. */
 static void
 apply(KerfChat *chat, cJSON *event, gboolean live)
 {
@@ -282,6 +306,14 @@ on_branch(const cJSON *result, G_GNUC_UNUSED const char *error, gpointer user_da
     chat->tally.branch = g_strdup(kerf_json_get_string(result, "name", NULL));
 }
 
+static void
+on_session_diff(const cJSON *result, G_GNUC_UNUSED const char *error, gpointer user_data)
+{
+    KerfTally *tally = &((KerfChat *)user_data)->tally;
+    g_clear_pointer(&tally->files, g_tree_unref);
+    kerf_tally_files(tally, kerf_json_get(result, "files"));
+}
+
 void
 kerf_events_refresh(KerfChat *chat)
 {
@@ -297,6 +329,9 @@ on_batch_end(gpointer user_data)
     if (chat->open && chat->turn == KERF_TURN_NONE &&
         chat->tally.branch_version != chat->disk_version + 1)
         kerf_events_refresh(chat);
+    if (chat->tally.files_stale)
+        kerf_link_query(chat->link, kerf_json_typed("session_diff", NULL), on_session_diff, chat);
+    chat->tally.files_stale = FALSE;
     chat->changed(chat->user_data);
 }
 

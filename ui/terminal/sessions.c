@@ -1,5 +1,7 @@
 #include "terminal/sessions.h"
 
+enum { MAX_LIVE = 32 };
+
 gboolean
 kerf_sessions_is_blank(const KerfChat *chat)
 {
@@ -58,4 +60,23 @@ kerf_sessions_show_next(KerfApp *app)
         return FALSE;
     kerf_app_show_chat(app, app->chats->pdata[(place + 1) % app->chats->len]);
     return TRUE;
+}
+
+gboolean
+kerf_sessions_require_idle(KerfApp *app)
+{
+    const KerfChat *chat = app->chat;
+    if (chat->turn != KERF_TURN_NONE)
+        kerf_app_flash(app, "This session is working. Stop it first.");
+    else if (!chat->open)
+        kerf_app_flash(app, "This session is not open.");
+    return chat->open && chat->turn == KERF_TURN_NONE;
+}
+
+gboolean
+kerf_sessions_require_room(KerfApp *app)
+{
+    if (app->chats->len >= MAX_LIVE)
+        kerf_app_flash(app, "At most %d sessions can be live. /close one.", MAX_LIVE);
+    return app->chats->len < MAX_LIVE;
 }

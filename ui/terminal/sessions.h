@@ -17,3 +17,9 @@ KerfChat *kerf_sessions_find(const KerfApp *app, const char *name);
 
 /* FALSE if there is no other. */
 gboolean kerf_sessions_show_next(KerfApp *app);
+
+/* Whether the session on the screen is open and no turn runs. If not, the user is told. */
+gboolean kerf_sessions_require_idle(KerfApp *app);
+
+/* The same for whether one more can be live. */
+gboolean kerf_sessions_require_room(KerfApp *app);

@@ -14,6 +14,7 @@ typedef struct {
     gint64 context_tokens;            /* as of the latest reply */
     gint64 input, output, cache_read; /* tokens in all */
     GTree *files;                     /* KerfChangedFile by path, or NULL */
+    gboolean files_stale;             /* some of their changes have been taken back */
     char *branch;                     /* or NULL */
     guint branch_version;             /* the chat's disk_version when that was asked for, plus 1 */
     const char *call;                 /* why the user is wanted, until they have been called */

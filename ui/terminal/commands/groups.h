@@ -17,3 +17,4 @@ extern const KerfSlashCommand kerf_commands_sessions[];
 extern const KerfSlashCommand kerf_commands_reading[];
 extern const KerfSlashCommand kerf_commands_input[];
 extern const KerfSlashCommand kerf_commands_appearance[];
+extern const KerfSlashCommand kerf_commands_undo[];

@@ -3,16 +3,6 @@
 #include "terminal/panes/resume.h"
 #include "terminal/panes/settings.h"
 
-enum { MAX_LIVE = 32 };
-
-static gboolean
-has_room(KerfApp *app)
-{
-    if (app->chats->len >= MAX_LIVE)
-        kerf_app_flash(app, "At most %d sessions can be live. /close one.", MAX_LIVE);
-    return app->chats->len < MAX_LIVE;
-}
-
 static gboolean
 is_idle(KerfApp *app)
 {
@@ -24,8 +14,9 @@ is_idle(KerfApp *app)
 static void
 run_new(KerfApp *app, const char *prompt)
 {
-    KerfChat *chat =
-        has_room(app) ? kerf_sessions_new(app, kerf_sessions_is_blank(app->chat)) : NULL;
+    KerfChat *chat = kerf_sessions_require_room(app)
+                         ? kerf_sessions_new(app, kerf_sessions_is_blank(app->chat))
+                         : NULL;
     if (chat != NULL && *prompt != '\0')
         kerf_chat_prompt(chat, prompt);
 }
@@ -52,7 +43,7 @@ run_close(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 static void
 run_resume(KerfApp *app, const char *name)
 {
-    if (!has_room(app))
+    if (!kerf_sessions_require_room(app))
         return;
     if (*name != '\0')
         kerf_sessions_resume(app, name);

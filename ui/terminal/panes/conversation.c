@@ -9,6 +9,7 @@
 #include "terminal/panes/reading.h"
 #include "terminal/panes/side.h"
 #include "terminal/panes/status.h"
+#include "terminal/panes/timeline.h"
 #include "terminal/sessions.h"
 
 /* The least height at which each part appears. */
@@ -17,7 +18,7 @@ enum { NARROWEST_READABLE = 12 };
 
 typedef struct {
     KerfView view;
-    gboolean quit_offered; /* by the key before this one */
+    gboolean quit_offered, timeline_offered; /* by the key before this one */
 } Conversation;
 
 static void
@@ -76,6 +77,21 @@ interrupt(Conversation *conversation, gboolean quit_offered)
     }
 }
 
+static void
+cancel(Conversation *conversation, gboolean timeline_offered)
+{
+    KerfApp *app = conversation->view.app;
+    if (kerf_chat_stop(app->chat) || g_hash_table_size(app->chat->points) == 0)
+        return;
+    if (timeline_offered) {
+        kerf_timeline_open(app);
+        return;
+    }
+    conversation->timeline_offered = TRUE;
+    g_autofree char *key = kerf_action_key_name(KERF_ACTION_CANCEL);
+    kerf_app_flash(app, "Press %s again to go back in this session.", key);
+}
+
 static gboolean
 act_on_chat(KerfApp *app, KerfAction action)
 {
@@ -103,8 +119,10 @@ input(KerfView *view, const KerfInput *input)
     Conversation *conversation = (Conversation *)view;
     KerfApp *app = view->app;
     KerfChat *chat = app->chat;
-    gboolean quit_offered = conversation->quit_offered && app->drawn_at < app->flash_ends_at;
-    conversation->quit_offered = FALSE;
+    gboolean fresh = app->drawn_at < app->flash_ends_at;
+    gboolean quit_offered = conversation->quit_offered && fresh;
+    gboolean timeline_offered = conversation->timeline_offered && fresh;
+    conversation->quit_offered = conversation->timeline_offered = FALSE;
 
     if ((chat->approval.request != NULL && kerf_approval_input(app, input)) ||
         act_on_chat(app, kerf_action_for(KERF_SCOPE_CHAT, input->key)) ||
@@ -116,7 +134,7 @@ input(KerfView *view, const KerfInput *input)
     if (chat->approval.request != NULL && (arrow == KERF_ACTION_UP || arrow == KERF_ACTION_DOWN))
         kerf_transcript_scroll(chat->transcript, arrow == KERF_ACTION_UP ? -1 : 1);
     else if (global == KERF_ACTION_CANCEL)
-        kerf_chat_stop(chat);
+        cancel(conversation, timeline_offered);
     else if (global == KERF_ACTION_INTERRUPT)
         interrupt(conversation, quit_offered);
     else

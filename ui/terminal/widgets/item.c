@@ -18,6 +18,21 @@ kerf_item_free(KerfItem *item)
     g_free(item);
 }
 
+static void
+lay_out_nothing(KerfItem *item G_GNUC_UNUSED)
+{
+}
+
+void
+kerf_item_erase(KerfItem *item)
+{
+    static const KerfItemOps ops = { .layout = lay_out_nothing };
+    if (item->ops->clear != NULL)
+        item->ops->clear(item);
+    item->ops = &ops;
+    kerf_item_changed(item);
+}
+
 void
 kerf_item_changed(KerfItem *item)
 {
@@ -91,7 +106,8 @@ kerf_item_part(KerfItem *item, guint part, int width)
         g_ptr_array_set_size(item->parts, (int)part + 1);
     if (item->parts->pdata[part] == NULL) {
         item->parts->pdata[part] = kerf_lines_new();
-        item->ops->layout_part(item, part, item->parts->pdata[part]);
+        if (item->ops->layout_part != NULL)
+            item->ops->layout_part(item, part, item->parts->pdata[part]);
     }
     return item->parts->pdata[part];
 }

@@ -58,6 +58,9 @@ struct KerfItem {
 gpointer kerf_item_new(const KerfItemOps *ops, gsize size);
 void kerf_item_free(KerfItem *item);
 
+/* Leaves it with nothing to show, and of no kind. Pointers to it stay good. */
+void kerf_item_erase(KerfItem *item);
+
 void kerf_item_changed(KerfItem *item);
 
 /* Like kerf_item_changed, but the layout function is left the old rows to build on. */

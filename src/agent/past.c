@@ -1,0 +1,153 @@
+#include "agent/past.h"
+
+#include "base/text.h"
+
+enum { TITLE_LENGTH = 200 };
+
+typedef struct {
+    char *turn;
+    char *checkpoint; /* NULL if the next message is its prompt */
+    guint messages, settings;
+} Point;
+
+/* One setting of an extension's state, by what it replaced. */
+typedef struct {
+    char *name;
+    cJSON *old;
+} Setting;
+
+struct KerfPast {
+    GPtrArray *messages;
+    GArray *points, *settings;
+    GHashTable *state; /* values by "owner, newline, key" */
+};
+
+static void
+clear_point(gpointer point)
+{
+    g_free(((Point *)point)->turn);
+    g_free(((Point *)point)->checkpoint);
+}
+
+static void
+clear_setting(gpointer setting)
+{
+    g_free(((Setting *)setting)->name);
+    cJSON_Delete(((Setting *)setting)->old);
+}
+
+KerfPast *
+kerf_past_new(GPtrArray *messages)
+{
+    KerfPast *past = g_new(KerfPast, 1);
+    *past = (KerfPast){ messages, g_array_new(FALSE, FALSE, sizeof(Point)),
+                        g_array_new(FALSE, FALSE, sizeof(Setting)),
+                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                              (GDestroyNotify)cJSON_Delete) };
+    g_array_set_clear_func(past->points, clear_point);
+    g_array_set_clear_func(past->settings, clear_setting);
+    return past;
+}
+
+void
+kerf_past_free(KerfPast *past)
+{
+    g_array_unref(past->points);
+    g_array_unref(past->settings);
+    g_hash_table_unref(past->state);
+    g_free(past);
+}
+
+static const Point *
+find(const KerfPast *past, const char *turn)
+{
+    for (guint i = past->points->len; i-- > 0;) {
+        if (g_strcmp0(g_array_index(past->points, Point, i).turn, turn) == 0)
+            return &g_array_index(past->points, Point, i);
+    }
+    return NULL;
+}
+
+static void
+go_back(KerfPast *past, const Point *point)
+{
+    for (guint i = past->settings->len; i-- > point->settings;) {
+        Setting *setting = &g_array_index(past->settings, Setting, i);
+        g_hash_table_insert(past->state, g_steal_pointer(&setting->name),
+                            g_steal_pointer(&setting->old));
+    }
+    g_array_set_size(past->settings, point->settings);
+    g_ptr_array_set_size(past->messages, (gint)point->messages);
+    g_array_set_size(past->points,
+                     point - (Point *)past->points->data + (point->checkpoint != NULL));
+}
+
+static void
+set_state(KerfPast *past, cJSON *record)
+{
+    char *name = g_strconcat(kerf_json_get_string(record, "owner", ""), "\n",
+                             kerf_json_get_string(record, "key", ""), NULL);
+    Setting setting = { g_strdup(name), kerf_json_copy(g_hash_table_lookup(past->state, name)) };
+    g_array_append_val(past->settings, setting);
+    g_hash_table_insert(past->state, name, kerf_json_steal(record, "value"));
+}
+
+void
+kerf_past_take(KerfPast *past, cJSON *record)
+{
+    const char *turn = kerf_json_get_string(record, "turn", NULL);
+    gboolean named = kerf_json_has_type(record, "checkpoint");
+    if (kerf_json_has_type(record, "state")) {
+        set_state(past, record);
+    } else if (kerf_json_has_type(record, "rewind") && find(past, turn) != NULL) {
+        go_back(past, find(past, turn));
+    } else if (turn != NULL && (named || kerf_json_has_type(record, "user"))) {
+        Point point = { g_strdup(turn),
+                        named ? g_strdup(kerf_json_get_string(record, "name", "")) : NULL,
+                        past->messages->len, past->settings->len };
+        g_array_append_val(past->points, point);
+    }
+}
+
+const cJSON *
+kerf_past_state(const KerfPast *past, const char *owner, const char *key)
+{
+    g_autofree char *name = g_strconcat(owner, "\n", key, NULL);
+    return g_hash_table_lookup(past->state, name);
+}
+
+static const char *
+prompt_of(const KerfPast *past, const Point *point)
+{
+    return point->checkpoint == NULL
+               ? kerf_json_get_string(past->messages->pdata[point->messages], "text", "")
+               : NULL;
+}
+
+static cJSON *
+describe(const KerfPast *past, const Point *point)
+{
+    const char *prompt = prompt_of(past, point);
+    g_autofree char *title = prompt != NULL ? kerf_text_headline(prompt, TITLE_LENGTH) : NULL;
+    return kerf_json_object("turn", kerf_json_string(point->turn), "title", kerf_json_string(title),
+                            "checkpoint", kerf_json_string(point->checkpoint), NULL);
+}
+
+cJSON *
+kerf_past_points(const KerfPast *past)
+{
+    cJSON *points = cJSON_CreateArray();
+    for (guint i = 0; i < past->points->len; i++)
+        cJSON_AddItemToArray(points, describe(past, &g_array_index(past->points, Point, i)));
+    return points;
+}
+
+cJSON *
+kerf_past_point(const KerfPast *past, const char *turn)
+{
+    const Point *point = find(past, turn);
+    cJSON *description = point != NULL ? describe(past, point) : NULL;
+    if (point != NULL)
+        kerf_json_set(description, "prompt", kerf_json_string(prompt_of(past, point)));
+    return description;
+}

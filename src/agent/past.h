@@ -1,0 +1,23 @@
+/* past.h: the points that a conversation can be rewound to, and the extensions' state, which goes
+ * back with it. Does no I/O and has no lock. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct KerfPast KerfPast;
+
+/* Borrows `messages`, and shortens it at a rewind. */
+KerfPast *kerf_past_new(GPtrArray *messages);
+void kerf_past_free(KerfPast *past);
+
+/* Sees each record before it joins the messages. Takes the value out of a `state` record. */
+void kerf_past_take(KerfPast *past, cJSON *record);
+
+/* Borrowed; NULL if it is not set. */
+const cJSON *kerf_past_state(const KerfPast *past, const char *owner, const char *key);
+
+/* Oldest first: {turn, title} for the moment before each prompt, and {turn, checkpoint}. */
+cJSON *kerf_past_points(const KerfPast *past);
+
+/* One of those, with the whole `prompt` if it has one. NULL if there is none. */
+cJSON *kerf_past_point(const KerfPast *past, const char *turn);

@@ -1,0 +1,53 @@
+#include "terminal/points.h"
+
+#include "base/json.h"
+
+void
+kerf_points_mark(KerfChat *chat, const cJSON *event)
+{
+    const char *turn = kerf_json_get_string(event, "turn", NULL);
+    if (turn != NULL)
+        g_hash_table_insert(chat->points, g_strdup(turn),
+                            GUINT_TO_POINTER(kerf_transcript_items(chat->transcript)->len));
+}
+
+void
+kerf_points_checkpoint(KerfChat *chat, cJSON *event)
+{
+    g_autofree char *text =
+        g_strconcat("Checkpoint ", kerf_json_get_string(event, "name", ""), NULL);
+    kerf_chat_say(chat, KERF_MESSAGE_INFO, text);
+    kerf_points_mark(chat, event);
+}
+
+void
+kerf_points_rewind(KerfChat *chat, cJSON *event)
+{
+    guint kept = GPOINTER_TO_UINT(
+        g_hash_table_lookup(chat->points, kerf_json_get_string(event, "turn", "")));
+    if (kept == 0)
+        return;
+    kerf_chat_end_approval(chat);
+    g_hash_table_remove_all(chat->calls);
+    memset(chat->replies, 0, sizeof chat->replies);
+    chat->ended_command = NULL;
+    const GPtrArray *items = kerf_transcript_items(chat->transcript);
+    for (guint i = kept; i < items->len; i++)
+        kerf_item_erase(items->pdata[i]);
+    kerf_transcript_follow(chat->transcript);
+    kerf_chat_say(chat, KERF_MESSAGE_INFO,
+                  kerf_json_get_bool(event, "files", FALSE)
+                      ? "Rewound to here."
+                      : "The conversation was rewound to here. Files were left as they are.");
+}
+
+void
+kerf_points_offer_prompt(KerfChat *chat, const cJSON *point)
+{
+    const char *prompt = kerf_json_get_string(point, "prompt", NULL);
+    if (prompt == NULL)
+        return;
+    g_queue_push_head(&chat->waiting,
+                      g_strconcat(kerf_is_shell_command(prompt) ? " " : "", prompt, NULL));
+    kerf_chat_return_prompts(chat);
+}
