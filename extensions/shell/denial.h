@@ -1,7 +1,8 @@
-/* denial.h: recognises a failure that is the sandbox's doing, so that a model stops retrying. */
+/* denial.h: tells from a failed command's output whether the sandbox was the cause. */
 #pragma once
 
-#include <glib.h>
+#include <kerf/tool.h>
 
-/* Appends a bracketed line to `notes` for each kind of denial that `output` shows signs of. */
-void explain_denials(const char *output, GString *notes);
+/* If so, names it in the call's summary, and adds lines for the model to `notes`. `level` is the
+ * one that the command ran at. */
+void explain_denials(KerfCall *call, const char *level, const char *output, GString *notes);

@@ -15,6 +15,8 @@ static const KerfParam params[] = {
       "{\"additionalProperties\":{\"type\":\"string\"}}" },
     { "timeout", KERF_PARAM_INT, KERF_OPTIONAL, "Milliseconds; default 120000",
       "{\"minimum\":1000}" },
+    { "outside_sandbox", KERF_PARAM_BOOL, KERF_OPTIONAL,
+      "Only for what the sandbox blocks, such as ssh or Docker. Asks the user", NULL },
 };
 
 static gint64
@@ -27,7 +29,8 @@ static cJSON *
 describe_process(KerfCall *call)
 {
     cJSON *process = kerf_json_object("timeout_ms", kerf_json_int(timeout_ms(call)), NULL);
-    for (const char *const *name = (const char *const[]){ "command", "cwd", "env", NULL };
+    for (const char *const *name =
+             (const char *const[]){ "command", "cwd", "env", "outside_sandbox", NULL };
          *name != NULL; name++)
         kerf_json_set(process, *name, kerf_json_copy(kerf_call_get(call, *name)));
     return process;
@@ -40,6 +43,8 @@ report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
     const char *end = kerf_json_get_string(ending, "end", "");
     int code = (int)kerf_json_get_int(ending, "exit_code", -1);
     g_autofree char *count = kerf_text_count(lines, "line", "lines");
+    const char *place =
+        kerf_call_get_bool(call, "outside_sandbox", FALSE) ? ", outside the sandbox" : "";
     const char *limit = kerf_json_get_string(ending, "limit", NULL);
     if (limit != NULL) {
         kerf_call_set_summary(call, "killed at the limit on %s", limit);
@@ -54,12 +59,19 @@ report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
         kerf_call_set_summary(call, "aborted");
     } else if (code != 0) {
         g_string_append_printf(notes, "[Exit code %d]\n", code);
-        kerf_call_set_summary(call, "exit %d, %s", code, count);
+        kerf_call_set_summary(call, "exit %d, %s%s", code, count, place);
     } else {
-        kerf_call_set_summary(call, "%s", lines > 0 ? count : "no output");
+        kerf_call_set_summary(call, "%s%s", lines > 0 ? count : "no output", place);
         return TRUE;
     }
     return FALSE;
+}
+
+static gboolean
+is_plain_exit(const cJSON *ending)
+{
+    return strcmp(kerf_json_get_string(ending, "end", ""), "exited") == 0 &&
+           kerf_json_get(ending, "limit") == NULL;
 }
 
 static void
@@ -87,8 +99,8 @@ run_command(KerfCall *call, GError **error)
     g_autoptr(GString) notes = g_string_new(NULL);
     if (!report_ending(call, ending, output_lines(output), notes)) {
         kerf_call_set_failed(call);
-        if (strcmp(kerf_json_get_string(ending, "sandbox", "none"), "none") != 0)
-            explain_denials(whole, notes);
+        if (is_plain_exit(ending))
+            explain_denials(call, kerf_json_get_string(ending, "sandbox", "none"), whole, notes);
     }
     gboolean blank = whole[strspn(whole, " \t\n")] == '\0';
     g_autofree char *text = blank ? g_strdup("(no output)") : kerf_call_spill(call, whole);

@@ -39,8 +39,8 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
         return NULL;
     return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
                             kerf_json_int(exit.code), "sandbox",
-                            kerf_json_string(workspace->sandbox->name), "limit",
-                            kerf_json_string(exit.limit), NULL);
+                            kerf_json_string(command.outside ? "none" : workspace->sandbox->name),
+                            "limit", kerf_json_string(exit.limit), NULL);
 }
 
 static cJSON *
@@ -79,7 +79,10 @@ serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
     g_auto(GStrv) env = read_environment(kerf_json_get(request->params, "env"), error);
     const char *text = kerf_json_get_string(request->params, "command", NULL);
     const char *const argv[] = { "bash", "-c", "--", text, NULL };
-    KerfCommand command = { .argv = argv, .env = (const char *const *)env };
+    KerfCommand command = { .argv = argv,
+                            .env = (const char *const *)env,
+                            .outside =
+                                kerf_json_get_bool(request->params, "outside_sandbox", FALSE) };
     return env != NULL ? run(request, gate, text, command, error) : NULL;
 }
 

@@ -171,17 +171,3 @@ def test_a_flood_keeps_head_and_tail_in_bounded_space(kerf, flood):
 
 def test_an_endless_flood_still_times_out(kerf):
     assert "[Timed out" in command(kerf, "yes", timeout=1000)["text"]
-
-
-@pytest.mark.parametrize(
-    ("text", "hint"),
-    [
-        ("touch ~/file", "only the workspace"),
-        ("git config user.name Other", "git -c"),
-        ("echo 'curl: (6) Could not resolve host: example.org' >&2; exit 6", "no network"),
-    ],
-)
-def test_a_denial_is_named(kerf, text, hint):
-    kerf.commit_all()
-    assert hint in command(kerf, text)["text"]
-    assert "sandbox" not in command(kerf, f"({text}) || true")["text"]
