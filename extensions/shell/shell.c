@@ -75,6 +75,19 @@ is_plain_exit(const cJSON *ending)
 }
 
 static void
+report_staging(KerfCall *call, const cJSON *ending, GString *notes)
+{
+    const char *note = kerf_json_get_string(ending, "note", NULL);
+    if (note != NULL)
+        g_string_append_printf(notes, "[%s]\n", note);
+    if (!kerf_json_get_bool(ending, "discarded", FALSE))
+        return;
+    kerf_call_set_failed(call);
+    if (strcmp(kerf_json_get_string(ending, "end", ""), "cancelled") != 0)
+        kerf_call_set_summary(call, "discarded");
+}
+
+static void
 set_data(KerfCall *call, const cJSON *ending, const Output *output)
 {
     g_autofree char *out = output_text(output, KERF_CHANNEL_OUT);
@@ -102,6 +115,7 @@ run_command(KerfCall *call, GError **error)
         if (is_plain_exit(ending))
             explain_denials(call, kerf_json_get_string(ending, "sandbox", "none"), whole, notes);
     }
+    report_staging(call, ending, notes);
     gboolean blank = whole[strspn(whole, " \t\n")] == '\0';
     g_autofree char *text = blank ? g_strdup("(no output)") : kerf_call_spill(call, whole);
     gboolean needs_newline = notes->len > 0 && !g_str_has_suffix(text, "\n");

@@ -46,6 +46,7 @@ static const KerfSetting table[] = {
     ROW("max_processes", WHOLE, "processes and threads of one command", .fallback = "4096"),
     ROW("max_memory_mb", WHOLE, "megabytes of memory for one command", .variable = NULL),
     ROW("pass_env", LIST, "more variables that commands get", .variable = NULL),
+    ROW("review", SWITCH, "Normal mode stages commands", .variable = "KERF_REVIEW", .fallback = "true"),
     ROW("undo_mb", WHOLE, "megabytes of undo records for each workspace", .fallback = "512"),
     ROW("extension_dirs", TEXT, "more folders of extensions", .variable = "AGENT_EXTENSION_DIRS"),
     { 0 },

@@ -53,6 +53,13 @@ on_auto(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpointe
 }
 
 static gboolean
+on_review(const char *flag, const char *value G_GNUC_UNUSED, gpointer data, GError **error G_GNUC_UNUSED)
+{
+    kerf_json_set(kerf_json_get(((KerfInvocation *)data)->session, "flags"), "review", kerf_json_string(strcmp(flag, "--review") == 0 ? "on" : "off"));
+    return TRUE;
+}
+
+static gboolean
 on_resume(const char *flag, const char *id, gpointer data, GError **error)
 {
     cJSON *session = ((KerfInvocation *)data)->session;
@@ -83,6 +90,8 @@ make_group(KerfInvocation *invocation)
     const GOptionEntry entries[] = {
         { "auto", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_auto },
         { "allow", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, .arg_data = on_allow },
+        { "review", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_review },
+        { "no-review", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_review },
         { "continue", 'c', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_resume },
         { "resume", 'r', G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
           .arg_data = on_resume },

@@ -20,6 +20,7 @@ static const char help[] =
     "Flags:\n"
     "  --auto                     apply edits and run sandboxed commands without asking\n"
     "  --allow RULE               allow this for one run, such as domain:example.org\n"
+    "  --review, --no-review      show what a command changed first, or ask before it runs\n"
     "  -c, --continue             reopen this folder's latest session\n"
     "  -r, --resume [ID]          reopen a session, or choose one\n"
     "  --json                     print events, one a line (not for the full screen)\n"

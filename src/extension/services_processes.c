@@ -34,13 +34,15 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
     command.on_output = request->sink;
     command.data = request->sink_data;
 
-    KerfExit exit;
-    if (!kerf_gate_run(gate, request->caller->ticket, text, &command, &exit, error))
+    KerfOutcome outcome = { 0 };
+    if (!kerf_gate_run(gate, request->caller->ticket, text, &command, &outcome, error))
         return NULL;
+    KerfExit exit = outcome.exit;
+    g_autofree char *note = outcome.note;
     return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
                             kerf_json_int(exit.code), "sandbox",
-                            kerf_json_string(command.outside ? "none" : workspace->sandbox->name),
-                            "limit", kerf_json_string(exit.limit), NULL);
+                            kerf_json_string(command.outside ? "none" : workspace->sandbox->name), "limit",
+                            kerf_json_string(exit.limit), "note", kerf_json_string(note), "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL, NULL);
 }
 
 static cJSON *

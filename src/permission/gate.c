@@ -8,7 +8,7 @@ kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session
               const KerfGateListener *listener)
 {
     KerfGate *gate = g_new(KerfGate, 1);
-    *gate = (KerfGate){ workspace, g_strdup(session), mode, *listener,
+    *gate = (KerfGate){ workspace, g_strdup(session), mode, .listener = *listener,
                         .readable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
     gate->proposals = g_hash_table_new(g_str_hash, g_str_equal);
     gate->rules = rules;
@@ -45,6 +45,18 @@ kerf_gate_begin_turn(KerfGate *gate, const char *title)
     g_free(gate->title);
     gate->title = kerf_text_headline(title, TITLE_LENGTH);
     return gate->turn;
+}
+
+gboolean
+kerf_gate_reviews(KerfGate *gate)
+{
+    return g_atomic_int_get(&gate->review);
+}
+
+void
+kerf_gate_set_review(KerfGate *gate, gboolean review)
+{
+    g_atomic_int_set(&gate->review, review);
 }
 
 cJSON *

@@ -65,6 +65,16 @@ gboolean kerf_gate_restore(KerfGate *gate, KerfTicket *ticket, const KerfChanges
 /* A copy of the changes that this call is waiting to have approved. */
 KerfChangeset *kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error);
 
-/* `text` is the command as the user should see it. A read-only command is not asked about. */
+/* Whether Normal mode stages commands. It may be changed while a turn runs. */
+gboolean kerf_gate_reviews(KerfGate *gate);
+void kerf_gate_set_review(KerfGate *gate, gboolean review);
+
+typedef struct {
+    KerfExit exit;
+    gboolean discarded; /* it was staged, and its changes were not made */
+    char *note;         /* NULL, or what the model should be told of its changes; the caller's */
+} KerfOutcome;
+
+/* `outcome` starts zeroed. `text` is the command as the user should see it. A read-only command is not asked about. */
 gboolean kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text,
-                       const KerfCommand *command, KerfExit *exit, GError **error);
+                       const KerfCommand *command, KerfOutcome *outcome, GError **error);

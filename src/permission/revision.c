@@ -27,7 +27,7 @@ written_files(const KerfWorkspace *workspace, const KerfChangeset *changeset)
     g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     for (guint i = 0; i < changes->len; i++) {
         KerfChange *change = changes->pdata[i];
-        if (change->after.kind == KERF_KIND_FILE)
+        if (change->after.kind == KERF_KIND_FILE && change->after.bytes != NULL)
             g_hash_table_insert(files, name_of(workspace, change), change);
     }
     return files;
@@ -65,8 +65,7 @@ amend_file(KerfChange *change, const cJSON *content, GError **error)
     if (!g_str_equal(again, base64))
         return kerf_fail(error, KERF_ERROR_INVALID, "The amended %s is not base64.",
                          content->string);
-    g_bytes_unref(change->after.bytes);
-    change->after.bytes = g_steal_pointer(&bytes);
+    kerf_image_set_bytes(&change->after, g_steal_pointer(&bytes));
     return TRUE;
 }
 
@@ -214,13 +213,27 @@ report_of(const KerfSelection *selection, const KerfChangeset *proposed, const c
 }
 
 static gboolean
+holds_bulk(const KerfChangeset *changeset, const KerfChange *folder)
+{
+    g_autoptr(GPtrArray) below = kerf_changeset_list_below(changeset, folder->path);
+    for (guint i = 0; i < below->len; i++) {
+        if (((const KerfChange *)below->pdata[i])->bulk)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean
 is_unrevised(const KerfChangeset *proposed, const KerfChangeset *revised)
 {
     g_autoptr(GPtrArray) changes = kerf_changeset_list(proposed);
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
         const KerfChange *twin = kerf_changeset_find(revised, change->path);
-        if (twin == NULL || !kerf_image_equal(&change->after, &twin->after))
+        if (change->bulk || (twin != NULL && kerf_image_equal(&change->after, &twin->after)))
+            continue;
+        /* A selection leaves bulk out, and so keeps the folder that holds it. */
+        if (change->after.kind != KERF_KIND_NONE || !holds_bulk(proposed, change))
             return FALSE;
     }
     return TRUE;

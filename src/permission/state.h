@@ -9,6 +9,7 @@ struct KerfGate {
     KerfWorkspace *workspace;
     char *session;
     KerfMode mode;
+    gint review; /* atomic */
     KerfGateListener listener;
     KerfRulebook *rules;
     KerfDirect *direct;

@@ -87,6 +87,28 @@ kerf_policy_free(KerfPolicy *policy)
     g_free(policy);
 }
 
+GStrv
+kerf_policy_folders(const KerfPolicy *policy)
+{
+    g_autoptr(KerfRepository) repository = kerf_repository_find(policy->root);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_add(all, policy->root);
+    if (repository->store != NULL)
+        g_ptr_array_add(all, repository->store);
+
+    g_autoptr(GStrvBuilder) outermost = g_strv_builder_new();
+    for (guint i = 0; i < all->len; i++) {
+        gboolean inside = FALSE;
+        for (guint other = 0; other < all->len; other++) {
+            gboolean same = strcmp(all->pdata[i], all->pdata[other]) == 0;
+            inside |= same ? other < i : kerf_path_is_within(all->pdata[i], all->pdata[other]);
+        }
+        if (!inside)
+            g_strv_builder_add(outermost, all->pdata[i]);
+    }
+    return g_strv_builder_end(outermost);
+}
+
 gboolean
 kerf_policy_hides(const KerfPolicy *policy, const char *path)
 {

@@ -26,5 +26,8 @@ KerfLayout *kerf_policy_basic_layout(const KerfPolicy *policy, gboolean read_onl
  * or in a folder above it. Borrowed from the policy. */
 const char *kerf_policy_secret_within(const KerfPolicy *policy);
 
+/* The user's folders that a command can change, none inside another. */
+GStrv kerf_policy_folders(const KerfPolicy *policy);
+
 /* Whether the canonical `path` is hidden from commands, or would be if it existed. */
 gboolean kerf_policy_hides(const KerfPolicy *policy, const char *path);

@@ -29,6 +29,15 @@
 #define KERF_LIMIT_PROCESSES "processes"
 #define KERF_LIMIT_MEMORY "memory"
 
+/* A folder to cover with an overlay, before any other mount, and then the folder with its layer. */
+#define KERF_OPTION_STAGE "--stage"
+#define KERF_OPTION_LAYER "--layer"
+#define KERF_LAYER_UPPER "upper"
+#define KERF_LAYER_WORK "work"
+
+/* Starts the name of each step that only a staged command needs. */
+#define KERF_STEP_STAGE "stage commands"
+
 /* Goes before each variable in the launcher's environment, and is taken off for the command.
  * Otherwise a command's LD_PRELOAD would run inside the launcher, before any confinement. */
 #define KERF_ENV_MARK "_"

@@ -123,6 +123,7 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
                                   on_applied, on_touched, on_warn, parts };
     parts->gate = kerf_gate_new(agent->workspace, parts->rules, parts->id,
                                 is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
+    kerf_gate_set_review(parts->gate, kerf_json_get_bool(agent->settings, "review", TRUE));
     agent->gate = parts->gate;
     agent->instructions = kerf_instructions_new(agent->workspace, agent->history);
 
@@ -153,7 +154,7 @@ describe(const KerfParts *parts, const cJSON *options)
     return kerf_json_typed(
         "session", "id", kerf_json_string(parts->id), "cwd",
         kerf_json_string(agent->workspace->root), "mode",
-        kerf_json_string(is_auto(options) ? "auto" : "normal"), "sandbox",
+        kerf_json_string(is_auto(options) ? "auto" : "normal"), "review", kerf_json_bool(kerf_gate_reviews(parts->gate)), "sandbox",
         kerf_json_string(agent->workspace->sandbox->name), "model",
         kerf_json_copy(kerf_json_get(agent->settings, "model")), "context_window",
         kerf_json_copy(kerf_json_get(agent->settings, "context_window")), "prices",

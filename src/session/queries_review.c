@@ -1,4 +1,4 @@
-/* queries_review.c: what a front end needs to let the user amend a change that awaits approval. */
+/* queries_review.c: switches staging, and lets the user amend a change that awaits approval. */
 #include "permission/revision.h"
 #include "session/query.h"
 #include "workspace/diff.h"
@@ -41,7 +41,16 @@ amended_diff(const KerfQuery *query, GError **error)
     return kerf_json_object("files", kerf_diff_changeset(workspace, amended), NULL);
 }
 
+static cJSON *
+review(const KerfQuery *query, GError **error G_GNUC_UNUSED)
+{
+    KerfGate *gate = query->parts->gate;
+    kerf_gate_set_review(gate, kerf_json_get_bool(query->members, "on", kerf_gate_reviews(gate)));
+    return kerf_json_object("on", kerf_json_bool(kerf_gate_reviews(gate)), NULL);
+}
+
 const KerfQueryKind kerf_queries_review[] = {
+    { "review", review },
     { "proposed_file", proposed_file },
     { "amended_diff", amended_diff },
     { NULL, NULL },

@@ -32,6 +32,7 @@ kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper, GCancell
                             helper->env,
                             .timeout_ms = TIMEOUT_MS,
                             .read_only = TRUE,
+.layers = helper->layers,
                             .on_output = collect,
                             .data = &(Capture){ output, complaint, helper->limit } };
     KerfExit exit;

@@ -17,6 +17,7 @@ typedef struct {
     const char *cwd;
     gsize limit;
     int worst_code; /* the highest exit code that is no failure */
+    const char *const *layers;
 } KerfHelper;
 
 GString *kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper,

@@ -45,6 +45,18 @@ kerf_image_copy(KerfImage *to, const KerfImage *from)
     *to = copy;
 }
 
+void
+kerf_image_set_bytes(KerfImage *image, GBytes *bytes)
+{
+    if (image->bytes != NULL && g_bytes_equal(image->bytes, bytes)) {
+        g_bytes_unref(bytes);
+        return;
+    }
+    KerfImage changed = { image->kind, image->mode, .bytes = bytes };
+    kerf_image_clear(image);
+    *image = changed;
+}
+
 gboolean
 kerf_image_equal(const KerfImage *a, const KerfImage *b)
 {

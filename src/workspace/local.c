@@ -4,6 +4,7 @@
 #include "base/fd.h"
 #include "workspace/disk.h"
 #include "workspace/git.h"
+#include "workspace/stage.h"
 #include "workspace/store.h"
 #include "workspace/trail.h"
 
@@ -134,6 +135,19 @@ local_hides(KerfWorkspace *workspace, const char *path)
     return kerf_runner_hides(((Local *)workspace)->runner, path);
 }
 
+static KerfStage *
+local_stage(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc is_secret, GCancellable *cancellable, GError **error)
+{
+    g_auto(GStrv) folders = kerf_runner_folders(((Local *)workspace)->runner);
+    return kerf_stage_run(workspace, (const char *const *)folders, command, is_secret, cancellable, error);
+}
+
+static void
+local_unstage(KerfWorkspace *workspace G_GNUC_UNUSED, KerfStage *stage)
+{
+    kerf_stage_free(stage);
+}
+
 static void
 local_free(KerfWorkspace *workspace)
 {
@@ -161,6 +175,8 @@ static const KerfWorkspaceOps local_ops = {
     .save_output = local_save_output,
     .run = local_run,
     .hides = local_hides,
+    .stage = local_stage,
+    .unstage = local_unstage,
     .free = local_free,
 };
 
@@ -190,5 +206,6 @@ kerf_workspace_new_local(const char *folder, const cJSON *settings, GPtrArray *n
     local->base =
         (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner) };
     kerf_store_recover(local->store, notices);
+    kerf_stage_sweep();
     return &local->base;
 }

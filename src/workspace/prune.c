@@ -1,7 +1,11 @@
 #include "workspace/prune.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define KEPT_TIME (30 * G_TIME_SPAN_DAY)
 
@@ -22,19 +26,31 @@ kerf_sorted_names(const char *folder)
     return names;
 }
 
+/* By descriptor, since a command can nest folders deeper than a path can reach. */
+static void
+remove_at(int parent, const char *name, gboolean is_folder)
+{
+    if (!is_folder && (unlinkat(parent, name, 0) == 0 || errno != EISDIR))
+        return;
+    int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC, fd = openat(parent, name, flags);
+    if (fd < 0 && errno == EACCES && fchmodat(parent, name, 0700, 0) == 0)
+        fd = openat(parent, name, flags);
+    DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
+    if (folder == NULL)
+        return;
+    fchmod(fd, 0700);
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            remove_at(fd, entry->d_name, entry->d_type == DT_DIR);
+    }
+    closedir(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
 void
 kerf_remove_tree(const char *path)
 {
-    GStatBuf status;
-    if (g_lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        g_chmod(path, 0700);
-        g_autoptr(GPtrArray) names = kerf_sorted_names(path);
-        for (guint i = 0; i < names->len; i++) {
-            g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
-            kerf_remove_tree(child);
-        }
-    }
-    g_remove(path);
+    remove_at(AT_FDCWD, path, FALSE);
 }
 
 char *

@@ -116,6 +116,8 @@ launcher_arguments(const KerfRunner *runner, const KerfCommand *command, const K
         g_strv_builder_add_many(words, KERF_OPTION_TMP, runner->holder->tmp, NULL);
         kerf_layout_write(layout, words);
     }
+    for (const char *const *pair = command->layers; pair != NULL && *pair != NULL; pair += 2)
+        g_strv_builder_add_many(words, KERF_OPTION_STAGE, pair[0], KERF_OPTION_LAYER, pair[1], NULL);
     g_strv_builder_add(words, "--");
     g_strv_builder_addv(words, (const char **)command->argv);
     return g_strv_builder_end(words);
@@ -323,6 +325,12 @@ const KerfSandboxState *
 kerf_runner_sandbox(KerfRunner *runner)
 {
     return &runner->state;
+}
+
+GStrv
+kerf_runner_folders(KerfRunner *runner)
+{
+    return kerf_policy_folders(runner->policy);
 }
 
 gboolean

@@ -20,6 +20,8 @@ typedef struct {
     gboolean outside;        /* it runs with no confinement, whatever the level */
     KerfBytesFunc on_output;
     gpointer data;
+    /* NULL, or in turn a folder to stage and the folder with its layer. Only for the full level. */
+    const char *const *layers;
 } KerfCommand;
 
 typedef enum {
@@ -57,6 +59,9 @@ const KerfSandboxState *kerf_runner_sandbox(KerfRunner *runner);
  * or an abort is an ending, so that the caller keeps the output so far. */
 gboolean kerf_runner_run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit,
                          GCancellable *cancellable, GError **error);
+
+/* As in sandbox/policy.h. */
+GStrv kerf_runner_folders(KerfRunner *runner);
 
 /* Whether the absolute, canonical `path` is one of the credentials or kerf's own files that
  * commands cannot read. */

@@ -142,8 +142,7 @@ apply_file(const KerfSelection *selection, const KerfSelectedFile *file, KerfCha
     }
     if (file->n_hunks > 0) {
         KerfImage *image = file->own_taken ? &target->after : &origin->after;
-        g_bytes_unref(image->bytes);
-        image->bytes = merge_hunks(file);
+        kerf_image_set_bytes(image, merge_hunks(file));
     }
     if (target->moved_from == NULL && (file->own_taken || origin == target))
         target->moved_from = g_strdup(entry->change->moved_from);
@@ -151,7 +150,7 @@ apply_file(const KerfSelection *selection, const KerfSelectedFile *file, KerfCha
 }
 
 /* `shown` has the changes that were parts. The others are folders, which exist if they hold
- * something. */
+ * something. Bulk is left as it was, since it may have been made from what is left out. */
 static gboolean
 settle_folders(const KerfSelection *selection, const GPtrArray *changes, GHashTable *shown,
                KerfChangeset *result, GError **error)
@@ -166,7 +165,7 @@ settle_folders(const KerfSelection *selection, const GPtrArray *changes, GHashTa
                                                                             : &proposed->before);
         else if (needed && after->kind != KERF_KIND_FOLDER)
             return fail_entangled(selection, proposed, error);
-        else if (!needed && !g_hash_table_contains(shown, proposed))
+        else if (!needed && !proposed->bulk && !g_hash_table_contains(shown, proposed))
             kerf_image_clear(after);
         if (after->kind != KERF_KIND_NONE)
             g_hash_table_add(occupied, g_path_get_dirname(proposed->path));

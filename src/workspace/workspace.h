@@ -22,6 +22,9 @@ typedef void (*KerfEntryFunc)(const char *name, KerfKind kind, gpointer data);
 
 typedef struct KerfWorkspace KerfWorkspace;
 typedef struct KerfTrail KerfTrail;
+typedef struct KerfStage KerfStage;
+
+typedef gboolean (*KerfSecretFunc)(KerfWorkspace *workspace, const char *path, KerfKind kind);
 
 /* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
  * link has appeared in it since, so what was judged is what is opened. */
@@ -80,6 +83,11 @@ typedef struct {
     gboolean (*run)(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
                     GCancellable *cancellable, GError **error);
     gboolean (*hides)(KerfWorkspace *workspace, const char *path);
+
+    /* Runs a command so that it changes nothing, and returns what it would have changed: see
+     * stage.h. It needs the full sandbox, and fails as `run` does. The changes can be applied until `unstage` frees the stage. */
+    KerfStage *(*stage)(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc is_secret, GCancellable *cancellable, GError **error);
+    void (*unstage)(KerfWorkspace *workspace, KerfStage *stage);
 
     void (*free)(KerfWorkspace *workspace);
 } KerfWorkspaceOps;

@@ -39,13 +39,19 @@ place_of(const char *path)
     return (Place){ kerf_disk_open(folder, O_PATH | O_DIRECTORY), name };
 }
 
-/* In the nearest folder that exists already, and so on the right file system. */
+static gboolean
+is_closed(const KerfImage *image)
+{
+    return image->kind == KERF_KIND_FOLDER && (image->mode & S_IRWXU) != S_IRWXU;
+}
+
+/* In the nearest folder that can be written already, and so on the right file system. */
 static Place
 temporary_place(const KerfChangeset *changeset, const KerfChange *change, const char *id)
 {
     g_autofree char *folder = g_path_get_dirname(change->path);
     for (const KerfChange *parent; (parent = kerf_changeset_find(changeset, folder)) != NULL &&
-                                   parent->before.kind != KERF_KIND_FOLDER;) {
+                                   (parent->before.kind != KERF_KIND_FOLDER || is_closed(&parent->before));) {
         g_free(folder);
         folder = g_path_get_dirname(parent->path);
     }
@@ -74,6 +80,14 @@ inherit_attributes(int fd, const char *path)
     }
 }
 
+static void
+keep_time(int fd, const KerfImage *image)
+{
+    struct timespec modified = { image->modified / 1000000000, image->modified % 1000000000 };
+    if (image->spare)
+        futimens(fd, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, modified });
+}
+
 static gboolean
 create_temporary(const Place *place, const KerfChange *change)
 {
@@ -86,8 +100,10 @@ create_temporary(const Place *place, const KerfChange *change)
     }
 
     /* That costs the same for any size, and keeps the time that build tools go by. */
-    if (after->spare && linkat(AT_FDCWD, after->file, place->folder, place->name, 0) == 0)
-        return TRUE;
+    if (after->spare && linkat(AT_FDCWD, after->file, place->folder, place->name, 0) == 0) {
+        g_auto(KerfFd) fd = change->bulk || change->before.kind != KERF_KIND_FILE ? -1 : open(after->file, O_RDONLY | O_CLOEXEC);
+        return fd < 0 || fdatasync(fd) == 0;
+    }
 
     g_auto(KerfFd) fd =
         openat(place->folder, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -99,6 +115,7 @@ create_temporary(const Place *place, const KerfChange *change)
                                                                    : NULL;
     if (original != NULL)
         inherit_attributes(fd, original);
+    keep_time(fd, after);
     /* File systems without modes refuse this, and are written all the same. */
     fchmod(fd, change->after.mode);
     /* Or a power cut could leave an empty file where a full one was. */
@@ -203,6 +220,12 @@ kerf_write_commit(const KerfChangeset *changeset, const char *id, GError **error
 {
     g_autoptr(GPtrArray) list = kerf_changeset_list(changeset);
     KerfChange **changes = (KerfChange **)list->pdata;
+    for (guint i = 0; i < list->len; i++) {
+        if (is_closed(&changes[i]->before)) {
+            g_auto(Place) place = place_of(changes[i]->path);
+            fchmodat(place.folder, place.name, changes[i]->before.mode | S_IRWXU, AT_SYMLINK_NOFOLLOW);
+        }
+    }
     for (guint i = list->len; i-- > 0;) {
         if (!remove_old(changes[i]))
             return kerf_fail_errno(error, "Cannot remove %s", changes[i]->path);
@@ -215,6 +238,7 @@ kerf_write_commit(const KerfChangeset *changeset, const char *id, GError **error
     for (guint i = list->len; i-- > 0;) {
         if (changes[i]->after.kind == KERF_KIND_FOLDER) {
             g_auto(KerfFd) fd = kerf_disk_open(changes[i]->path, O_RDONLY | O_DIRECTORY);
+            keep_time(fd, &changes[i]->after);
             fchmod(fd, changes[i]->after.mode);
         }
     }

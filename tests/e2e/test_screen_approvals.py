@@ -107,7 +107,7 @@ def test_a_command_is_shown_whole_with_what_is_hidden_in_it(screen, model, kerf)
     kerf.write("sub/file", "")
     command = "echo safe\rtouch\u00a0x \u202e\x1b[2K" + " " * 200 + "; echo far\necho second"
     model.script(call("run_command", command=command, cwd="sub", env={"GREETING": "a\u200bb"}))
-    screen.start("go").wait_for(
+    screen.start("--no-review", "go").wait_for(
         "$ echo safe␍touch<U+00A0>x <U+202E>␛[2K",
         "; echo far",
         "echo second",
@@ -119,7 +119,7 @@ def test_a_command_is_shown_whole_with_what_is_hidden_in_it(screen, model, kerf)
 
 def test_a_long_request_opens_at_its_start_and_scrolls(screen, model):
     model.script(call("run_command", command="\n".join(f"echo step {n}." for n in range(60))))
-    text = screen.start("go").wait_for("$ echo step 0.", "y yes")
+    text = screen.start("--no-review", "go").wait_for("$ echo step 0.", "y yes")
     hidden = int(re.search(r"↓ (\d+) more lines", text)[1])
     assert text.count("echo step") + hidden == 60
     screen.press("Down")
@@ -158,8 +158,6 @@ def test_a_failing_test_is_fixed_from_request_to_resume(screen, model, kerf):
         say("The test passes now."),
     )
     screen.start(size=(100, 50), ready="sandbox: full").send("fix the failing test")
-    screen.answer("y")
-
     screen.wait_for("│ FAILED", "✓ read_file  calc.py", "2 +     return 5")
     screen.answer("n")
     screen.send("do not hard-code it")
@@ -167,9 +165,6 @@ def test_a_failing_test_is_fixed_from_request_to_resume(screen, model, kerf):
     screen.wait_for("2 +     return a + b")
     assert "do not hard-code it" in model.results()[-1]
     assert kerf.read("calc.py").decode() == broken
-    screen.answer("y")
-
-    screen.wait_for("Run this command?", f"$ {tests}")
     screen.answer("y")
     screen.wait_idle("│ OK", "✦ The test passes now.")
     assert "OK" in model.results()[-1]

@@ -8,6 +8,7 @@
 #include "holder.h"
 #include "landlock.h"
 #include "quota.h"
+#include "renames.h"
 #include "report.h"
 #include "supervise.h"
 #include "view.h"
@@ -63,7 +64,8 @@ static Plan
 read_plan(const char *mode, int count, char **words)
 {
     Plan plan = { .level = level_of(mode), .cwd = "/", .mounts = calloc(count, sizeof(Mount)) };
-    if (plan.mounts == NULL)
+    plan.overlays = calloc(count, sizeof(Overlay));
+    if (plan.mounts == NULL || plan.overlays == NULL)
         fail("read the arguments");
     int i = 0;
     for (; i + 1 < count && strcmp(words[i], "--") != 0; i += 2) {
@@ -75,6 +77,10 @@ read_plan(const char *mode, int count, char **words)
             plan.max_megabytes = strtol(words[i + 1], NULL, 10);
         else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
             plan.tmp = words[i + 1];
+        else if (strcmp(words[i], KERF_OPTION_STAGE) == 0)
+            plan.overlays[plan.n_overlays].path = words[i + 1];
+        else if (strcmp(words[i], KERF_OPTION_LAYER) == 0)
+            plan.overlays[plan.n_overlays++].layer = words[i + 1];
         else
             plan.mounts[plan.n_mounts++] = (Mount){ mount_kind(words[i]), words[i + 1], -1 };
     }
@@ -142,7 +148,11 @@ run_as_init(Plan *plan)
 {
     follow_parent(SIGKILL);
     enter_view(plan);
-    return supervise(start_command(plan), -1, plan);
+    int renames = plan->n_overlays > 0 ? intercept_renames() : -1;
+    pid_t command = start_command(plan);
+    if (renames >= 0)
+        serve_renames(renames);
+    return supervise(command, -1, plan);
 }
 
 static int

@@ -14,11 +14,18 @@ typedef struct {
 } Mount;
 
 typedef struct {
+    const char *path, *layer;
+    int fd; /* of the layer, while overlay.c works */
+} Overlay;
+
+typedef struct {
     Level level;
     long max_processes, max_megabytes;
     const char *cwd;
     const char *tmp;
     Mount *mounts;
     size_t n_mounts;
+    Overlay *overlays;
+    size_t n_overlays;
     char **command;
 } Plan;

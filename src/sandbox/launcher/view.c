@@ -1,5 +1,6 @@
 #include "view.h"
 
+#include "overlay.h"
 #include "quota.h"
 #include "report.h"
 
@@ -227,8 +228,9 @@ enter_view(Plan *plan)
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
 
     /* Take hold of all that is to be shown before anything is covered. */
-    bool root_writable = copy_trees(plan);
     int tmp = copy_tree(plan->tmp, WRITABLE);
+    mount_overlays(plan);
+    bool root_writable = copy_trees(plan);
     int nodes[COUNT(devices)];
     for (size_t i = 0; i < COUNT(devices); i++)
         nodes[i] = copy_tree(devices[i], DEVICE);

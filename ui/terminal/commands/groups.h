@@ -16,5 +16,6 @@ extern const KerfSlashCommand kerf_commands_help[];
 extern const KerfSlashCommand kerf_commands_sessions[];
 extern const KerfSlashCommand kerf_commands_reading[];
 extern const KerfSlashCommand kerf_commands_input[];
+extern const KerfSlashCommand kerf_commands_permissions[];
 extern const KerfSlashCommand kerf_commands_appearance[];
 extern const KerfSlashCommand kerf_commands_undo[];

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "terminal/widgets/diff.h"
+#include "terminal/widgets/effects.h"
 #include "terminal/widgets/slices.h"
 #include "terminal/widgets/tail.h"
 
@@ -108,10 +109,12 @@ add_exact(Call *call, const char *label, KerfStyle style, const char *text)
     } while (*at++ != '\0');
 }
 
+/* `on_row` is what the row above shows in full, or NULL. */
 static void
-add_request(Call *call)
+add_request(Call *call, const char *on_row)
 {
-    const char *why = kerf_json_get_string(call->approval, "why", NULL);
+    const char *obstacle = kerf_json_get_string(call->approval, "obstacle", NULL);
+    const char *why = kerf_json_get_string(call->approval, "why", obstacle);
     if (why != NULL) {
         g_autoptr(KerfLine) mark = kerf_line_of(KERF_STYLE_WARNING | KERF_BOLD, "  ! ");
         kerf_lines_wrap_text(call->item.lines, KERF_STYLE_TEXT, why,
@@ -124,7 +127,7 @@ add_request(Call *call)
     for (GStrv variable = variables; *variable != NULL; variable++)
         add_exact(call, "with", KERF_STYLE_TEXT, *variable);
     const char *command = kerf_json_get_string(call->approval, "command", NULL);
-    if (command != NULL)
+    if (command != NULL && g_strcmp0(command, on_row) != 0)
         add_exact(call, "$", KERF_STYLE_ACCENT, command);
     const char *path = kerf_json_get_string(call->approval, "path", NULL);
     if (path != NULL)
@@ -230,8 +233,11 @@ layout(KerfItem *item)
     KerfDiffLayout diff = { .width = item->width, .indent = INDENT };
     diff.subject = add_row(call) ? call->subject : NULL;
     if (call->approval != NULL) {
-        add_request(call);
-        add_diff(call, kerf_json_get(call->approval, "files"), diff);
+        const cJSON *files = kerf_json_get(call->approval, "files");
+        add_request(call, files != NULL ? diff.subject : NULL);
+        add_glimpse(call);
+        kerf_effects_layout(item->lines, call->approval, INDENT, item->width);
+        add_diff(call, files, diff);
         return;
     }
     if (item->detail == KERF_DETAIL_COMPACT && !call->own)

@@ -16,7 +16,7 @@ static void
 add_answer_keys(KerfLine *line, const KerfApproval *approval)
 {
     kerf_review_approval_add_keys(line, approval->request);
-    if (kerf_json_get(approval->request, "files") != NULL)
+    if (kerf_json_first(kerf_json_get(approval->request, "files")) != NULL)
         kerf_hint_add(line, KERF_ACTION_REVIEW, "view");
     kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
 }

@@ -36,11 +36,10 @@ kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request)
     const cJSON *files = kerf_json_get(request, "files");
     kerf_hint_add(keys, KERF_ACTION_APPROVE, "yes");
     kerf_hint_add(keys, KERF_ACTION_DECLINE, "no");
-    if (files == NULL)
+    if (kerf_json_first(files) == NULL)
         return;
     kerf_hint_add(keys, KERF_ACTION_BY_HUNK, "by hunk");
-    if (kerf_json_first(files) != NULL &&
-        (files->child->next != NULL || kerf_review_can_amend(files->child)))
+    if (files->child->next != NULL || kerf_review_can_amend(files->child))
         kerf_hint_add(keys, KERF_ACTION_AMEND, "edit");
 }
 
@@ -99,6 +98,7 @@ draw(KerfView *view, KerfRect screen)
     const cJSON *request = view->app->chat->approval.request;
     g_autoptr(KerfLine) keys = kerf_line_new();
     g_autofree char *question = NULL;
+    review->page.approval = request;
     if (review->choices != NULL) {
         question = review->page.listing ? g_strdup("Go to which file?") : hunk_question(review);
         add_hunk_keys(keys, review);

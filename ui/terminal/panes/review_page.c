@@ -4,6 +4,7 @@
 #include "terminal/panes/question.h"
 #include "terminal/widgets/diff.h"
 #include "terminal/widgets/diff_rows.h"
+#include "terminal/widgets/effects.h"
 #include "terminal/widgets/hints.h"
 
 /* The least size at which each part appears. */
@@ -131,6 +132,19 @@ draw_body(KerfReviewPage *page, KerfRect area)
     kerf_diff_view_draw(page->diff, area, !page->listing);
 }
 
+/* Takes at most a third of `area`, and counts what is left out. */
+static void
+draw_effects(const KerfReviewPage *page, KerfRect *area)
+{
+    g_autoptr(GPtrArray) lines = kerf_lines_new();
+    kerf_effects_layout(lines, page->approval, 0, area->width);
+    KerfRect rows = kerf_rect_take_bottom(area, MIN((int)lines->len, area->height / 3));
+    g_autoptr(KerfLine) more = kerf_line_new();
+    kerf_line_printf(more, KERF_STYLE_DETAIL, "%d more lines in the conversation", (int)lines->len - rows.height + 1);
+    for (int row = 0; row < rows.height; row++)
+        kerf_canvas_line(rows, row, row + 1 == rows.height && rows.height < (int)lines->len ? more : lines->pdata[row]);
+}
+
 static void
 draw_question(KerfReviewPage *page, KerfRect area, const char *question, const KerfLine *keys,
               gboolean visible)
@@ -164,6 +178,7 @@ kerf_review_page_draw(KerfReviewPage *page, KerfRect screen, const char *questio
     kerf_canvas_rule(kerf_rect_take_bottom(&area, framed),
                      question != NULL ? KERF_STYLE_WARNING : KERF_STYLE_BORDER);
 
+    draw_effects(page, &area);
     draw_body(page, area);
     draw_title(page, title);
     const char *flash = page->view.app->flash;

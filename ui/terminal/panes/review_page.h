@@ -12,6 +12,7 @@ typedef struct {
     KerfView view;
     KerfLine *title;
     cJSON *files;
+    const cJSON *approval; /* NULL, or one whose other effects are shown; borrowed for a frame */
     KerfDiffView *diff;
     KerfList list;
     gboolean listing;

@@ -12,6 +12,8 @@ permissions_of(const KerfChat *chat)
         g_str_equal(mode, "normal") ? KERF_STYLE_TEXT : KERF_STYLE_WARNING | KERF_BOLD;
     mode[0] = g_ascii_toupper(mode[0]);
     KerfLine *line = kerf_line_of(style, mode);
+    if (g_str_equal(mode, "Normal") && !kerf_json_get_bool(chat->session, "review", TRUE))
+        kerf_line_add(line, KERF_STYLE_DETAIL, "  review off");
     const char *sandbox = kerf_json_get_string(chat->session, "sandbox", NULL);
     if (sandbox != NULL)
         kerf_line_printf(line,

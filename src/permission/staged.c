@@ -1,0 +1,222 @@
+#include "permission/staged.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "permission/changes.h"
+#include "permission/guards.h"
+#include "permission/secrets.h"
+#include "workspace/diff.h"
+#include "workspace/stage.h"
+
+#include <string.h>
+
+enum { MOST_LINES = 12 };
+
+typedef struct {
+    KerfGate *gate;
+    KerfTicket *ticket;
+    const char *text;
+    KerfStage *stage;
+    cJSON *files;
+} Review;
+
+gboolean
+kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket)
+{
+    return gate->mode == KERF_MODE_NORMAL && !ticket->by_user && kerf_gate_reviews(gate);
+}
+
+void
+kerf_staged_discard(KerfOutcome *outcome, const char *why)
+{
+    outcome->discarded = TRUE;
+    g_free(outcome->note);
+    outcome->note = g_strconcat(
+        "The command ran on a copy, and none of its changes to files or to git were kept. ", why,
+        NULL);
+}
+
+static char *
+name_of(const Review *review, const char *path)
+{
+    const char *name = kerf_workspace_relative(review->gate->workspace, path);
+    return kerf_text_from_bytes(name, strlen(name));
+}
+
+/* NULL if there are none. */
+static cJSON *
+first_lines(const GPtrArray *lines)
+{
+    cJSON *list = lines->len > 0 ? cJSON_CreateArray() : NULL;
+    guint count = lines->len <= MOST_LINES ? lines->len : MOST_LINES - 1;
+    for (guint i = 0; i < count; i++)
+        cJSON_AddItemToArray(list, kerf_json_string(lines->pdata[i]));
+    if (count < lines->len)
+        cJSON_AddItemToArray(list, kerf_json_printf("and %u more", lines->len - count));
+    return list;
+}
+
+/* The outermost folder that goes with the file at `path`, or else that file. */
+static const KerfChange *
+outermost_deleted(const KerfChangeset *changes, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    const KerfChange *parent = kerf_changeset_find(changes, folder);
+    return parent != NULL && parent->after.kind != KERF_KIND_FOLDER
+               ? outermost_deleted(changes, parent->path)
+               : kerf_changeset_find(changes, path);
+}
+
+/* A line for each lost file, or for the folder that goes with it. */
+static GPtrArray *
+describe_losses(const Review *review)
+{
+    const GPtrArray *paths = review->stage->losses;
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint first = 0, end = 0; first < paths->len; first = end) {
+        const KerfChange *top = outermost_deleted(review->stage->changes, paths->pdata[first]);
+        while (end < paths->len &&
+               outermost_deleted(review->stage->changes, paths->pdata[end]) == top)
+            end++;
+        g_autofree char *name = name_of(review, end - first > 1 ? top->path : paths->pdata[first]);
+        g_ptr_array_add(lines, end - first > 1 ? g_strdup_printf("%u files in %s/", end - first, name)
+                                               : g_strdup(name));
+    }
+    return lines;
+}
+
+static char *
+find_guard(const Review *review)
+{
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(review->stage->changes);
+    char *why = NULL;
+    for (guint i = 0; why == NULL && i < changes->len; i++) {
+        const KerfChange *change = changes->pdata[i];
+        why = change->bulk ? NULL : kerf_guard_write(review->gate, change);
+    }
+    return why;
+}
+
+/* For the model, which sees no diff. */
+static char *
+describe_changes(const Review *review)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new(), losses = describe_losses(review);
+    KERF_JSON_FOREACH(file, review->files)
+        g_ptr_array_add(paths, (gpointer)kerf_json_get_string(file, "path", ""));
+    const struct {
+        const char *lead;
+        const GPtrArray *names;
+    } parts[] = { { "\nFiles: ", paths },
+                  { "\nIgnored files to delete: ", losses },
+                  { "\ngit: ", review->stage->git } };
+    GString *text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *line = kerf_stage_list(parts[i].lead, parts[i].names);
+        g_string_append(text, parts[i].names->len > 0 ? line : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+static cJSON *
+ask(const Review *review, GError **error)
+{
+    const KerfStage *stage = review->stage;
+    g_autoptr(GPtrArray) losses = describe_losses(review);
+    g_autofree char *why = find_guard(review);
+    cJSON *details = kerf_json_object(
+        "command", kerf_json_string(review->text), "exit_code", kerf_json_int(stage->exit.code),
+        "git", first_lines(stage->git), "deleted", first_lines(losses), "ignored",
+        stage->ignored > 0 ? kerf_json_int(stage->ignored) : NULL, NULL);
+    const char *question = stage->exit.end == KERF_END_TIMED_OUT
+                               ? "It timed out. Apply what it changed?"
+                           : stage->exit.code != 0 ? "It failed. Apply what it changed?"
+                                                   : "Apply what it changed?";
+    return kerf_changes_propose(review->gate, review->ticket, stage->changes, review->files,
+                                (KerfQuestion){ .text = question, .why = why, .details = details },
+                                error);
+}
+
+static char *
+report_applied(const Review *review, gboolean revised)
+{
+    const KerfStage *stage = review->stage;
+    if (revised && stage->ignored + stage->losses->len + stage->git->len > 0)
+        return g_strdup("Since the user revised its changes, those to ignored files and to git "
+                        "were not kept.");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < stage->left_out->len; i++)
+        g_ptr_array_add(names, name_of(review, stage->left_out->pdata[i]));
+    return names->len > 0 ? kerf_stage_list("Sockets and pipes are not kept: ", names) : NULL;
+}
+
+/* Returns an obstacle, if the command could write what kerf cannot. */
+static char *
+settle(const Review *review, KerfOutcome *outcome)
+{
+    const KerfStage *stage = review->stage;
+    KerfTicket *ticket = review->ticket;
+    g_autoptr(GError) error = NULL;
+    gboolean asks = kerf_json_first(review->files) != NULL || stage->losses->len > 0 ||
+                    stage->git->len > 0;
+    g_autoptr(cJSON) answer = asks ? ask(review, &error) : NULL;
+    g_autoptr(cJSON) label = kerf_gate_label(review->gate);
+    kerf_json_set(label, "asked", asks ? kerf_json_bool(TRUE) : NULL);
+
+    gsize revisions = ticket->revision != NULL ? strlen(ticket->revision) : 0;
+    if (error == NULL)
+        kerf_changes_write(review->gate, ticket, stage->changes, review->files, answer, label,
+                           &error);
+    gboolean revised = ticket->revision != NULL && strlen(ticket->revision) > revisions;
+    if (error == NULL || revised) {
+        outcome->note = report_applied(review, revised);
+        return NULL;
+    }
+    g_autofree char *changes = describe_changes(review);
+    g_autofree char *why = g_strconcat(error->message, changes, NULL);
+    kerf_staged_discard(outcome, why);
+    gboolean forbidden = error->code == KERF_ERROR_DENIED && !ticket->denied;
+    return forbidden ? g_strdup(error->message) : NULL;
+}
+
+/* Returns an obstacle, or NULL. */
+static char *
+review_stage(Review *review, KerfOutcome *outcome)
+{
+    const KerfStage *stage = review->stage;
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(stage->changes);
+    outcome->exit = stage->exit;
+    if (g_cancellable_is_cancelled(review->ticket->cancellable)) {
+        kerf_staged_discard(outcome, "The user interrupted it.");
+    } else if (stage->obstacle != NULL) {
+        outcome->discarded = stage->ran;
+        return g_strdup(stage->obstacle);
+    } else if (stage->conflict != NULL) {
+        g_autofree char *name = name_of(review, stage->conflict);
+        g_autofree char *why = g_strdup_printf(
+            "%s was changed by someone else while it ran. Look again, then run it again.", name);
+        kerf_staged_discard(outcome, why);
+    } else if (changes->len == 0) {
+        outcome->note = report_applied(review, FALSE);
+    } else {
+        g_autoptr(cJSON) files = kerf_diff_changeset(review->gate->workspace, stage->changes);
+        review->files = files;
+        return settle(review, outcome);
+    }
+    return NULL;
+}
+
+gboolean
+kerf_staged_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
+                KerfOutcome *outcome, char **obstacle, GError **error)
+{
+    KerfWorkspace *workspace = gate->workspace;
+    kerf_gate_settle(gate);
+    KerfStage *stage =
+        workspace->ops->stage(workspace, command, kerf_is_secret, ticket->cancellable, error);
+    if (stage == NULL)
+        return FALSE;
+    *obstacle = review_stage(&(Review){ gate, ticket, text, stage, NULL }, outcome);
+    workspace->ops->unstage(workspace, stage);
+    return TRUE;
+}
