@@ -45,10 +45,10 @@ set_target_properties(base PROPERTIES OUTPUT_NAME kerf-base)
 
 # The engine: libkerf.so, loaded after the first frame.
 kerf_folder(journal src/journal STATIC PUBLIC base)
-kerf_folder(sandbox src/sandbox STATIC PUBLIC base)
+kerf_folder(sandbox src/sandbox STATIC PUBLIC base PkgConfig::GIO)
 kerf_folder(provider src/provider STATIC PUBLIC base PkgConfig::GIO PRIVATE PkgConfig::CURL)
 kerf_folder(workspace src/workspace STATIC PUBLIC base PkgConfig::GIO PRIVATE sandbox PkgConfig::GIT2)
-kerf_folder(permission src/permission STATIC PUBLIC workspace)
+kerf_folder(permission src/permission STATIC PUBLIC workspace PRIVATE syntax)
 kerf_folder(extension src/extension STATIC PUBLIC permission contracts)
 kerf_folder(agent src/agent STATIC PUBLIC extension provider journal)
 kerf_folder(session src/session MODULE PRIVATE agent)

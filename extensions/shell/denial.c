@@ -23,7 +23,8 @@ static const Denial denials[] = {
             "failure in name resolution", "temporary failure resolving",
             "name or service not known", "unable to resolve host", "eai_again", "enetunreach",
             "unknownhostexception", "dial tcp: lookup"),
-      "The sandbox has no network." },
+      "The sandbox has no network, except that the full one has a proxy for programs that obey "
+      "$https_proxy." },
     { "git's configuration", "full", TRUE, SIGNS("could not write config file"),
       "The sandbox keeps git's configuration read-only. Use `git -c name=value` for one command." },
     { "read-only path", "full", TRUE, SIGNS("read-only file system", "erofs"),
@@ -64,6 +65,11 @@ explain_denials(KerfCall *call, const char *level, const char *output, GString *
 {
     if (strcmp(level, "none") == 0)
         return;
+    /* The output says why already, and a refusal is not to be worked around. */
+    if (strstr(output, "[kerf refused a connection to ") != NULL) {
+        kerf_call_set_summary(call, "blocked by the sandbox: a host was refused");
+        return;
+    }
     g_autofree char *lower = g_ascii_strdown(output, -1);
     const Denial *first = NULL;
     for (const Denial *denial = denials; denial < denials + G_N_ELEMENTS(denials); denial++) {

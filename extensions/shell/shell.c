@@ -15,6 +15,9 @@ static const KerfParam params[] = {
       "{\"additionalProperties\":{\"type\":\"string\"}}" },
     { "timeout", KERF_PARAM_INT, KERF_OPTIONAL, "Milliseconds; default 120000",
       "{\"minimum\":1000}" },
+    { "secrets", KERF_PARAM_ARRAY, KERF_OPTIONAL,
+      "Withheld files that it needs, such as .env. Asks the user",
+      "{\"items\":{\"type\":\"string\"}}" },
     { "outside_sandbox", KERF_PARAM_BOOL, KERF_OPTIONAL,
       "Only for what the sandbox blocks, such as ssh or Docker. Asks the user", NULL },
 };
@@ -30,7 +33,7 @@ describe_process(KerfCall *call)
 {
     cJSON *process = kerf_json_object("timeout_ms", kerf_json_int(timeout_ms(call)), NULL);
     for (const char *const *name =
-             (const char *const[]){ "command", "cwd", "env", "outside_sandbox", NULL };
+             (const char *const[]){ "command", "cwd", "env", "secrets", "outside_sandbox", NULL };
          *name != NULL; name++)
         kerf_json_set(process, *name, kerf_json_copy(kerf_call_get(call, *name)));
     return process;
@@ -94,7 +97,8 @@ set_data(KerfCall *call, const cJSON *ending, const Output *output)
     g_autofree char *err = output_text(output, KERF_CHANNEL_ERR);
     cJSON *code = kerf_json_copy(kerf_json_get(ending, "exit_code"));
     kerf_call_set_data(call, kerf_json_object("exitCode", code, "stdout", kerf_json_string(out),
-                                              "stderr", kerf_json_string(err), NULL));
+                                              "stderr", kerf_json_string(err), "note",
+                                              kerf_json_copy(kerf_json_get(ending, "note")), NULL));
 }
 
 static char *

@@ -149,7 +149,7 @@ converse(const Turn *turn, gboolean *limited, GError **error)
 static void
 notify(const Turn *turn, const char *name, const cJSON *event)
 {
-    KerfTicket ticket = { .call_id = "", .cancellable = turn->cancellable };
+    g_auto(KerfTicket) ticket = { .call_id = "", .cancellable = turn->cancellable };
     kerf_registry_notify(turn->agent->registry, &ticket, name, event);
 }
 

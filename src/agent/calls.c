@@ -105,15 +105,14 @@ finish(gpointer data)
 {
     Call *call = data;
     const KerfBatch *batch = call->batch;
-    KerfTicket ticket = { call->id, batch->cancellable, .unproven = batch->resumed,
-                          .by_user = batch->by_user };
+    g_auto(KerfTicket) ticket = { call->id, batch->cancellable, .unproven = batch->resumed,
+                                  .by_user = batch->by_user };
     gint64 began = g_get_monotonic_time();
     g_autoptr(cJSON) result = call->unfit == NULL ? kerf_registry_call(batch->registry, &ticket,
                                                                        call->name, call->arguments)
                                                   : NULL;
-    g_autofree char *revision = ticket.revision;
-    if (revision != NULL)
-        report_revision(result, revision);
+    if (ticket.revision != NULL)
+        report_revision(result, ticket.revision);
 
     const char *text =
         call->unfit ? call->unfit->message : kerf_json_get_string(result, "text", "");

@@ -26,8 +26,9 @@ static const char *const confinement[] = {
     [KERF_SANDBOX_NONE] = ".",
     [KERF_SANDBOX_BASIC] = ", in a sandbox with no network or localhost that can write only to "
                            "the workspace and $TMPDIR, not /tmp.",
-    [KERF_SANDBOX_FULL] = ", in a sandbox with no network that can write only to the workspace "
-                          "and /tmp.",
+    [KERF_SANDBOX_FULL] =
+        ", in a sandbox that can write only to the workspace and /tmp. It "
+        "reaches the network by an HTTP proxy, which asks the user about each new host.",
 };
 
 static void
@@ -40,6 +41,8 @@ append_facts(GString *system, const KerfWorkspace *workspace)
                            "This session began on %s. Commands run in bash with no terminal",
                            workspace->root, date);
     g_string_append(system, confinement[workspace->sandbox->level]);
+    for (const char *const *folder = workspace->folders + 1; *folder != NULL; folder++)
+        g_string_append_printf(system, " The folder %s counts as part of the workspace.", *folder);
 }
 
 /* Returns the tools to send, and names the others in `system`. */

@@ -2,12 +2,12 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "permission/secrets.h"
 
 /* For all that is read at the start, and again for each deeper folder. */
 enum { MAX_BYTES = 64 * 1024 };
 
 struct KerfInstructions {
+    KerfGate *gate;
     KerfWorkspace *workspace;
     KerfHistory *history;
 
@@ -24,11 +24,11 @@ typedef struct {
 } Reading;
 
 KerfInstructions *
-kerf_instructions_new(KerfWorkspace *workspace, KerfHistory *history)
+kerf_instructions_new(KerfGate *gate, KerfHistory *history)
 {
     KerfInstructions *instructions = g_new(KerfInstructions, 1);
     *instructions =
-        (KerfInstructions){ workspace, history,
+        (KerfInstructions){ gate, kerf_gate_workspace(gate), history,
                             .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                             .fresh = g_ptr_array_new() };
     g_mutex_init(&instructions->lock);
@@ -67,7 +67,7 @@ read_bytes(const Reading *reading, const char *path)
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, &error);
     if (info != NULL && reading->fence != NULL &&
         (!kerf_path_is_within(info->path, reading->fence) ||
-         kerf_is_secret(workspace, info->path, info->kind))) {
+         kerf_gate_is_secret(reading->instructions->gate, info->path, info->kind))) {
         warn(reading, path, "is ignored: it links to a secret file, or out of the project.");
     } else if (info == NULL ||
                !workspace->ops->read(workspace, info->path, 0, collect, content, NULL, &error)) {

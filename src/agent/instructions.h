@@ -2,12 +2,12 @@
 #pragma once
 
 #include "agent/history.h"
-#include "workspace/workspace.h"
+#include "permission/gate.h"
 
 typedef struct KerfInstructions KerfInstructions;
 
 /* Borrows both. */
-KerfInstructions *kerf_instructions_new(KerfWorkspace *workspace, KerfHistory *history);
+KerfInstructions *kerf_instructions_new(KerfGate *gate, KerfHistory *history);
 void kerf_instructions_free(KerfInstructions *instructions);
 
 /* The user's own, then the project's from the repository's root down to the workspace. */

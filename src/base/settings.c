@@ -69,6 +69,16 @@ overlay(KerfSettings *settings, const char *source, cJSON *layer)
     if (url != NULL && strcmp(url, kerf_json_get_string(settings->values, "base_url", "")) != 0)
         kerf_json_set(settings->values, "api_key", NULL);
 
+    /* Nor does the user's key go to a server that a workspace names. */
+    const char *url_source = kerf_json_get_string(settings->sources, "base_url", "");
+    if (url == NULL && *url_source == '.' && *source != '.' && kerf_json_get(layer, "api_key")) {
+        kerf_json_set(layer, "api_key", NULL);
+        g_ptr_array_add(settings->warnings,
+                        g_strdup_printf("Your key is not sent to the server that %s names. To send "
+                                        "it, set BASE_URL beside it.",
+                                        url_source));
+    }
+
     KERF_JSON_FOREACH(member, layer) {
         cJSON *weaker = kerf_json_get(settings->values, member->string);
         if (cJSON_IsArray(weaker)) {
@@ -102,8 +112,33 @@ warn_of_unused_variables(KerfSettings *settings)
     }
 }
 
+static gboolean
+overlay_trusted(KerfSettings *settings, const cJSON *trusted, GError **error)
+{
+    KERF_JSON_FOREACH(file, trusted) {
+        cJSON *layer = read_object(settings->warnings, file, file->string, error);
+        for (const KerfSetting *setting = kerf_setting_table(); setting->name != NULL; setting++) {
+            if (!setting->on_screen || kerf_json_get(layer, setting->name) == NULL)
+                continue;
+            kerf_json_set(layer, setting->name, NULL);
+            g_ptr_array_add(settings->warnings,
+                            g_strdup_printf("%s: \"%s\" counts only in your own settings.",
+                                            file->string, setting->name));
+        }
+        if (!overlay(settings, file->string, layer))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 KerfSettings *
 kerf_settings_load(const cJSON *flags, GError **error)
+{
+    return kerf_settings_load_trusted(flags, NULL, error);
+}
+
+KerfSettings *
+kerf_settings_load_trusted(const cJSON *flags, const cJSON *trusted, GError **error)
 {
     g_autoptr(KerfSettings) settings = g_new(KerfSettings, 1);
     settings->values = cJSON_CreateObject();
@@ -114,6 +149,7 @@ kerf_settings_load(const cJSON *flags, GError **error)
         kerf_setting_from_text(settings->values, setting, setting->fallback, NULL);
 
     if (overlay(settings, FILE_NAME, read_file(settings, error)) &&
+        overlay_trusted(settings, trusted, error) &&
         overlay(settings, "environment", read_environment(flags, error)) &&
         overlay(settings, "flag",
                 read_object(settings->warnings, flags, "The command line", error))) {

@@ -10,6 +10,9 @@ typedef struct KerfSettings KerfSettings;
 /* `flags` maps setting names to values, and may be NULL. The error names the file and line, or the
  * variable, at fault. */
 KerfSettings *kerf_settings_load(const cJSON *flags, GError **error);
+/* The same, with a trusted workspace's settings above the user's file. `trusted` has an object for
+ * each of its files, by name and weakest first. */
+KerfSettings *kerf_settings_load_trusted(const cJSON *flags, const cJSON *trusted, GError **error);
 void kerf_settings_free(KerfSettings *settings);
 
 /* Checks the flags alone, so that a fault in them can be told from one in the set-up. */
@@ -25,7 +28,8 @@ const cJSON *kerf_settings_rules(const KerfSettings *settings);
 /* Sentences about what was ignored, such as an unknown key. Ends with NULL. */
 const char *const *kerf_settings_warnings(const KerfSettings *settings);
 
-/* "default", "settings.json", "environment" or "flag"; "" if it has no value. */
+/* "default", "settings.json", a workspace's file, "environment" or "flag"; "" if it has no value.
+ */
 const char *kerf_settings_source(const KerfSettings *settings, const char *name);
 
 /* Checks a value, written as it would be in a variable, and saves it in the user's file. Blank text

@@ -31,6 +31,9 @@ show_result(const cJSON *event)
                       summary  ? summary
                       : failed ? reason
                                : "");
+    const char *note = kerf_json_get_string(kerf_json_get(event, "data"), "note", NULL);
+    if (note != NULL)
+        kerf_console_note("%s", note);
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "invocation.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "base/rule.h"
 #include "base/settings.h"
 
@@ -45,6 +46,29 @@ on_allow(const char *flag G_GNUC_UNUSED, const char *rule, gpointer data, GError
 }
 
 static gboolean
+on_add_dir(const char *flag G_GNUC_UNUSED, const char *folder, gpointer data, GError **error)
+{
+    g_autofree char *expanded = kerf_path_expand(folder);
+    g_autofree char *path = g_canonicalize_filename(expanded, NULL);
+    if (!g_utf8_validate(path, -1, NULL) || !g_file_test(path, G_FILE_TEST_IS_DIR))
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "--add-dir: %s is not a folder with a UTF-8 name", folder);
+    cJSON *flags = kerf_json_get(((KerfInvocation *)data)->session, "flags");
+    if (kerf_json_get(flags, "add_dirs") == NULL)
+        kerf_json_set(flags, "add_dirs", cJSON_CreateArray());
+    cJSON_AddItemToArray(kerf_json_get(flags, "add_dirs"), kerf_json_string(path));
+    return TRUE;
+}
+
+static gboolean
+on_trust(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpointer data,
+         GError **error G_GNUC_UNUSED)
+{
+    kerf_json_set(((KerfInvocation *)data)->session, "trust", kerf_json_string("yes"));
+    return TRUE;
+}
+
+static gboolean
 on_auto(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpointer data,
         GError **error G_GNUC_UNUSED)
 {
@@ -53,9 +77,11 @@ on_auto(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpointe
 }
 
 static gboolean
-on_review(const char *flag, const char *value G_GNUC_UNUSED, gpointer data, GError **error G_GNUC_UNUSED)
+on_review(const char *flag, const char *value G_GNUC_UNUSED, gpointer data,
+          GError **error G_GNUC_UNUSED)
 {
-    kerf_json_set(kerf_json_get(((KerfInvocation *)data)->session, "flags"), "review", kerf_json_string(strcmp(flag, "--review") == 0 ? "on" : "off"));
+    kerf_json_set(kerf_json_get(((KerfInvocation *)data)->session, "flags"), "review",
+                  kerf_json_string(strcmp(flag, "--review") == 0 ? "on" : "off"));
     return TRUE;
 }
 
@@ -90,6 +116,8 @@ make_group(KerfInvocation *invocation)
     const GOptionEntry entries[] = {
         { "auto", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_auto },
         { "allow", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, .arg_data = on_allow },
+        { "add-dir", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, .arg_data = on_add_dir },
+        { "trust", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_trust },
         { "review", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_review },
         { "no-review", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_review },
         { "continue", 'c', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_resume },

@@ -21,6 +21,8 @@ static const char help[] =
     "  --auto                     apply edits and run sandboxed commands without asking\n"
     "  --allow RULE               allow this for one run, such as domain:example.org\n"
     "  --review, --no-review      show what a command changed first, or ask before it runs\n"
+    "  --add-dir PATH             count another folder as part of the workspace\n"
+    "  --trust                    use this folder's own settings and extensions for one run\n"
     "  -c, --continue             reopen this folder's latest session\n"
     "  -r, --resume [ID]          reopen a session, or choose one\n"
     "  --json                     print events, one a line (not for the full screen)\n"

@@ -23,6 +23,8 @@ kerf_cli_screen(KerfInvocation *invocation, char **words)
     g_autofree char *joined = g_strjoinv(" ", words);
     g_autofree char *prompt = *joined != '\0' ? g_utf8_make_valid(joined, -1) : NULL;
     kerf_json_set(invocation->session, "interactive", kerf_json_bool(TRUE));
+    if (kerf_json_get(invocation->session, "trust") == NULL)
+        kerf_json_set(invocation->session, "trust", kerf_json_string("ask"));
     return kerf_terminal_run(
         &(KerfTerminalOptions){ kerf_engine_connect, invocation->session, settings, prompt });
 }

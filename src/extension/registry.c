@@ -5,9 +5,12 @@
 #include "extension/plugin.h"
 #include "extension/schema.h"
 
+#include <stdlib.h>
+
 enum { MAX_DEPTH = 4 };
 
 struct KerfRegistry {
+    KerfGate *gate;
     GPtrArray *plugins;
     cJSON *tools;
     GHashTable *by_name; /* Tool */
@@ -29,7 +32,11 @@ static void
 add_plugin(KerfRegistry *registry, const char *path, GPtrArray *notices)
 {
     g_autoptr(GError) error = NULL;
-    KerfHostPlugin *plugin = kerf_plugin_new(path, TRUE, &error);
+    /* One that commands can change is opened now, while it is as the user trusted it. */
+    g_autofree char *real = realpath(path, NULL);
+    gboolean later =
+        real != NULL && !kerf_workspace_contains(kerf_gate_workspace(registry->gate), real);
+    KerfHostPlugin *plugin = kerf_plugin_new(path, later, &error);
     if (plugin == NULL) {
         g_ptr_array_add(notices, g_strdup(error->message));
         return;
@@ -122,7 +129,8 @@ run_tool(KerfRegistry *registry, KerfTicket *ticket, guint depth, const char *na
          cJSON *arguments, GError **error)
 {
     const Tool *tool = find_tool(registry, name, error);
-    if (tool == NULL || !check_arguments(tool, name, arguments, error))
+    if (tool == NULL || !check_arguments(tool, name, arguments, error) ||
+        !kerf_gate_call(registry->gate, ticket, name, arguments, error))
         return NULL;
     const KerfBinding *binding = kerf_plugin_bind(tool->plugin, "tools", name, error);
     if (binding == NULL)
@@ -147,7 +155,9 @@ call_at_depth(KerfRegistry *registry, KerfTicket *ticket, guint depth, const cha
               cJSON *arguments)
 {
     g_autoptr(GError) error = NULL;
+    gboolean waived = ticket->waived;
     cJSON *result = run_tool(registry, ticket, depth, name, arguments, &error);
+    ticket->waived = waived;
     return result != NULL ? result
                           : kerf_json_object("text", kerf_json_string(error->message), "error",
                                              kerf_json_bool(TRUE), NULL);
@@ -188,9 +198,10 @@ static const KerfService services[] = {
 };
 
 KerfRegistry *
-kerf_registry_new(const char *const *folders, GPtrArray *notices)
+kerf_registry_new(KerfGate *gate, const char *const *folders, GPtrArray *notices)
 {
     KerfRegistry *registry = g_new(KerfRegistry, 1);
+    registry->gate = gate;
     registry->plugins = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_plugin_free);
     registry->tools = cJSON_CreateArray();
     registry->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);

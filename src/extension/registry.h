@@ -5,8 +5,9 @@
 
 typedef struct KerfRegistry KerfRegistry;
 
-/* Finds the plugins in `folders`, adding a sentence to `notices` for each that cannot be used. */
-KerfRegistry *kerf_registry_new(const char *const *folders, GPtrArray *notices);
+/* Finds the plugins in `folders`, adding a sentence to `notices` for each that cannot be used.
+ * Borrows `gate`. */
+KerfRegistry *kerf_registry_new(KerfGate *gate, const char *const *folders, GPtrArray *notices);
 void kerf_registry_free(KerfRegistry *registry);
 
 KerfServices *kerf_registry_services(KerfRegistry *registry);

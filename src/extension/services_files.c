@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "permission/secrets.h"
 #include "workspace/diff.h"
 #include "workspace/draft.h"
 
@@ -35,7 +34,7 @@ serve_stat(const KerfServiceRequest *request, gpointer gate, GError **error)
     kerf_json_set(result, "inside",
                   kerf_json_bool(kerf_path_is_within(info->path, workspace->root)));
     kerf_json_set(result, "secret",
-                  kerf_json_bool(kerf_is_secret(workspace, info->path, info->kind)));
+                  kerf_json_bool(kerf_gate_is_secret(gate, info->path, info->kind)));
     return result;
 }
 

@@ -41,8 +41,9 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
     g_autofree char *note = outcome.note;
     return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
                             kerf_json_int(exit.code), "sandbox",
-                            kerf_json_string(command.outside ? "none" : workspace->sandbox->name), "limit",
-                            kerf_json_string(exit.limit), "note", kerf_json_string(note), "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL, NULL);
+                            kerf_json_string(command.outside ? "none" : workspace->sandbox->name),
+                            "limit", kerf_json_string(exit.limit), "note", kerf_json_string(note),
+                            "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL, NULL);
 }
 
 static cJSON *
@@ -75,6 +76,19 @@ read_environment(const cJSON *object, GError **error)
     return g_strv_builder_end(pairs);
 }
 
+/* The gate remembers its yes, and then does not withhold them from this call's command. */
+static gboolean
+open_secrets(const KerfServiceRequest *request, KerfGate *gate, GError **error)
+{
+    g_auto(GStrv) paths = kerf_json_get_strv(request->params, "secrets");
+    for (char **path = paths; *path != NULL; path++) {
+        g_autoptr(KerfFileInfo) info = kerf_gate_open(gate, request->caller->ticket, *path, error);
+        if (info == NULL)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static cJSON *
 serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
 {
@@ -85,7 +99,9 @@ serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
                             .env = (const char *const *)env,
                             .outside =
                                 kerf_json_get_bool(request->params, "outside_sandbox", FALSE) };
-    return env != NULL ? run(request, gate, text, command, error) : NULL;
+    return env != NULL && open_secrets(request, gate, error)
+               ? run(request, gate, text, command, error)
+               : NULL;
 }
 
 static const KerfService table[] = {

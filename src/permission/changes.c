@@ -1,6 +1,7 @@
 #include "permission/changes.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "permission/guards.h"
 #include "permission/revision.h"
 #include "workspace/diff.h"
@@ -73,23 +74,41 @@ kerf_changes_write(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *chan
     return kerf_fail(error, KERF_ERROR_CONFLICT, "%s", revision.report);
 }
 
+GArray *
+kerf_changes_subjects(KerfGate *gate, const KerfChangeset *changeset, gboolean asks)
+{
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    GArray *subjects = g_array_new(TRUE, TRUE, sizeof(KerfSubject));
+    for (guint i = 0; i < changes->len; i++) {
+        const KerfChange *change = changes->pdata[i];
+        const KerfChange *next = i + 1 < changes->len ? changes->pdata[i + 1] : NULL;
+        /* A new folder is allowed with what it is made for. */
+        gboolean serves = change->before.kind == KERF_KIND_NONE && next != NULL &&
+                          kerf_path_is_within(next->path, change->path);
+        KerfSubject subject = change->bulk
+                                  ? (KerfSubject){ KERF_RULE_WRITE, change->path, .free = TRUE }
+                                  : kerf_guard_change(gate, change);
+        subject.free = change->bulk || serves || (subject.free && !asks);
+        g_array_append_val(subjects, subject);
+    }
+    return subjects;
+}
+
 /* Returns the yes, which is empty if none was needed. */
 static cJSON *
 allow_changes(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
               const cJSON *files, GError **error)
 {
-    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
-    g_autofree char *why = NULL;
-    for (guint i = 0; why == NULL && i < changes->len; i++)
-        why = kerf_guard_write(gate, changes->pdata[i]);
-    if (why == NULL && !kerf_consent_mode_asks(gate, ticket))
-        return cJSON_CreateObject();
-
+    g_autoptr(GArray) array =
+        kerf_changes_subjects(gate, changeset, kerf_consent_mode_asks(gate, ticket));
+    const KerfSubject *subjects = (KerfSubject *)array->data;
+    g_autofree char *why = kerf_guard_explain(gate, subjects);
     int count = cJSON_GetArraySize(files);
     g_autofree char *text = count == 1 ? g_strdup("Apply this change?")
                                        : g_strdup_printf("Apply these %d changes?", count);
     return kerf_changes_propose(gate, ticket, changeset, files,
-                                (KerfQuestion){ .text = text, .why = why }, error);
+                                (KerfQuestion){ .text = text, .why = why, .subjects = subjects },
+                                error);
 }
 
 cJSON *

@@ -8,6 +8,10 @@
 cJSON *kerf_changes_propose(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
                             const cJSON *files, KerfQuestion question, GError **error);
 
+/* A KerfSubject for each change, borrowed from `changeset`. What is not guarded is free unless it
+ * `asks`. So is what is not shown. */
+GArray *kerf_changes_subjects(KerfGate *gate, const KerfChangeset *changeset, gboolean asks);
+
 /* Writes what `answer` makes of it, or all of it if that is NULL. A revision fails as gate.h says.
  * The undo record gets `label`. */
 gboolean kerf_changes_write(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,

@@ -1,73 +1,75 @@
 /* commands.c: the gate's part for running commands. */
 #include "permission/consent.h"
 #include "permission/direct.h"
-#include "permission/guards.h"
-#include "permission/outside.h"
+#include "permission/plain.h"
+#include "permission/reach.h"
 #include "permission/staged.h"
 
 #include <string.h>
 
 enum { CHANNEL_ERR = 2 };
 
-static cJSON *
-describe(const KerfWorkspace *workspace, const char *text, const KerfCommand *command)
+static KerfWay
+choose_way(const KerfErrand *errand)
 {
-    cJSON *details = kerf_json_object("command", kerf_json_string(text), NULL);
-    if (command->cwd != NULL && strcmp(command->cwd, workspace->root) != 0)
-        kerf_json_set(details, "cwd",
-                      kerf_json_string(kerf_workspace_relative(workspace, command->cwd)));
-    if (command->env != NULL && *command->env != NULL)
-        kerf_json_set(details, "env", kerf_json_strv(command->env));
-    return details;
+    KerfSandboxLevel level = errand->gate->workspace->sandbox->level;
+    if (level == KERF_SANDBOX_NONE)
+        return KERF_WAY_DIRECT;
+    if (errand->command.outside)
+        return KERF_WAY_OUTSIDE;
+    if (level == KERF_SANDBOX_FULL && kerf_staged_is_wanted(errand->gate, errand->ticket))
+        return KERF_WAY_STAGED;
+    /* At the basic level, only the read-only sandbox can hide the workspace's secrets. */
+    gboolean helps = kerf_consent_mode_asks(errand->gate, errand->ticket) ||
+                     (level == KERF_SANDBOX_BASIC && errand->fences.withheld != NULL &&
+                      *errand->fences.withheld != NULL);
+    return helps && !kerf_leave_subject(errand).has_env && kerf_plain_text(errand->text)
+               ? KERF_WAY_READING
+               : KERF_WAY_DIRECT;
 }
 
-/* A command that will be `staged` is asked about afterwards, so the mode does not ask now. */
-static gboolean
-allow_command(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
-              gboolean staged, GError **error)
+/* What a staged command changes is judged afterwards, so nothing need be frozen for it. */
+static void
+put_up_fences(KerfErrand *errand)
 {
-    KerfWorkspace *workspace = gate->workspace;
-    const char *cwd = command->cwd != NULL ? command->cwd : workspace->root;
-    g_autofree char *why = kerf_guard_read(gate, cwd, KERF_KIND_FOLDER);
-    if (why == NULL && kerf_sandbox_is_lost(workspace->sandbox))
-        why = g_strdup("There is no sandbox, so it would run with all your rights.");
-    if (kerf_outside_is_wanted(gate, command))
-        return kerf_outside_allow(gate, ticket, text, command, describe(workspace, text, command), error);
-    if (why == NULL && !(staged ? ticket->unproven : kerf_consent_mode_asks(gate, ticket)))
-        return TRUE;
-
-    cJSON *details = describe(workspace, text, command);
-    if (why == NULL && !staged && kerf_staged_is_wanted(gate, ticket))
-        kerf_json_set(details, "obstacle",
-                      kerf_json_string("Only the full sandbox can show its changes first."));
-    return kerf_consent_ask(gate, ticket,
-                            (KerfQuestion){ "command", "Run this command?", why, details, NULL }, error);
+    gboolean full = errand->gate->workspace->sandbox->level == KERF_SANDBOX_FULL;
+    KerfCommand *command = &errand->command;
+    command->read_only = errand->way == KERF_WAY_READING;
+    command->withheld =
+        full || command->read_only ? (const char *const *)errand->fences.withheld : NULL;
+    command->frozen =
+        full && errand->way == KERF_WAY_DIRECT ? (const char *const *)errand->fences.frozen : NULL;
 }
 
 static gboolean
-run_direct(KerfGate *gate, KerfTicket *ticket, const KerfCommand *command, KerfOutcome *outcome,
-           GError **error)
+run(KerfErrand *errand, KerfOutcome *outcome, GError **error)
 {
-    return kerf_direct_run(gate, ticket, command, &outcome->exit, error);
+    KerfWorkspace *workspace = errand->gate->workspace;
+    put_up_fences(errand);
+    if (errand->way == KERF_WAY_READING)
+        return workspace->ops->run(workspace, &errand->command, &outcome->exit,
+                                   errand->ticket->cancellable, error);
+    return kerf_direct_run(errand->gate, errand->ticket, &errand->command, &outcome->exit, error);
 }
 
 /* Where staging does not work, offers to run it direct. */
 static gboolean
-run_staged(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
-           KerfOutcome *outcome, GError **error)
+run_staged(KerfErrand *errand, KerfOutcome *outcome, GError **error)
 {
     g_autofree char *obstacle = NULL;
-    gboolean started = kerf_staged_run(gate, ticket, text, command, outcome, &obstacle, error);
+    put_up_fences(errand);
+    gboolean started = kerf_staged_run(errand, outcome, &obstacle, error);
     if (obstacle == NULL)
         return started;
 
     gboolean ran = outcome->discarded;
-    cJSON *details = describe(gate->workspace, text, command);
-    kerf_json_set(details, "obstacle", kerf_json_string(obstacle));
+    errand->way = !ran && !kerf_leave_subject(errand).has_env && kerf_plain_text(errand->text)
+                      ? KERF_WAY_READING
+                      : KERF_WAY_DIRECT;
     const char *question = ran ? "Run it again, on your files?" : "Run it on your files?";
     g_autoptr(GError) refusal = NULL;
-    if (!kerf_consent_ask(gate, ticket, (KerfQuestion){ "command", question, NULL, details, NULL },
-                          &refusal)) {
+    if (errand->way == KERF_WAY_DIRECT &&
+        !kerf_leave_to_go_direct(errand, question, obstacle, &refusal)) {
         g_prefix_error(&refusal, "%s kerf offered to run it on the real files. ", obstacle);
         if (ran)
             kerf_staged_discard(outcome, refusal->message);
@@ -77,10 +79,20 @@ run_staged(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfComma
     }
     g_free(outcome->note);
     *outcome = (KerfOutcome){ 0 };
-    const char *mark = "\nkerf: that run was staged and is discarded. This one is on the real files:\n";
+    const KerfCommand *command = &errand->command;
+    const char *mark =
+        "\nkerf: that run was staged and is discarded. This one is on the real files:\n";
     if (ran && command->on_output != NULL)
         command->on_output(CHANNEL_ERR, mark, strlen(mark), command->data);
-    return run_direct(gate, ticket, command, outcome, error);
+    return run(errand, outcome, error);
+}
+
+static KerfFences
+fences_for(KerfGate *gate, const KerfTicket *ticket)
+{
+    return ticket->by_user || gate->workspace->sandbox->level == KERF_SANDBOX_NONE
+               ? (KerfFences){ 0 }
+               : kerf_fences_for(gate, ticket);
 }
 
 gboolean
@@ -90,9 +102,24 @@ kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
     KerfWorkspace *workspace = gate->workspace;
     if (command->read_only)
         return workspace->ops->run(workspace, command, &outcome->exit, ticket->cancellable, error);
-    gboolean staged =
-        kerf_staged_is_wanted(gate, ticket) && workspace->sandbox->level == KERF_SANDBOX_FULL && !command->outside;
-    return allow_command(gate, ticket, text, command, staged, error) &&
-           (staged ? run_staged(gate, ticket, text, command, outcome, error)
-                   : run_direct(gate, ticket, command, outcome, error));
+    KerfErrand errand = { gate, ticket, text, *command, .fences = fences_for(gate, ticket) };
+    errand.way = choose_way(&errand);
+    gboolean allowed = kerf_leave_to_start(&errand, error);
+    /* A question may have been open for a long time. */
+    kerf_fences_clear(&errand.fences);
+    g_auto(KerfFences) fences = errand.fences = fences_for(gate, ticket);
+    g_autoptr(KerfReach) reach = kerf_reach_new(gate, ticket, &errand.command);
+    return allowed && (errand.way == KERF_WAY_STAGED ? run_staged : run)(&errand, outcome, error);
+}
+
+gboolean
+kerf_gate_try(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command, KerfExit *exit,
+              GError **error)
+{
+    g_auto(KerfFences) fences = fences_for(gate, ticket);
+    KerfErrand errand = { gate, .command = *command, KERF_WAY_DIRECT, fences };
+    put_up_fences(&errand);
+    g_autoptr(KerfReach) reach = kerf_reach_new(gate, ticket, &errand.command);
+    return gate->workspace->ops->run(gate->workspace, &errand.command, exit, ticket->cancellable,
+                                     error);
 }

@@ -3,15 +3,21 @@
 #include "base/error.h"
 
 static gboolean
-deny_unattended(const char *why, GError **error)
+deny_unattended(const KerfQuestion *question, GStrv always, GError **error)
 {
-    if (why != NULL)
-        return kerf_fail(
-            error, KERF_ERROR_DENIED,
-            "Denied: this needs the user's approval, and nobody is here to give it. %s", why);
-    return kerf_fail(error, KERF_ERROR_DENIED,
-                     "Denied: this needs the user's approval, and nobody is here to give it. "
-                     "Started with --auto, kerf would allow it.");
+    g_autoptr(GString) text =
+        g_string_new("Denied: this needs the user's approval, and nobody is here to give it.");
+    g_autoptr(GString) flags = g_string_new(NULL);
+    if (question->why != NULL)
+        g_string_append_printf(text, " %s", question->why);
+    if (question->why == NULL && !g_str_equal(question->kind, "network"))
+        g_string_append(flags, " --auto");
+    else
+        for (; always != NULL && *always != NULL; always++)
+            g_string_append_printf(flags, " --allow '%s'", *always);
+    if (flags->len > 0)
+        g_string_append_printf(text, " Started with%s, kerf would allow it.", flags->str);
+    return kerf_fail(error, KERF_ERROR_DENIED, "%s", text->str);
 }
 
 gboolean
@@ -40,7 +46,7 @@ save_rules(KerfGate *gate, GStrv rules)
 {
     g_autoptr(GError) error = NULL;
     for (; rules != NULL && *rules != NULL && error == NULL; rules++)
-        kerf_rulebook_add(gate->rules, KERF_RULES_HERE, KERF_VERDICT_ALLOW, *rules, &error);
+        kerf_rulebook_set(gate->rules, KERF_RULES_HERE, KERF_VERDICT_ALLOW, *rules, &error);
     if (error == NULL)
         return;
     g_prefix_error(&error, "The rule was not saved. ");
@@ -62,7 +68,7 @@ put_to_user(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GStrv alw
     g_autoptr(cJSON) approval = question.details;
     if (gate->listener.ask == NULL) {
         ticket->denied = TRUE;
-        deny_unattended(question.why, error);
+        deny_unattended(&question, always, error);
         return NULL;
     }
 
@@ -101,7 +107,7 @@ kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, G
 
     g_autofree char *why = rule && question.why ? g_strjoin(" ", question.why, rule, NULL) : NULL;
     question.why = why != NULL ? why : rule != NULL ? rule : question.why;
-    gboolean offers = subjects && verdict == KERF_VERDICT_NONE && gate->listener.ask != NULL;
+    gboolean offers = subjects && verdict == KERF_VERDICT_NONE;
     g_auto(GStrv) always = offers ? kerf_rules_suggest(gate, subjects) : NULL;
     return put_to_user(gate, ticket, question, always, error);
 }
@@ -116,5 +122,6 @@ kerf_consent_ask(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GErr
 gboolean
 kerf_consent_mode_asks(const KerfGate *gate, const KerfTicket *ticket)
 {
-    return (gate->mode != KERF_MODE_AUTO && !ticket->by_user) || ticket->unproven;
+    return (gate->mode != KERF_MODE_AUTO && !ticket->by_user && !ticket->waived) ||
+           ticket->unproven;
 }

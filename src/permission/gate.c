@@ -1,15 +1,25 @@
 #include "base/text.h"
 #include "permission/direct.h"
+#include "permission/fences.h"
 
 enum { TITLE_LENGTH = 80 };
 
+void
+kerf_ticket_clear(KerfTicket *ticket)
+{
+    g_free(ticket->revision);
+    g_clear_pointer(&ticket->readable, g_hash_table_unref);
+}
+
 KerfGate *
-kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session, KerfMode mode,
-              const KerfGateListener *listener)
+kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const cJSON *settings,
+              const char *session, KerfMode mode, const KerfGateListener *listener)
 {
     KerfGate *gate = g_new(KerfGate, 1);
-    *gate = (KerfGate){ workspace, g_strdup(session), mode, .listener = *listener,
-                        .readable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+    *gate = (KerfGate){ workspace, g_strdup(session), mode,
+                        kerf_json_get_bool(settings, "review", TRUE), .listener = *listener };
+    gate->secrets = kerf_secrets_new(workspace, kerf_json_get(settings, "secret_files"));
+    gate->survey = kerf_survey_new();
     gate->proposals = g_hash_table_new(g_str_hash, g_str_equal);
     gate->rules = rules;
     gate->direct = kerf_direct_new();
@@ -21,7 +31,8 @@ void
 kerf_gate_free(KerfGate *gate)
 {
     kerf_direct_free(gate->direct);
-    g_hash_table_unref(gate->readable);
+    kerf_survey_free(gate->survey);
+    kerf_secrets_free(gate->secrets);
     g_hash_table_unref(gate->proposals);
     g_mutex_clear(&gate->lock);
     g_free(gate->turn);
@@ -39,6 +50,7 @@ kerf_gate_workspace(KerfGate *gate)
 const char *
 kerf_gate_begin_turn(KerfGate *gate, const char *title)
 {
+    kerf_survey_begin(gate);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gate->lock);
     g_free(gate->turn);
     gate->turn = g_strdup_printf("%016" G_GINT64_FORMAT, g_get_real_time());

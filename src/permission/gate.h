@@ -12,11 +12,16 @@ typedef enum { KERF_MODE_NORMAL, KERF_MODE_AUTO } KerfMode;
 typedef struct {
     const char *call_id;
     GCancellable *cancellable;
-    gboolean unproven; /* it was read from a session file, so it is asked about in any mode */
-    gboolean by_user;  /* the user typed it, so the mode does not ask */
-    gboolean denied;   /* set by the gate */
-    char *revision;    /* set by the gate, for the model, if the user changed what was written */
+    gboolean unproven;    /* it was read from a session file, so it is asked about in any mode */
+    gboolean by_user;     /* the user typed it, so the mode does not ask */
+    gboolean denied;      /* set by the gate */
+    char *revision;       /* set by the gate, for the model, if the user changed what was written */
+    gboolean waived;      /* set by the gate: a rule allows the tool, so the mode does not ask */
+    GHashTable *readable; /* the gate's own */
 } KerfTicket;
+
+void kerf_ticket_clear(KerfTicket *ticket);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KerfTicket, kerf_ticket_clear)
 
 /* Called on any thread. JSON is as in docs/session.md. */
 typedef struct {
@@ -34,8 +39,8 @@ typedef struct {
 typedef struct KerfGate KerfGate;
 
 /* Borrows `workspace` and `rules`. `session` names the undo records. */
-KerfGate *kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const char *session,
-                        KerfMode mode, const KerfGateListener *listener);
+KerfGate *kerf_gate_new(KerfWorkspace *workspace, KerfRulebook *rules, const cJSON *settings,
+                        const char *session, KerfMode mode, const KerfGateListener *listener);
 void kerf_gate_free(KerfGate *gate);
 
 /* For what needs no permission, and for reading what the gate has allowed. */
@@ -48,12 +53,19 @@ const char *kerf_gate_begin_turn(KerfGate *gate, const char *title);
 /* Waits until what the last direct command changed is on record. */
 void kerf_gate_settle(KerfGate *gate);
 
+/* Applies the rules about the tool `name`, before it runs. */
+gboolean kerf_gate_call(KerfGate *gate, KerfTicket *ticket, const char *name,
+                        const cJSON *arguments, GError **error);
+
+/* Whether what the canonical `path` holds needs a yes, wherever it is. */
+gboolean kerf_gate_is_secret(KerfGate *gate, const char *path, KerfKind kind);
+
 /* Resolves `path`, and returns what is there if it may be read. */
 KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **error);
 
 /* Returns the diffs of what was written. If the user had something else written, it fails with a
  * KERF_ERROR_CONFLICT that says what, so that no tool goes on to act as if it had its way. The same
- * words are added to the ticket's `revision`, which the ticket's owner frees. */
+ * words are added to the ticket's `revision`. */
 cJSON *kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
                        GError **error);
 
@@ -75,6 +87,11 @@ typedef struct {
     char *note;         /* NULL, or what the model should be told of its changes; the caller's */
 } KerfOutcome;
 
-/* `outcome` starts zeroed. `text` is the command as the user should see it. A read-only command is not asked about. */
+/* `outcome` starts zeroed. `text` is the command as the user should see it. A read-only command is
+ * not asked about. */
 gboolean kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text,
                        const KerfCommand *command, KerfOutcome *outcome, GError **error);
+
+/* Runs the user's command, unasked and unrecorded, with what the agent's commands can reach. */
+gboolean kerf_gate_try(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command,
+                       KerfExit *exit, GError **error);

@@ -1,52 +1,142 @@
-#include "permission/rules.h"
+#include "base/paths.h"
+#include "permission/rules_glob.h"
+#include "permission/rules_judging.h"
 
 #include <string.h>
 
+enum { MOST_CURES = 3 };
+
+void
+kerf_judging_apply(KerfJudging *judging, const KerfRuleEntry *entry, gboolean sure)
+{
+    KerfVerdict verdict = sure ? entry->verdict : KERF_VERDICT_ASK;
+    judging->allowances += verdict == KERF_VERDICT_ALLOW;
+    if (verdict <= MAX(judging->verdict, KERF_VERDICT_ALLOW))
+        return;
+    judging->verdict = verdict;
+    g_free(judging->why);
+    judging->why = g_strdup_printf(sure ? "The rule \"%s %s\" covers this."
+                                        : "kerf cannot tell from its text whether the rule "
+                                          "\"%s %s\" covers this.",
+                                   kerf_verdict_name(entry->verdict), entry->rule.text);
+}
+
+void
+kerf_judging_lack(KerfJudging *judging, KerfRuleKind kind, char *pattern)
+{
+    g_autofree char *owned = pattern;
+    g_autofree char *text = g_strconcat(kerf_rule_kind_name(kind), ":", owned, NULL);
+    g_auto(KerfRule) rule = { 0 };
+    judging->lacking = TRUE;
+    /* A name that ends in a space, say, would come back as another. */
+    judging->hopeless = judging->hopeless || judging->cures == NULL ||
+                        !kerf_rule_parse(&rule, text, NULL) || strcmp(rule.text, text) != 0;
+    if (judging->hopeless ||
+        g_ptr_array_find_with_equal_func(judging->cures, text, g_str_equal, NULL))
+        return;
+    g_ptr_array_add(judging->cures, g_steal_pointer(&text));
+    judging->hopeless = judging->cures->len > MOST_CURES;
+}
+
 static gboolean
-covers_domain(const KerfRule *rule, const char *text)
+covers_domain(const KerfRuleEntry *entry, const KerfSubject *subject)
 {
-    g_auto(GStrv) wanted = kerf_rule_split_domain(text);
-    return g_pattern_match_simple(rule->words[0], wanted[0]) &&
-           (rule->words[1] == NULL || g_strcmp0(rule->words[1], wanted[1]) == 0);
+    g_auto(GStrv) wanted = kerf_rule_split_domain(subject->text);
+    const char *host = entry->rule.words[0], *port = entry->rule.words[1];
+    gboolean literally = subject->named != NULL && entry->verdict == KERF_VERDICT_ALLOW;
+    return (literally ? strcmp(host, wanted[0]) == 0 : g_pattern_match_simple(host, wanted[0])) &&
+           (port == NULL || g_strcmp0(port, wanted[1]) == 0);
 }
 
-/* NULL unless it is one command of plain words. */
-static GStrv
-plain_words(const char *text)
+/* Some file systems ignore case, so what forbids does too. */
+static gboolean
+covers_path(const KerfRuleEntry *entry, const KerfSubject *subject)
 {
-    GStrv words = NULL;
-    if (g_regex_match_simple("^[\\w ./:@+,-]+\\z", text, 0, 0))
-        g_shell_parse_argv(text, NULL, &words, NULL);
-    return words;
+    gboolean allows = entry->verdict == KERF_VERDICT_ALLOW;
+    g_autofree char *named = allows && subject->named ? kerf_glob_escape(subject->named) : NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(entry->globs) && entry->globs[i] != NULL; i++) {
+        if ((named == NULL || g_strv_contains((const char *const *)entry->globs[i], named)) &&
+            kerf_glob_covers(entry->globs[i], subject->text, !allows))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 static gboolean
-covers_command(const KerfRuleEntry *entry, const char *text)
+covers(const KerfRuleEntry *entry, const KerfSubject *subject)
 {
-    g_auto(GStrv) words = plain_words(text);
-    if (words == NULL)
-        return entry->verdict != KERF_VERDICT_ALLOW;
-    for (guint i = 0; entry->rule.words[i] != NULL; i++) {
-        if (words[i] == NULL || !g_pattern_match_simple(entry->rule.words[i], words[i]))
-            return FALSE;
-    }
-    return TRUE;
+    KerfRuleKind kind = entry->rule.kind;
+    if (subject->kind == KERF_RULE_READ || subject->kind == KERF_RULE_WRITE)
+        return (kind == subject->kind || kind == KERF_RULE_PATH) && covers_path(entry, subject);
+    if (kind != subject->kind)
+        return FALSE;
+    return kind == KERF_RULE_DOMAIN ? covers_domain(entry, subject)
+                                    : g_pattern_match_simple(entry->rule.pattern, subject->text);
 }
 
-static const KerfRuleEntry *
-strongest(const GPtrArray *entries, const KerfSubject *subject)
+/* A file's folder, unless that is too much to give away for one file. */
+static char *
+pattern_for_path(KerfWorkspace *workspace, const KerfSubject *subject)
 {
-    const KerfRuleEntry *found = NULL;
-    for (guint i = 0; i < entries->len; i++) {
-        const KerfRuleEntry *entry = entries->pdata[i];
-        if (entry->rule.kind != subject->kind || (found && found->verdict >= entry->verdict))
-            continue;
-        if (subject->kind == KERF_RULE_DOMAIN
-                ? covers_domain(&entry->rule, subject->text)
-                : entry->rule.words && covers_command(entry, subject->text))
-            found = entry;
+    g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, subject->text, FALSE, NULL);
+    g_autofree char *folder = g_path_get_dirname(subject->text);
+    gboolean alone = subject->named != NULL || (info != NULL && info->kind == KERF_KIND_FOLDER) ||
+                     kerf_path_is_within(workspace->root, folder) ||
+                     kerf_path_is_within(g_get_home_dir(), folder);
+    const char *name = kerf_workspace_relative(workspace, alone ? subject->text : folder);
+    g_autofree char *shown =
+        *name == '/' ? kerf_path_abbreviate(name) : g_strconcat("./", name, NULL);
+    return kerf_glob_escape(shown);
+}
+
+static char *
+pattern_for(KerfWorkspace *workspace, const KerfSubject *subject)
+{
+    const char *text = subject->text;
+    if (subject->kind == KERF_RULE_READ || subject->kind == KERF_RULE_WRITE)
+        return pattern_for_path(workspace, subject);
+    gboolean usual_port = subject->kind == KERF_RULE_DOMAIN && subject->named == NULL &&
+                          (g_str_has_suffix(text, ":443") || g_str_has_suffix(text, ":80"));
+    return usual_port ? g_strndup(text, strrchr(text, ':') - text) : g_strdup(text);
+}
+
+void
+kerf_judging_add(KerfJudging *judging, const KerfSubject *subject)
+{
+    guint allowances = judging->allowances;
+    for (guint i = 0; i < judging->entries->len; i++) {
+        if (covers(judging->entries->pdata[i], subject))
+            kerf_judging_apply(judging, judging->entries->pdata[i], TRUE);
     }
-    return found;
+    if (!subject->free && judging->allowances == allowances)
+        kerf_judging_lack(judging, subject->kind,
+                          judging->cures != NULL && !judging->hopeless
+                              ? pattern_for(judging->gate->workspace, subject)
+                              : NULL);
+}
+
+static KerfVerdict
+judge_all(KerfJudging *judging, const KerfSubject *subjects)
+{
+    for (; subjects->text != NULL; subjects++) {
+        gboolean runs = subjects->kind == KERF_RULE_COMMAND || subjects->kind == KERF_RULE_OUTSIDE;
+        (runs ? kerf_judging_add_command : kerf_judging_add)(judging, subjects);
+    }
+    return judging->verdict != KERF_VERDICT_NONE ? judging->verdict
+           : judging->lacking                    ? KERF_VERDICT_NONE
+                                                 : KERF_VERDICT_ALLOW;
+}
+
+KerfVerdict
+kerf_rules_judge_by(KerfGate *gate, const GPtrArray *entries, const KerfSubject *subjects,
+                    char **why)
+{
+    KerfJudging judging = { gate, .entries = entries };
+    KerfVerdict verdict = judge_all(&judging, subjects);
+    if (why != NULL)
+        *why = g_steal_pointer(&judging.why);
+    g_free(judging.why);
+    return verdict;
 }
 
 KerfVerdict
@@ -54,37 +144,21 @@ kerf_rules_judge(KerfGate *gate, const KerfSubject *subjects, char **why)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) entries = kerf_rulebook_entries(gate->rules, &error);
-    if (entries == NULL) {
-        if (why != NULL)
-            *why = g_strdup(error->message);
-        return KERF_VERDICT_DENY;
-    }
-    const KerfRuleEntry *worst = NULL;
-    gboolean allowed = TRUE;
-    for (; subjects->text != NULL; subjects++) {
-        const KerfRuleEntry *entry = strongest(entries, subjects);
-        allowed = allowed && (entry != NULL || subjects->free);
-        if (entry != NULL && entry->verdict > (worst ? worst->verdict : KERF_VERDICT_ALLOW))
-            worst = entry;
-    }
-    if (worst != NULL && why != NULL)
-        *why = g_strdup_printf("The rule \"%s %s\" covers this.", kerf_verdict_name(worst->verdict),
-                               worst->rule.text);
-    return worst != NULL ? worst->verdict : allowed ? KERF_VERDICT_ALLOW : KERF_VERDICT_NONE;
+    if (entries != NULL)
+        return kerf_rules_judge_by(gate, entries, subjects, why);
+    if (why != NULL)
+        *why = g_strdup(error->message);
+    return KERF_VERDICT_DENY;
 }
 
 GStrv
 kerf_rules_suggest(KerfGate *gate, const KerfSubject *subjects)
 {
-    if (subjects[1].text != NULL || kerf_rules_judge(gate, subjects, NULL) != KERF_VERDICT_NONE)
-        return NULL;
-    g_auto(GStrv) words = subjects->kind == KERF_RULE_DOMAIN
-                              ? kerf_rule_split_domain(subjects->text)
-                              : plain_words(subjects->text);
-    if (words == NULL)
-        return NULL;
-    gboolean two = subjects->kind != KERF_RULE_DOMAIN && words[1] != NULL;
-    g_autofree char *rule = g_strconcat(kerf_rule_kind_name(subjects->kind), ":", words[0],
-                                        two ? " " : NULL, words[1], NULL);
-    return g_strdupv((char *[]){ rule, NULL });
+    g_autoptr(GPtrArray) entries = kerf_rulebook_entries(gate->rules, NULL);
+    g_autoptr(GPtrArray) cures = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    KerfJudging judging = { gate, entries, .cures = cures };
+    gboolean curable =
+        entries != NULL && judge_all(&judging, subjects) == KERF_VERDICT_NONE && !judging.hopeless;
+    g_free(judging.why);
+    return curable ? g_strdupv((char **)cures->pdata) : NULL;
 }

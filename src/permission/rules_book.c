@@ -45,7 +45,7 @@ compile_path(KerfWorkspace *workspace, KerfRuleEntry *entry)
 
     /* Paths are judged with their links resolved. But the agent can make links in the workspace,
      * and must not point an allow rule elsewhere with one. */
-    if (entry->verdict == KERF_VERDICT_ALLOW && kerf_path_is_within(folder, workspace->root))
+    if (entry->verdict == KERF_VERDICT_ALLOW && kerf_workspace_contains(workspace, folder))
         return;
     g_autoptr(KerfFileInfo) real = workspace->ops->stat(workspace, folder, TRUE, NULL);
     if (real != NULL && strcmp(real->path, folder) != 0)
@@ -186,34 +186,39 @@ make_edit(cJSON *object, gpointer data, GError **error)
     g_autoptr(cJSON) old = take_lists(object, edit->book->paths[edit->file], error);
     if (old == NULL)
         return FALSE;
-    cJSON *lists = cJSON_CreateObject();
+    g_autoptr(cJSON) lists = cJSON_CreateObject();
+    gboolean found = FALSE;
     for (KerfVerdict verdict = KERF_VERDICT_ALLOW; verdict <= KERF_VERDICT_DENY; verdict++) {
         g_autoptr(cJSON) list = cJSON_CreateArray();
         KERF_JSON_FOREACH(text, kerf_json_get(old, kerf_verdict_name(verdict))) {
             if (strcmp(text->valuestring, edit->rule) != 0)
                 cJSON_AddItemToArray(list, kerf_json_copy(text));
+            else
+                found = TRUE;
         }
         if (verdict == edit->verdict)
             cJSON_AddItemToArray(list, kerf_json_string(edit->rule));
         if (list->child != NULL)
             kerf_json_set(lists, kerf_verdict_name(verdict), g_steal_pointer(&list));
     }
+    if (!found && edit->verdict == KERF_VERDICT_NONE)
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "\"%s\" is not among your rules for %s.",
+                         edit->rule, edit->file == HERE ? "this folder" : "everywhere");
     /* For whoever looks into the folder, where files are named by a hash. */
     if (edit->file == HERE)
         kerf_json_set(object, "workspace", kerf_json_string(edit->book->workspace->root));
-    kerf_json_set(object, SETTING, lists);
+    kerf_json_set(object, SETTING, g_steal_pointer(&lists));
     return TRUE;
 }
 
 gboolean
-kerf_rulebook_add(KerfRulebook *book, const char *source, KerfVerdict verdict, const char *rule,
+kerf_rulebook_set(KerfRulebook *book, const char *source, KerfVerdict verdict, const char *rule,
                   GError **error)
 {
     int file = strcmp(source, sources[HERE]) == 0 ? HERE : EVERYWHERE;
     if (strcmp(source, sources[file]) != 0)
         return kerf_fail(error, KERF_ERROR_INVALID,
-                         "Only the rules of \"" KERF_RULES_HERE "\" and \"" KERF_RULES_EVERYWHERE
-                         "\" can be changed.");
+                         "Only your own saved rules can be changed here.");
     g_auto(KerfRule) parsed = { 0 };
     if (!kerf_rule_parse(&parsed, rule, error))
         return FALSE;
@@ -221,10 +226,4 @@ kerf_rulebook_add(KerfRulebook *book, const char *source, KerfVerdict verdict, c
     g_clear_pointer(&book->entries, g_ptr_array_unref);
     return kerf_json_file_edit(book->paths[file], make_edit,
                                &(Edit){ book, file, parsed.text, verdict }, error);
-}
-
-gboolean
-kerf_rulebook_remove(KerfRulebook *book, const char *source, const char *rule, GError **error)
-{
-    return kerf_rulebook_add(book, source, KERF_VERDICT_NONE, rule, error);
 }

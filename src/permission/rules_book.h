@@ -26,8 +26,7 @@ void kerf_rulebook_free(KerfRulebook *book);
 /* A reference to the KerfRuleEntry of now, which never change. Fails while a file is faulty. */
 GPtrArray *kerf_rulebook_entries(KerfRulebook *book, GError **error);
 
-/* Both do nothing if it is already so. A rule is in one list of a source, so adding may move it. */
-gboolean kerf_rulebook_add(KerfRulebook *book, const char *source, KerfVerdict verdict,
+/* Puts `rule` in that one list of a source; in none for KERF_VERDICT_NONE, and then it must be in
+ * one. */
+gboolean kerf_rulebook_set(KerfRulebook *book, const char *source, KerfVerdict verdict,
                            const char *rule, GError **error);
-gboolean kerf_rulebook_remove(KerfRulebook *book, const char *source, const char *rule,
-                              GError **error);

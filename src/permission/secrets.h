@@ -1,7 +1,16 @@
-/* secrets.h: which files are taken to hold keys and passwords. */
+/* secrets.h: knows the files that may hold secrets, by their names. Thread-safe. */
 #pragma once
 
 #include "workspace/workspace.h"
 
-/* `path` is absolute, with links resolved. */
-gboolean kerf_is_secret(KerfWorkspace *workspace, const char *path, KerfKind kind);
+typedef struct KerfSecrets KerfSecrets;
+
+/* Borrows `workspace`. `patterns` is the setting secret_files. */
+KerfSecrets *kerf_secrets_new(KerfWorkspace *workspace, const cJSON *patterns);
+void kerf_secrets_free(KerfSecrets *secrets);
+
+/* `path` is canonical. */
+gboolean kerf_secrets_name(const KerfSecrets *secrets, const char *path, KerfKind kind);
+
+/* The same, and also for the credentials in the home folder, which no command sees. */
+gboolean kerf_secrets_cover(const KerfSecrets *secrets, const char *path, KerfKind kind);

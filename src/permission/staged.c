@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "permission/changes.h"
 #include "permission/guards.h"
-#include "permission/secrets.h"
 #include "workspace/diff.h"
 #include "workspace/stage.h"
 
@@ -15,7 +14,7 @@ enum { MOST_LINES = 12 };
 typedef struct {
     KerfGate *gate;
     KerfTicket *ticket;
-    const char *text;
+    const KerfErrand *errand;
     KerfStage *stage;
     cJSON *files;
 } Review;
@@ -79,22 +78,32 @@ describe_losses(const Review *review)
                outermost_deleted(review->stage->changes, paths->pdata[end]) == top)
             end++;
         g_autofree char *name = name_of(review, end - first > 1 ? top->path : paths->pdata[first]);
-        g_ptr_array_add(lines, end - first > 1 ? g_strdup_printf("%u files in %s/", end - first, name)
-                                               : g_strdup(name));
+        g_ptr_array_add(lines, end - first > 1
+                                   ? g_strdup_printf("%u files in %s/", end - first, name)
+                                   : g_strdup(name));
     }
     return lines;
 }
 
-static char *
-find_guard(const Review *review)
+/* Its changes need no yes if rules allow the command, or else each file that it shows. Either way,
+ * an ask rule for the command was put to the user before it ran. */
+static GArray *
+subjects_of(const Review *review, gboolean shows)
 {
-    g_autoptr(GPtrArray) changes = kerf_changeset_list(review->stage->changes);
-    char *why = NULL;
-    for (guint i = 0; why == NULL && i < changes->len; i++) {
-        const KerfChange *change = changes->pdata[i];
-        why = change->bulk ? NULL : kerf_guard_write(review->gate, change);
-    }
-    return why;
+    KerfGate *gate = review->gate;
+    const KerfStage *stage = review->stage;
+    const KerfSubject command[] = { kerf_leave_subject(review->errand), { 0 } };
+    if (!shows || review->ticket->waived ||
+        kerf_rules_judge(gate, command, NULL) == KERF_VERDICT_ALLOW)
+        return kerf_changes_subjects(gate, stage->changes, FALSE);
+
+    g_autoptr(GArray) by_file = kerf_changes_subjects(gate, stage->changes, TRUE);
+    g_auto(GStrv) for_command = kerf_rules_suggest(gate, command);
+    if (stage->losses->len + stage->git->len == 0 &&
+        (for_command == NULL ||
+         kerf_rules_judge(gate, (KerfSubject *)by_file->data, NULL) == KERF_VERDICT_ALLOW))
+        return g_steal_pointer(&by_file);
+    return g_array_append_val(kerf_changes_subjects(gate, stage->changes, FALSE), command[0]);
 }
 
 /* For the model, which sees no diff. */
@@ -119,22 +128,26 @@ describe_changes(const Review *review)
 }
 
 static cJSON *
-ask(const Review *review, GError **error)
+ask(const Review *review, gboolean shows, GError **error)
 {
     const KerfStage *stage = review->stage;
     g_autoptr(GPtrArray) losses = describe_losses(review);
-    g_autofree char *why = find_guard(review);
-    cJSON *details = kerf_json_object(
-        "command", kerf_json_string(review->text), "exit_code", kerf_json_int(stage->exit.code),
-        "git", first_lines(stage->git), "deleted", first_lines(losses), "ignored",
-        stage->ignored > 0 ? kerf_json_int(stage->ignored) : NULL, NULL);
+    g_autoptr(GArray) array = subjects_of(review, shows);
+    const KerfSubject *subjects = (KerfSubject *)array->data;
+    g_autofree char *why = kerf_guard_explain(review->gate, subjects);
+    cJSON *details =
+        kerf_json_object("command", kerf_json_string(review->errand->text), "exit_code",
+                         kerf_json_int(stage->exit.code), "git", first_lines(stage->git), "deleted",
+                         first_lines(losses), "ignored",
+                         stage->ignored > 0 ? kerf_json_int(stage->ignored) : NULL, NULL);
     const char *question = stage->exit.end == KERF_END_TIMED_OUT
                                ? "It timed out. Apply what it changed?"
                            : stage->exit.code != 0 ? "It failed. Apply what it changed?"
                                                    : "Apply what it changed?";
-    return kerf_changes_propose(review->gate, review->ticket, stage->changes, review->files,
-                                (KerfQuestion){ .text = question, .why = why, .details = details },
-                                error);
+    return kerf_changes_propose(
+        review->gate, review->ticket, stage->changes, review->files,
+        (KerfQuestion){ .text = question, .why = why, .details = details, .subjects = subjects },
+        error);
 }
 
 static char *
@@ -157,9 +170,9 @@ settle(const Review *review, KerfOutcome *outcome)
     const KerfStage *stage = review->stage;
     KerfTicket *ticket = review->ticket;
     g_autoptr(GError) error = NULL;
-    gboolean asks = kerf_json_first(review->files) != NULL || stage->losses->len > 0 ||
-                    stage->git->len > 0;
-    g_autoptr(cJSON) answer = asks ? ask(review, &error) : NULL;
+    gboolean asks =
+        kerf_json_first(review->files) != NULL || stage->losses->len > 0 || stage->git->len > 0;
+    g_autoptr(cJSON) answer = ask(review, asks, &error);
     g_autoptr(cJSON) label = kerf_gate_label(review->gate);
     kerf_json_set(label, "asked", asks ? kerf_json_bool(TRUE) : NULL);
 
@@ -206,17 +219,24 @@ review_stage(Review *review, KerfOutcome *outcome)
     return NULL;
 }
 
-gboolean
-kerf_staged_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
-                KerfOutcome *outcome, char **obstacle, GError **error)
+static gboolean
+is_secret(const char *path, gpointer secrets)
 {
+    return kerf_secrets_cover(secrets, path, KERF_KIND_FILE);
+}
+
+gboolean
+kerf_staged_run(const KerfErrand *errand, KerfOutcome *outcome, char **obstacle, GError **error)
+{
+    KerfGate *gate = errand->gate;
+    KerfTicket *ticket = errand->ticket;
     KerfWorkspace *workspace = gate->workspace;
     kerf_gate_settle(gate);
-    KerfStage *stage =
-        workspace->ops->stage(workspace, command, kerf_is_secret, ticket->cancellable, error);
+    KerfStage *stage = workspace->ops->stage(workspace, &errand->command, is_secret, gate->secrets,
+                                             ticket->cancellable, error);
     if (stage == NULL)
         return FALSE;
-    *obstacle = review_stage(&(Review){ gate, ticket, text, stage, NULL }, outcome);
+    *obstacle = review_stage(&(Review){ gate, ticket, errand, stage, NULL }, outcome);
     workspace->ops->unstage(workspace, stage);
     return TRUE;
 }

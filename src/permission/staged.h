@@ -1,15 +1,14 @@
 /* staged.h: runs a command at once, and asks about what it changed. */
 #pragma once
 
-#include "permission/consent.h"
+#include "permission/leave.h"
 
 /* Whether the mode has this call's command staged. */
 gboolean kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket);
 
 /* As kerf_gate_run. If staging does not work for the command, nothing is kept and `*obstacle` says
  * why; `outcome` is then `discarded` if it ran. */
-gboolean kerf_staged_run(KerfGate *gate, KerfTicket *ticket, const char *text,
-                         const KerfCommand *command, KerfOutcome *outcome, char **obstacle,
+gboolean kerf_staged_run(const KerfErrand *errand, KerfOutcome *outcome, char **obstacle,
                          GError **error);
 
 /* Tells the model that none of the command's changes were made, and `why`. */

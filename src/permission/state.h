@@ -2,8 +2,10 @@
 #pragma once
 
 #include "permission/gate.h"
+#include "permission/secrets.h"
 
 typedef struct KerfDirect KerfDirect;
+typedef struct KerfSurvey KerfSurvey;
 
 struct KerfGate {
     KerfWorkspace *workspace;
@@ -12,13 +14,18 @@ struct KerfGate {
     gint review; /* atomic */
     KerfGateListener listener;
     KerfRulebook *rules;
+    KerfSecrets *secrets;
+    gint secrets_exposed; /* atomic: the user has let commands run that can read them */
+    KerfSurvey *survey;
     KerfDirect *direct;
 
     GMutex lock; /* for the rest */
     char *turn, *title;
-    GHashTable *readable;  /* "call id, newline, path": a tool may look at one path several times */
     GHashTable *proposals; /* the changesets that await an answer, by call id; both borrowed */
 };
+
+/* Whether this call has had a yes to reading `path`. */
+gboolean kerf_ticket_may_read(const KerfTicket *ticket, const char *path);
 
 /* The label for an undo record of the running turn. */
 cJSON *kerf_gate_label(KerfGate *gate);

@@ -1,10 +1,11 @@
 #include "sandbox/environment.h"
 
+#include <string.h>
+
 /* Tools' prefixes are not listed whole, since they hold the likes of CARGO_REGISTRY_TOKEN. */
 static const char allowed[] =
     "PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_* LOCALE_ARCHIVE TZ CI "
     "XDG_CONFIG_HOME XDG_CONFIG_DIRS XDG_DATA_HOME XDG_DATA_DIRS "
-    "SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS "
     "GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL EMAIL "
     "GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM GIT_CEILING_DIRECTORIES "
     "CC CXX AR LD CFLAGS CXXFLAGS CPPFLAGS LDFLAGS MAKEFLAGS CPATH C_INCLUDE_PATH "
@@ -17,6 +18,11 @@ static const char allowed[] =
     "NODE_PATH NODE_ENV NODE_OPTIONS NVM_DIR VOLTA_HOME PNPM_HOME BUN_INSTALL "
     "JAVA_HOME MAVEN_HOME GRADLE_HOME ANDROID_HOME DOTNET_ROOT "
     "GEM_HOME GEM_PATH RBENV_ROOT PERL5LIB ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR";
+
+/* Mirrors of package registries. A URL with a password in it is kept back. */
+static const char allowed_unless_secret[] =
+    "PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST UV_INDEX_URL UV_DEFAULT_INDEX "
+    "npm_config_registry NPM_CONFIG_REGISTRY GOPROXY GOSUMDB GONOSUMDB GONOPROXY";
 
 /* These name things that the sandbox puts out of reach. */
 static const char allowed_when_bare[] =
@@ -47,14 +53,15 @@ static const char *const caches[][2] = {
 };
 
 static GStrv
-inherit(GStrv environment, const char *names)
+inherit(GStrv environment, const char *names, const char *unless_it_has)
 {
     g_auto(GStrv) patterns = g_strsplit(names, " ", -1);
     g_auto(GStrv) present = g_listenv();
     for (char **pattern = patterns; *pattern != NULL; pattern++) {
         g_autoptr(GPatternSpec) wanted = g_pattern_spec_new(*pattern);
         for (char **name = present; *name != NULL; name++) {
-            if (g_pattern_spec_match_string(wanted, *name))
+            if (g_pattern_spec_match_string(wanted, *name) &&
+                strpbrk(g_getenv(*name), unless_it_has) == NULL)
                 environment = g_environ_setenv(environment, *name, g_getenv(*name), TRUE);
         }
     }
@@ -64,7 +71,7 @@ inherit(GStrv environment, const char *names)
 static GStrv
 common_environment(char *const *more)
 {
-    GStrv environment = inherit(NULL, allowed);
+    GStrv environment = inherit(inherit(NULL, allowed, ""), allowed_unless_secret, "@?");
     for (gsize i = 0; i < G_N_ELEMENTS(unattended); i++)
         environment = g_environ_setenv(environment, unattended[i][0], unattended[i][1], TRUE);
     for (; *more != NULL; more++) {
@@ -77,13 +84,15 @@ common_environment(char *const *more)
 GStrv
 kerf_environment_bare(char *const *more)
 {
-    return inherit(common_environment(more), allowed_when_bare);
+    return inherit(common_environment(more), allowed_when_bare, "");
 }
 
 GStrv
 kerf_environment_confined(char *const *more, const char *tmp, const char *cache)
 {
     GStrv environment = g_environ_setenv(common_environment(more), "TMPDIR", tmp, TRUE);
+    /* To git, a workspace below the top of its repository is on another file system. */
+    environment = g_environ_setenv(environment, "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1", TRUE);
     g_autofree char *base = cache != NULL ? g_strdup(cache) : g_build_filename(tmp, ".cache", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(caches); i++) {
         g_autofree char *folder = g_build_filename(base, caches[i][1], NULL);

@@ -11,11 +11,9 @@ struct KerfLayout {
 static const char *const own_folders[] = { "/tmp", "/var/tmp", "/run", "/dev", "/proc", NULL };
 
 static const char *const options[] = {
-    [KERF_ACCESS_READ] = KERF_OPTION_READ,
-    [KERF_ACCESS_WRITE] = KERF_OPTION_WRITE,
-    [KERF_ACCESS_HIDE] = KERF_OPTION_HIDE,
-    [KERF_ACCESS_UNPLUG] = KERF_OPTION_UNPLUG,
-    [KERF_ACCESS_OWN] = NULL,
+    [KERF_ACCESS_READ] = KERF_OPTION_READ,     [KERF_ACCESS_WRITE] = KERF_OPTION_WRITE,
+    [KERF_ACCESS_HIDE] = KERF_OPTION_HIDE,     [KERF_ACCESS_WITHHOLD] = KERF_OPTION_WITHHOLD,
+    [KERF_ACCESS_UNPLUG] = KERF_OPTION_UNPLUG, [KERF_ACCESS_OWN] = NULL,
 };
 
 static int

@@ -8,8 +8,9 @@ typedef enum {
     KERF_ACCESS_READ,
     KERF_ACCESS_WRITE,
     KERF_ACCESS_HIDE,
-    KERF_ACCESS_UNPLUG, /* a socket */
-    KERF_ACCESS_OWN,    /* the sandbox has a folder of its own here, such as /tmp */
+    KERF_ACCESS_WITHHOLD, /* hidden, behind a line that says so */
+    KERF_ACCESS_UNPLUG,   /* a socket */
+    KERF_ACCESS_OWN,      /* the sandbox has a folder of its own here, such as /tmp */
 } KerfAccess;
 
 typedef struct KerfLayout KerfLayout;

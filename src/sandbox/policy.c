@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 struct KerfPolicy {
-    char *root;
-    char *cache; /* NULL if it could not be made */
+    GStrv folders;
+    const char *root; /* the first of them */
+    char *cache;      /* NULL if it could not be made */
     GStrv secrets;
     KerfLayout *hidden; /* the secrets, with links as they were at the start */
 };
@@ -61,13 +62,14 @@ resolve(const char *path)
 }
 
 KerfPolicy *
-kerf_policy_new(const char *root)
+kerf_policy_new(const char *const *folders)
 {
     KerfPolicy *policy = g_new0(KerfPolicy, 1);
-    policy->root = g_strdup(root);
+    policy->folders = g_strdupv((char **)folders);
+    policy->root = policy->folders[0];
     policy->secrets = kerf_secret_paths();
     policy->hidden = kerf_layout_new();
-    kerf_layout_set(policy->hidden, root, KERF_ACCESS_WRITE);
+    kerf_layout_set(policy->hidden, policy->root, KERF_ACCESS_WRITE);
     for (char **secret = policy->secrets; *secret != NULL; secret++) {
         g_autofree char *real = resolve_existing_part(*secret);
         kerf_layout_set(policy->hidden, real, KERF_ACCESS_HIDE);
@@ -80,7 +82,7 @@ kerf_policy_new(const char *root)
 void
 kerf_policy_free(KerfPolicy *policy)
 {
-    g_free(policy->root);
+    g_strfreev(policy->folders);
     g_free(policy->cache);
     g_strfreev(policy->secrets);
     kerf_layout_free(policy->hidden);
@@ -90,11 +92,13 @@ kerf_policy_free(KerfPolicy *policy)
 GStrv
 kerf_policy_folders(const KerfPolicy *policy)
 {
-    g_autoptr(KerfRepository) repository = kerf_repository_find(policy->root);
-    g_autoptr(GPtrArray) all = g_ptr_array_new();
-    g_ptr_array_add(all, policy->root);
-    if (repository->store != NULL)
-        g_ptr_array_add(all, repository->store);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    for (char **folder = policy->folders; *folder != NULL; folder++) {
+        g_autoptr(KerfRepository) repository = kerf_repository_find(*folder);
+        g_ptr_array_add(all, g_strdup(*folder));
+        if (repository->store != NULL)
+            g_ptr_array_add(all, g_strdup(repository->store));
+    }
 
     g_autoptr(GStrvBuilder) outermost = g_strv_builder_new();
     for (guint i = 0; i < all->len; i++) {
@@ -133,8 +137,10 @@ make_if_in_workspace(const KerfPolicy *policy, char *owned_folder)
 {
     g_autofree char *folder = owned_folder;
     g_autofree char *real = resolve_existing_part(folder);
-    if (kerf_path_is_within(real, policy->root))
-        g_mkdir_with_parents(real, 0700);
+    for (char **open = policy->folders; *open != NULL; open++) {
+        if (kerf_path_is_within(real, *open))
+            g_mkdir_with_parents(real, 0700);
+    }
 }
 
 const char *
@@ -239,15 +245,21 @@ fill_layout(KerfLayout *layout, const KerfPolicy *policy, gboolean read_only, gb
             KerfWatch *watch)
 {
     KerfAccess access = read_only ? KERF_ACCESS_READ : KERF_ACCESS_WRITE;
-    g_autoptr(KerfRepository) repository = kerf_repository_find(policy->root);
+    g_autoptr(GPtrArray) repositories =
+        g_ptr_array_new_with_free_func((GDestroyNotify)kerf_repository_free);
     reveal_tools(layout);
-    kerf_layout_reveal(layout, repository->top);
-    kerf_layout_set(layout, policy->root, access);
-    if (repository->store != NULL)
-        kerf_layout_set(layout, repository->store, access);
+    for (char **folder = policy->folders; *folder != NULL; folder++) {
+        KerfRepository *repository = kerf_repository_find(*folder);
+        g_ptr_array_add(repositories, repository);
+        kerf_layout_reveal(layout, repository->top);
+        kerf_layout_set(layout, *folder, access);
+        if (repository->store != NULL)
+            kerf_layout_set(layout, repository->store, access);
+    }
     kerf_layout_narrow(layout, "/sys", KERF_ACCESS_READ);
 
-    protect_controls(layout, watch, policy->root, repository, with_mounts);
+    for (guint i = 0; i < repositories->len; i++)
+        protect_controls(layout, watch, policy->folders[i], repositories->pdata[i], with_mounts);
     for (char **secret = policy->secrets; *secret != NULL; secret++)
         protect(layout, watch, *secret, KERF_ACCESS_HIDE);
     /* The user may clear the cache folder at any time. */

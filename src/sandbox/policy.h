@@ -6,8 +6,8 @@
 
 typedef struct KerfPolicy KerfPolicy;
 
-/* `root` is canonical. Creates nothing. */
-KerfPolicy *kerf_policy_new(const char *root);
+/* `folders` are canonical: the workspace's root, then any that were added. Creates nothing. */
+KerfPolicy *kerf_policy_new(const char *const *folders);
 void kerf_policy_free(KerfPolicy *policy);
 
 /* Makes the workspace's own cache folder, before any layout is asked for. Returns its path,

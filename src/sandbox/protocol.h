@@ -19,11 +19,16 @@
 #define KERF_OPTION_CWD "--cwd"
 #define KERF_OPTION_PROCESSES "--processes"
 #define KERF_OPTION_MEGABYTES "--megabytes"
-#define KERF_OPTION_TMP "--tmp"       /* the host folder that becomes /tmp */
-#define KERF_OPTION_READ "--read"     /* shown read-only */
-#define KERF_OPTION_WRITE "--write"   /* shown writable */
-#define KERF_OPTION_HIDE "--hide"     /* shown empty */
-#define KERF_OPTION_UNPLUG "--unplug" /* a host socket to cover, if it is still there */
+#define KERF_OPTION_TMP "--tmp"           /* the host folder that becomes /tmp */
+#define KERF_OPTION_READ "--read"         /* shown read-only */
+#define KERF_OPTION_WRITE "--write"       /* shown writable */
+#define KERF_OPTION_HIDE "--hide"         /* shown empty */
+#define KERF_OPTION_WITHHOLD "--withhold" /* the same, but a file shows KERF_WITHHELD_TEXT */
+#define KERF_OPTION_UNPLUG "--unplug"     /* a host socket to cover, if it is still there */
+
+/* A comment in most files that hold secrets. */
+#define KERF_WITHHELD_TEXT                                                                         \
+    "# kerf's sandbox withholds this file. To ask for it, name it in run_command's \"secrets\".\n"
 
 /* The whole report, if the launcher killed the command at a limit. */
 #define KERF_LIMIT_PROCESSES "processes"
@@ -32,6 +37,8 @@
 /* A folder to cover with an overlay, before any other mount, and then the folder with its layer. */
 #define KERF_OPTION_STAGE "--stage"
 #define KERF_OPTION_LAYER "--layer"
+/* As --stage, for a folder that is shown read-only instead if it cannot be covered. */
+#define KERF_OPTION_SHIELD "--shield"
 #define KERF_LAYER_UPPER "upper"
 #define KERF_LAYER_WORK "work"
 
@@ -45,7 +52,8 @@
 enum {
     /* A pipe for the step that failed, or the limit. The holder closes it once it is set up. */
     KERF_FD_REPORT = 3,
-    /* For `hold`, a socket whose closing ends the session. For `run`, the holder's pidfd. */
+    /* For `hold`, a socket whose closing ends the session, and on which a byte with an address
+     * family is answered with a TCP socket. For `run`, the holder's pidfd. */
     KERF_FD_SESSION = 4,
 };
 

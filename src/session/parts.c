@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "extension/services.h"
 #include "journal/catalog.h"
+#include "session/trust.h"
 #include "workspace/local.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfParts, kerf_parts_free)
@@ -51,10 +52,31 @@ on_warn(const char *text, gpointer data)
     kerf_history_warn(((KerfParts *)data)->agent.history, text);
 }
 
+typedef struct {
+    KerfApprovals *approvals;
+    GCancellable *closing;
+    KerfEmitFunc emit;
+    gpointer data;
+} Threshold;
+
+/* The settings depend on the answer, so there is no session yet to record it in. */
+static cJSON *
+ask_about_trust(cJSON *approval, gpointer data)
+{
+    const Threshold *threshold = data;
+    KerfHistory *history = kerf_history_new(NULL, threshold->emit, threshold->data);
+    cJSON *answer =
+        kerf_approvals_ask(threshold->approvals, history,
+                           &(KerfTicket){ "trust", .cancellable = threshold->closing }, approval);
+    kerf_history_free(history);
+    return answer;
+}
+
 static gboolean
 open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
 {
-    parts->settings = kerf_settings_load(kerf_json_get(options, "flags"), error);
+    parts->settings = kerf_settings_load_trusted(
+        kerf_json_get(options, "flags"), parts->trusted ? parts->trusted->settings : NULL, error);
     if (parts->settings == NULL)
         return FALSE;
     parts->agent.settings = kerf_settings_values(parts->settings);
@@ -90,12 +112,12 @@ open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtr
 }
 
 static GStrv
-extension_folders(const cJSON *settings, GPtrArray *notices)
+extension_folders(const cJSON *settings, const KerfOffer *trusted, GPtrArray *notices)
 {
     g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
     g_autofree char *bundled = kerf_path_bundled("extensions");
     g_autofree char *own = g_build_filename(g_get_home_dir(), ".agents", "extension", NULL);
-    g_strv_builder_add_many(folders, bundled, own, NULL);
+    g_strv_builder_add_many(folders, bundled, own, trusted ? trusted->extensions : NULL, NULL);
     g_auto(GStrv) more = g_strsplit(kerf_json_get_string(settings, "extension_dirs", ""), ",", -1);
     for (char **folder = more; *folder != NULL; folder++) {
         if (*g_strstrip(*folder) == '\0')
@@ -121,14 +143,13 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
     KerfAgent *agent = &parts->agent;
     KerfGateListener listener = { kerf_json_get_bool(options, "interactive", FALSE) ? on_ask : NULL,
                                   on_applied, on_touched, on_warn, parts };
-    parts->gate = kerf_gate_new(agent->workspace, parts->rules, parts->id,
+    parts->gate = kerf_gate_new(agent->workspace, parts->rules, agent->settings, parts->id,
                                 is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
-    kerf_gate_set_review(parts->gate, kerf_json_get_bool(agent->settings, "review", TRUE));
     agent->gate = parts->gate;
-    agent->instructions = kerf_instructions_new(agent->workspace, agent->history);
+    agent->instructions = kerf_instructions_new(parts->gate, agent->history);
 
-    g_auto(GStrv) folders = extension_folders(agent->settings, notices);
-    agent->registry = kerf_registry_new((const char *const *)folders, notices);
+    g_auto(GStrv) folders = extension_folders(agent->settings, parts->trusted, notices);
+    agent->registry = kerf_registry_new(parts->gate, (const char *const *)folders, notices);
     KerfServices *services = kerf_registry_services(agent->registry);
     kerf_services_add_files(services, parts->gate);
     kerf_services_add_processes(services, parts->gate);
@@ -147,18 +168,33 @@ prices_of(const cJSON *settings)
                             "cache_read", kerf_json_copy(cached != NULL ? cached : input), NULL);
 }
 
+/* The names of the settings that the workspace decides, each with its file. */
+static cJSON *
+overridden(const KerfParts *parts)
+{
+    cJSON *sources = parts->trusted != NULL ? cJSON_CreateObject() : NULL;
+    for (const KerfSetting *setting = kerf_setting_table(); sources && setting->name; setting++) {
+        const char *source = kerf_settings_source(parts->settings, setting->name);
+        if (kerf_json_get(parts->trusted->settings, source) != NULL)
+            kerf_json_set(sources, setting->name, kerf_json_string(source));
+    }
+    return sources;
+}
+
 static cJSON *
 describe(const KerfParts *parts, const cJSON *options)
 {
     const KerfAgent *agent = &parts->agent;
-    return kerf_json_typed(
-        "session", "id", kerf_json_string(parts->id), "cwd",
-        kerf_json_string(agent->workspace->root), "mode",
-        kerf_json_string(is_auto(options) ? "auto" : "normal"), "review", kerf_json_bool(kerf_gate_reviews(parts->gate)), "sandbox",
-        kerf_json_string(agent->workspace->sandbox->name), "model",
-        kerf_json_copy(kerf_json_get(agent->settings, "model")), "context_window",
-        kerf_json_copy(kerf_json_get(agent->settings, "context_window")), "prices",
-        prices_of(agent->settings), "setup", kerf_json_string(agent->setup), NULL);
+    return kerf_json_typed("session", "id", kerf_json_string(parts->id), "cwd",
+                           kerf_json_string(agent->workspace->root), "mode",
+                           kerf_json_string(is_auto(options) ? "auto" : "normal"), "review",
+                           kerf_json_bool(kerf_gate_reviews(parts->gate)), "sandbox",
+                           kerf_json_string(agent->workspace->sandbox->name), "model",
+                           kerf_json_copy(kerf_json_get(agent->settings, "model")),
+                           "context_window",
+                           kerf_json_copy(kerf_json_get(agent->settings, "context_window")),
+                           "prices", prices_of(agent->settings), "trusted", overridden(parts),
+                           "setup", kerf_json_string(agent->setup), NULL);
 }
 
 /* The unfinished calls are about to start again, and front ends should see one start of each. */
@@ -191,8 +227,8 @@ replay(KerfParts *parts, const cJSON *options, GPtrArray *records)
 }
 
 KerfParts *
-kerf_parts_open(const cJSON *options, KerfApprovals *approvals, KerfEmitFunc emit, gpointer data,
-                GError **error)
+kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *closing,
+                KerfEmitFunc emit, gpointer data, GError **error)
 {
     g_autoptr(KerfParts) parts = g_new0(KerfParts, 1);
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
@@ -200,7 +236,11 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, KerfEmitFunc emi
     KerfJournal *journal = NULL;
     KerfAgent *agent = &parts->agent;
     parts->approvals = approvals;
-    if (!open_workspace(parts, options, notices, error) ||
+    if (!kerf_trust_decide(kerf_json_get_string(options, "cwd", "."),
+                           kerf_json_get_string(options, "trust", ""), ask_about_trust,
+                           &(Threshold){ approvals, closing, emit, data }, &parts->trusted, notices,
+                           error) ||
+        !open_workspace(parts, options, notices, error) ||
         !open_journal(parts, options, &journal, records, notices, error))
         return NULL;
 
@@ -231,6 +271,7 @@ kerf_parts_free(KerfParts *parts)
     if (agent->workspace != NULL)
         agent->workspace->ops->free(agent->workspace);
     g_clear_pointer(&parts->settings, kerf_settings_free);
+    g_clear_pointer(&parts->trusted, kerf_offer_free);
     g_clear_error(&parts->no_model);
     g_free(parts->id);
     g_free(parts);

@@ -4,9 +4,11 @@
 #include "agent/agent.h"
 #include "base/settings.h"
 #include "session/approvals.h"
+#include "session/offer.h"
 
 typedef struct {
     char *id;
+    KerfOffer *trusted; /* NULL unless the workspace's own configuration counts */
     KerfSettings *settings;
     KerfRulebook *rules;
     KerfGate *gate;
@@ -16,7 +18,8 @@ typedef struct {
     gboolean resumes_turn; /* a call is waiting to be asked about again */
 } KerfParts;
 
-/* `options` are those of docs/session.md. Emits `session`, any `history`, and notices. */
-KerfParts *kerf_parts_open(const cJSON *options, KerfApprovals *approvals, KerfEmitFunc emit,
-                           gpointer data, GError **error);
+/* `options` are those of docs/session.md. It may ask about trust, until `closing`. Then it emits
+ * `session`, any `history`, and notices. */
+KerfParts *kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *closing,
+                           KerfEmitFunc emit, gpointer data, GError **error);
 void kerf_parts_free(KerfParts *parts);

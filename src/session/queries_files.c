@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "permission/secrets.h"
 #include "session/query.h"
 #include "workspace/diff.h"
 #include "workspace/excerpt.h"
@@ -37,7 +36,7 @@ static gboolean
 is_withheld(const KerfQuery *query, const KerfFileInfo *info)
 {
     return !kerf_json_get_bool(query->members, "reveal", FALSE) &&
-           kerf_is_secret(workspace_of(query), info->path, info->kind);
+           kerf_gate_is_secret(query->parts->gate, info->path, info->kind);
 }
 
 static cJSON *

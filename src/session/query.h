@@ -18,3 +18,4 @@ extern const KerfQueryKind kerf_queries_sessions[];
 extern const KerfQueryKind kerf_queries_files[];
 extern const KerfQueryKind kerf_queries_review[];
 extern const KerfQueryKind kerf_queries_past[];
+extern const KerfQueryKind kerf_queries_access[];

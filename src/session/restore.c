@@ -174,7 +174,7 @@ kerf_restore_run(KerfParts *parts, const KerfRestore *restore, GCancellable *can
                         kerf_json_string(restore->name), "text", describe_outcome(&job, error),
                         "error", kerf_json_bool(!whole), "duration_ms", kerf_json_int(0), "denied",
                         job.ticket.denied ? kerf_json_bool(TRUE) : NULL, NULL));
-    g_free(job.ticket.revision);
+    kerf_ticket_clear(&job.ticket);
     g_free(job.left);
     return job.wrote;
 }

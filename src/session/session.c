@@ -57,7 +57,8 @@ take_turns(gpointer data)
 {
     KerfSession *session = data;
     g_autoptr(GError) error = NULL;
-    KerfParts *parts = kerf_parts_open(session->options, session->approvals, emit, session, &error);
+    KerfParts *parts = kerf_parts_open(session->options, session->approvals, session->closing, emit,
+                                       session, &error);
     g_mutex_lock(&session->lock);
     session->parts = parts;
     session->opened = TRUE;

@@ -47,7 +47,8 @@ run_sandboxed(KerfParts *parts, const char *const *argv, KerfExit *exit, GCancel
         return kerf_fail(error, KERF_ERROR_DENIED,
                          "It was not run. To run it with no sandbox, add --sandbox none.");
     KerfCommand command = { .argv = argv, .on_output = emit_bytes, .data = parts->agent.history };
-    return workspace->ops->run(workspace, &command, exit, cancellable, error);
+    return kerf_gate_try(parts->gate, &(KerfTicket){ "program", .cancellable = cancellable },
+                         &command, exit, error);
 }
 
 static void

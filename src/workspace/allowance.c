@@ -1,8 +1,10 @@
 #include "workspace/allowance.h"
 
+#include "base/paths.h"
 #include "base/setting.h"
 #include "sandbox/protocol.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,14 +66,33 @@ variables_to_pass(const cJSON *settings, GPtrArray *notices)
     return g_strv_builder_end(passed);
 }
 
+static GStrv
+folders_to_open(const char *root, const cJSON *settings, GPtrArray *notices)
+{
+    GPtrArray *folders = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_ptr_array_add(folders, g_strdup(root));
+    KERF_JSON_FOREACH(name, kerf_json_get(settings, "add_dirs")) {
+        g_autofree char *expanded = kerf_path_expand(name->valuestring);
+        g_autofree char *path = g_canonicalize_filename(expanded, root);
+        g_autofree char *real = realpath(path, NULL);
+        if (real == NULL || !g_file_test(real, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(notices, g_strdup_printf("add_dirs: %s is not a folder.", path));
+        else if (!kerf_path_is_within(real, root) &&
+                 !g_strv_contains((const char *const *)folders->pdata, real))
+            g_ptr_array_add(folders, g_steal_pointer(&real));
+    }
+    return (GStrv)g_ptr_array_free(folders, FALSE);
+}
+
 KerfAllowance *
-kerf_allowance_new(const cJSON *settings, GPtrArray *notices)
+kerf_allowance_new(const char *root, const cJSON *settings, GPtrArray *notices)
 {
     KerfAllowance *allowance = g_new(KerfAllowance, 1);
     *allowance = (KerfAllowance){
         .level = level_named(kerf_json_get_string(settings, "sandbox", "")),
         .max_processes = kerf_json_get_int(settings, "max_processes", G_MAXINT32),
         .max_megabytes = kerf_json_get_int(settings, "max_memory_mb", most_of_the_memory()),
+        .folders = folders_to_open(root, settings, notices),
         .variables = variables_to_pass(settings, notices),
     };
     return allowance;
@@ -80,6 +101,7 @@ kerf_allowance_new(const cJSON *settings, GPtrArray *notices)
 void
 kerf_allowance_free(KerfAllowance *allowance)
 {
+    g_strfreev(allowance->folders);
     g_strfreev(allowance->variables);
     g_free(allowance);
 }

@@ -27,14 +27,12 @@ kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper, GCancell
 {
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) complaint = g_string_new(NULL);
-    KerfCommand command = { helper->argv,
-                            helper->cwd,
-                            helper->env,
-                            .timeout_ms = TIMEOUT_MS,
-                            .read_only = TRUE,
-.layers = helper->layers,
-                            .on_output = collect,
-                            .data = &(Capture){ output, complaint, helper->limit } };
+    KerfCommand command = {
+        helper->argv,         helper->cwd,
+        helper->env,          .timeout_ms = TIMEOUT_MS,
+        .read_only = TRUE,    .layers = helper->layers,
+        .on_output = collect, .data = &(Capture){ output, complaint, helper->limit }
+    };
     KerfExit exit;
     if (!workspace->ops->run(workspace, &command, &exit, cancellable, error))
         return NULL;

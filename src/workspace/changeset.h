@@ -31,13 +31,14 @@ typedef struct {
     gint64 size, modified; /* a file's stamp, in bytes and nanoseconds; 0 if it was not taken */
     char *file;            /* NULL, or a file elsewhere that has this content and stamp */
     gboolean spare;        /* `file` is a scratch copy, which may itself be put in place; a folder
- * keeps its `modified` */
+                            * keeps its `modified` */
 } KerfImage;
 
 void kerf_image_clear(KerfImage *image);
 void kerf_image_copy(KerfImage *to, const KerfImage *from);
 
-/* Takes `bytes`. Unless they are what it holds already, the image loses its stamp and its `file`. */
+/* Takes `bytes`. Unless they are what it holds already, the image loses its stamp and its `file`.
+ */
 void kerf_image_set_bytes(KerfImage *image, GBytes *bytes);
 
 gboolean kerf_image_equal(const KerfImage *a, const KerfImage *b);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -71,6 +72,25 @@ kerf_holder_stop(KerfHolder *holder)
     rmdir(holder->tmp);
     g_free(holder->tmp);
     g_free(holder);
+}
+
+int
+kerf_holder_socket(KerfHolder *holder, int family, GError **error)
+{
+    char byte = (char)family;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr reply = { .msg_iov = &(struct iovec){ &byte, 1 },
+                            .msg_iovlen = 1,
+                            .msg_control = control,
+                            .msg_controllen = sizeof control };
+    int fd = -1;
+    if (send(holder->lifeline, &byte, 1, MSG_NOSIGNAL) == 1 &&
+        TEMP_FAILURE_RETRY(recvmsg(holder->lifeline, &reply, MSG_CMSG_CLOEXEC)) == 1 &&
+        CMSG_FIRSTHDR(&reply) != NULL)
+        memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&reply)), sizeof fd);
+    else
+        kerf_fail(error, KERF_ERROR_FAILED, "cannot open a socket in the sandbox");
+    return fd;
 }
 
 gboolean

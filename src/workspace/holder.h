@@ -17,5 +17,8 @@ KerfHolder *kerf_holder_start(int launcher, gboolean namespaces, GError **error)
 /* Waits until the folder is removed. */
 void kerf_holder_stop(KerfHolder *holder);
 
+/* A new TCP socket in its network namespace, or -1. One thread may ask at a time. */
+int kerf_holder_socket(KerfHolder *holder, int family, GError **error);
+
 /* If the process has died, starts another with the same folder. */
 gboolean kerf_holder_revive(KerfHolder *holder, int launcher, GError **error);

@@ -135,11 +135,19 @@ local_hides(KerfWorkspace *workspace, const char *path)
     return kerf_runner_hides(((Local *)workspace)->runner, path);
 }
 
+static cJSON *
+local_forward(KerfWorkspace *workspace, KerfForwarding change, GError **error)
+{
+    return kerf_runner_forward(((Local *)workspace)->runner, change, error);
+}
+
 static KerfStage *
-local_stage(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc is_secret, GCancellable *cancellable, GError **error)
+local_stage(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc is_secret,
+            gpointer data, GCancellable *cancellable, GError **error)
 {
     g_auto(GStrv) folders = kerf_runner_folders(((Local *)workspace)->runner);
-    return kerf_stage_run(workspace, (const char *const *)folders, command, is_secret, cancellable, error);
+    return kerf_stage_run(workspace, (const char *const *)folders, command, is_secret, data,
+                          cancellable, error);
 }
 
 static void
@@ -175,6 +183,7 @@ static const KerfWorkspaceOps local_ops = {
     .save_output = local_save_output,
     .run = local_run,
     .hides = local_hides,
+    .forward = local_forward,
     .stage = local_stage,
     .unstage = local_unstage,
     .free = local_free,
@@ -201,10 +210,12 @@ kerf_workspace_new_local(const char *folder, const cJSON *settings, GPtrArray *n
     }
 
     Local *local = g_new(Local, 1);
-    local->runner = kerf_runner_new(root, kerf_allowance_new(settings, notices));
+    KerfAllowance *allowance = kerf_allowance_new(root, settings, notices);
+    local->runner = kerf_runner_new(root, allowance);
     local->store = kerf_store_new(root, kerf_json_get_int(settings, "undo_mb", 0) << 20);
     local->base =
-        (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner) };
+        (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner),
+                         (const char *const *)allowance->folders };
     kerf_store_recover(local->store, notices);
     kerf_stage_sweep();
     return &local->base;

@@ -18,10 +18,11 @@ enum {
 };
 
 /* The pipes' places are their channel numbers. */
-enum { PROCESS, OUT, ERR, CANCEL, SOURCES };
+enum { PROCESS, OUT, ERR, CANCEL, PROXY, SOURCES = PROXY + KERF_PROXY_SOURCES };
 
 typedef struct {
     const KerfCommand *command;
+    KerfProxy *proxy;
     GPid pid;
     struct pollfd sources[SOURCES];
     KerfEnd end;
@@ -80,6 +81,16 @@ drain(Relay *relay, int channel)
         waiting -= (int)read_chunk(relay, channel);
 }
 
+/* Time spent waiting for the user's answer is not the command's. */
+static gint64
+deadline_of(const Relay *relay)
+{
+    if (relay->proxy == NULL || relay->end != KERF_END_EXITED || relay->deadline == NEVER)
+        return relay->deadline;
+    gint64 held = kerf_proxy_held_ms(relay->proxy);
+    return held < 0 ? NEVER : relay->deadline + held;
+}
+
 static void
 check_clocks(Relay *relay)
 {
@@ -88,7 +99,7 @@ check_clocks(Relay *relay)
         relay->quiet_at = NEVER;
         deliver(relay, OUT, "", 0);
     }
-    if (now < relay->deadline)
+    if (now < deadline_of(relay))
         return;
     if (relay->end == KERF_END_EXITED) {
         stop(relay, KERF_END_TIMED_OUT);
@@ -102,8 +113,12 @@ check_clocks(Relay *relay)
 static gboolean
 step(Relay *relay)
 {
-    gint64 next = MIN(relay->deadline, relay->quiet_at), left = next - now_ms();
-    if (poll(relay->sources, SOURCES, next == NEVER ? -1 : (int)CLAMP(left, 0, G_MAXINT)) < 0)
+    gint64 deadline = deadline_of(relay), next = MIN(deadline, relay->quiet_at),
+           left = next - now_ms();
+    if (relay->proxy != NULL)
+        kerf_proxy_prepare(relay->proxy, relay->sources + PROXY);
+    if (poll(relay->sources, relay->proxy != NULL ? SOURCES : PROXY,
+             next == NEVER ? -1 : (int)CLAMP(left, 0, G_MAXINT)) < 0)
         return TRUE;
     if (relay->sources[PROCESS].revents != 0)
         return FALSE;
@@ -115,17 +130,20 @@ step(Relay *relay)
         if (relay->sources[channel].revents != 0)
             read_chunk(relay, channel);
     }
+    if (relay->proxy != NULL)
+        kerf_proxy_dispatch(relay->proxy, relay->sources + PROXY);
     check_clocks(relay);
     return TRUE;
 }
 
 KerfExit
-kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command,
+kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command, KerfProxy *proxy,
            GCancellable *cancellable)
 {
     int cancel = g_cancellable_get_fd(cancellable);
     Relay relay = {
         .command = command,
+        .proxy = proxy,
         .pid = child->pid,
         .sources = { [PROCESS] = { child->pidfd, POLLIN, 0 },
                      [OUT] = { out, POLLIN, 0 },

@@ -4,15 +4,18 @@
 #include "base/paths.h"
 #include "sandbox/advice.h"
 #include "sandbox/environment.h"
+#include "sandbox/network/forward.h"
 #include "sandbox/policy.h"
 #include "sandbox/protocol.h"
 #include "workspace/holder.h"
+#include "workspace/launch.h"
 #include "workspace/relay.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +27,7 @@ struct KerfRunner {
     KerfAllowance *allowance;
     const char *cache;
     KerfSandboxState state;
+    KerfForwards *forwards;
 
     /* Kept open, so that neither an upgrade nor a command can put another program in its place. */
     int launcher;
@@ -32,12 +36,6 @@ struct KerfRunner {
     GMutex lock;
     KerfHolder *holder;
     GStrv environment; /* of sandboxed commands; it names the holder's folder */
-};
-
-static const char *const modes[] = {
-    [KERF_SANDBOX_NONE] = KERF_MODE_BARE,
-    [KERF_SANDBOX_BASIC] = KERF_MODE_BASIC,
-    [KERF_SANDBOX_FULL] = KERF_MODE_RUN,
 };
 
 /* Both ends of the pipes from one launcher. */
@@ -71,58 +69,6 @@ open_pipes(Pipes *pipes, GError **error)
     return TRUE;
 }
 
-static KerfSandboxLevel
-level_of(const KerfRunner *runner, const KerfCommand *command)
-{
-    return command->outside ? KERF_SANDBOX_NONE : runner->state.level;
-}
-
-static GStrv
-launcher_environment(const KerfRunner *runner, const KerfCommand *command)
-{
-    GStrv variables = level_of(runner, command) == KERF_SANDBOX_NONE
-                          ? kerf_environment_bare(runner->allowance->variables)
-                          : g_strdupv(runner->environment);
-    for (const char *const *pair = command->env; pair != NULL && *pair != NULL; pair++) {
-        g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
-        if (g_strv_length(parts) == 2)
-            variables = g_environ_setenv(variables, parts[0], parts[1], TRUE);
-    }
-    for (char **variable = variables; *variable != NULL; variable++) {
-        g_autofree char *plain = *variable;
-        *variable = g_strconcat(KERF_ENV_MARK, plain, NULL);
-    }
-    return variables;
-}
-
-static void
-add_number(GStrvBuilder *words, const char *option, gint64 number)
-{
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, number);
-    g_strv_builder_add_many(words, option, text, NULL);
-}
-
-/* `layout` is NULL for no confinement. */
-static GStrv
-launcher_arguments(const KerfRunner *runner, const KerfCommand *command, const KerfLayout *layout)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "kerf-sandbox", modes[level_of(runner, command)],
-                            KERF_OPTION_CWD, command->cwd != NULL ? command->cwd : runner->root,
-                            NULL);
-    add_number(words, KERF_OPTION_PROCESSES, runner->allowance->max_processes);
-    add_number(words, KERF_OPTION_MEGABYTES, runner->allowance->max_megabytes);
-    if (layout != NULL) {
-        g_strv_builder_add_many(words, KERF_OPTION_TMP, runner->holder->tmp, NULL);
-        kerf_layout_write(layout, words);
-    }
-    for (const char *const *pair = command->layers; pair != NULL && *pair != NULL; pair += 2)
-        g_strv_builder_add_many(words, KERF_OPTION_STAGE, pair[0], KERF_OPTION_LAYER, pair[1], NULL);
-    g_strv_builder_add(words, "--");
-    g_strv_builder_addv(words, (const char **)command->argv);
-    return g_strv_builder_end(words);
-}
-
 /* A long session can lose its holder to a stray kill, or its folder to a cleaner of /tmp. */
 static gboolean
 ensure_holder(KerfRunner *runner, GError **error)
@@ -140,30 +86,47 @@ ensure_holder(KerfRunner *runner, GError **error)
     return TRUE;
 }
 
+/* With the lock held. */
 static gboolean
-launch(KerfRunner *runner, const KerfCommand *command, const Pipes *pipes, KerfWatch *watch,
-       KerfChild *child, GError **error)
+confine(KerfRunner *runner, KerfLaunch *launch, GError **error)
+{
+    const KerfCommand *command = launch->command;
+    if (!ensure_holder(runner, error))
+        return FALSE;
+    gboolean full = launch->level == KERF_SANDBOX_FULL;
+    launch->layout = full ? kerf_policy_layout(runner->policy, command->read_only, launch->watch)
+                          : kerf_policy_basic_layout(runner->policy, command->read_only,
+                                                     runner->holder->tmp, launch->watch);
+    if (full && command->judge != NULL) {
+        int socket = kerf_holder_socket(runner->holder, AF_INET, error);
+        launch->proxy =
+            socket < 0 ? NULL : kerf_proxy_new(socket, command->judge, command->judge_data, error);
+        if (launch->proxy == NULL)
+            return FALSE;
+    }
+    kerf_launch_adjust(launch, runner->root, (const char *const *)runner->allowance->folders);
+    return TRUE;
+}
+
+static gboolean
+start(KerfRunner *runner, KerfLaunch *launch, const Pipes *pipes, KerfChild *child, GError **error)
 {
     if (runner->no_launcher != NULL)
         return kerf_fail(error, KERF_ERROR_FAILED, "%s", runner->no_launcher->message);
-    KerfChildFds fds = { pipes->out[1], pipes->err[1], pipes->report[1], -1 };
-    g_autoptr(KerfLayout) layout = NULL;
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&runner->lock);
-    KerfSandboxLevel level = level_of(runner, command);
-    if (level != KERF_SANDBOX_NONE && !ensure_holder(runner, error))
-        return FALSE;
-    if (level == KERF_SANDBOX_FULL) {
-        fds.session = runner->holder->process.pidfd;
-        layout = kerf_policy_layout(runner->policy, command->read_only, watch);
-    } else if (level == KERF_SANDBOX_BASIC) {
-        layout = kerf_policy_basic_layout(runner->policy, command->read_only, runner->holder->tmp,
-                                          watch);
-    } else {
-        /* With no Landlock to stop it, the command could read keys from kerf's memory. */
+    gboolean bare = launch->level == KERF_SANDBOX_NONE;
+    /* With no Landlock to stop it, the command could read keys from kerf's memory. */
+    if (bare)
         prctl(PR_SET_DUMPABLE, 0);
-    }
-    g_auto(GStrv) arguments = launcher_arguments(runner, command, layout);
-    g_auto(GStrv) environment = launcher_environment(runner, command);
+    else if (!confine(runner, launch, error))
+        return FALSE;
+    KerfChildFds fds = { pipes->out[1], pipes->err[1], pipes->report[1],
+                         launch->level == KERF_SANDBOX_FULL ? runner->holder->process.pidfd : -1 };
+    g_auto(GStrv) arguments =
+        kerf_launch_arguments(launch, runner->allowance, bare ? NULL : runner->holder->tmp);
+    g_auto(GStrv) environment =
+        kerf_launch_environment(launch, bare ? kerf_environment_bare(runner->allowance->variables)
+                                             : g_strdupv(runner->environment));
     return kerf_spawn(runner->launcher, arguments, environment, fds, child, error);
 }
 
@@ -182,12 +145,16 @@ run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit, GCancellable
     GError **error)
 {
     g_auto(Pipes) pipes = { { -1, -1 }, { -1, -1 }, { -1, -1 } };
-    g_autoptr(KerfWatch) watch = kerf_watch_new();
+    g_auto(KerfLaunch) launch = { command, command->cwd != NULL ? command->cwd : runner->root,
+                                  command->outside ? KERF_SANDBOX_NONE : runner->state.level,
+                                  .watch = kerf_watch_new() };
     KerfChild child = { 0 };
-    if (!open_pipes(&pipes, error) || !launch(runner, command, &pipes, watch, &child, error))
+    if (!open_pipes(&pipes, error) || !start(runner, &launch, &pipes, &child, error))
         return FALSE;
     close_ends(&pipes, 1);
-    *exit = kerf_relay(&child, pipes.out[0], pipes.err[0], command, cancellable);
+    *exit = kerf_relay(&child, pipes.out[0], pipes.err[0], command, launch.proxy, cancellable);
+    if (launch.proxy != NULL)
+        remark(command, exit, kerf_proxy_close(g_steal_pointer(&launch.proxy)));
 
     g_autofree char *report = kerf_child_read_report(pipes.report[0]);
     if (g_strcmp0(report, KERF_LIMIT_PROCESSES) == 0 || g_strcmp0(report, KERF_LIMIT_MEMORY) == 0) {
@@ -196,7 +163,7 @@ run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit, GCancellable
     } else if (report != NULL) {
         return kerf_fail(error, KERF_ERROR_FAILED, "%s", report);
     }
-    remark(command, exit, kerf_watch_warnings(watch));
+    remark(command, exit, kerf_watch_warnings(launch.watch));
     return TRUE;
 }
 
@@ -283,6 +250,32 @@ open_launcher(KerfRunner *runner)
         kerf_fail_errno(&runner->no_launcher, "cannot open %s", path);
 }
 
+static int
+open_inside(gpointer data, int family, GError **error)
+{
+    KerfRunner *runner = data;
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&runner->lock);
+    return ensure_holder(runner, error) ? kerf_holder_socket(runner->holder, family, error) : -1;
+}
+
+cJSON *
+kerf_runner_forward(KerfRunner *runner, KerfForwarding change, GError **error)
+{
+    if (runner->state.level != KERF_SANDBOX_FULL) {
+        kerf_fail(error, KERF_ERROR_INVALID, "Only the full sandbox has ports of its own.");
+        return NULL;
+    }
+    if (change.port != 0 &&
+        !(change.stop
+              ? kerf_forwards_remove(runner->forwards, change.port, error)
+              : kerf_forwards_add(runner->forwards, change.port, change.host_port, error) != 0))
+        return NULL;
+    g_mutex_lock(&runner->lock);
+    GPid holder = runner->holder != NULL ? runner->holder->process.pid : 0;
+    g_mutex_unlock(&runner->lock);
+    return kerf_forwards_list(runner->forwards, holder);
+}
+
 KerfRunner *
 kerf_runner_new(const char *root, KerfAllowance *allowance)
 {
@@ -294,7 +287,8 @@ kerf_runner_new(const char *root, KerfAllowance *allowance)
     KerfRunner *runner = g_new0(KerfRunner, 1);
     runner->root = g_strdup(root);
     runner->allowance = allowance;
-    runner->policy = kerf_policy_new(root);
+    runner->policy = kerf_policy_new((const char *const *)allowance->folders);
+    runner->forwards = kerf_forwards_new(open_inside, runner);
     g_mutex_init(&runner->lock);
     open_launcher(runner);
     if (allowance->level != KERF_SANDBOX_NONE)
@@ -307,6 +301,7 @@ kerf_runner_new(const char *root, KerfAllowance *allowance)
 void
 kerf_runner_free(KerfRunner *runner)
 {
+    kerf_forwards_free(runner->forwards);
     g_clear_pointer(&runner->holder, kerf_holder_stop);
     kerf_close(&runner->launcher);
     g_clear_error(&runner->no_launcher);

@@ -11,6 +11,11 @@ typedef struct KerfRunner KerfRunner;
  * A length of 0 says that a process has gone quiet. Returns FALSE to stop the source. */
 typedef gboolean (*KerfBytesFunc)(int channel, const char *bytes, gsize length, gpointer data);
 
+/* Decides on a connection, as in sandbox/network/route.h. A refusal is KERF_ERROR_DENIED. */
+typedef gboolean (*KerfReachFunc)(const char *host, guint port, const char *address,
+                                  const char *kind, GCancellable *ended, gpointer data,
+                                  GError **error);
+
 typedef struct {
     const char *const *argv; /* argv[0] is looked up on PATH */
     const char *cwd;         /* absolute; NULL for the workspace's root */
@@ -22,6 +27,11 @@ typedef struct {
     gpointer data;
     /* NULL, or in turn a folder to stage and the folder with its layer. Only for the full level. */
     const char *const *layers;
+    /* NULL, or paths that it cannot read, and that it cannot change. They exist. At the basic level
+     * nothing can then be made in the folders above them. */
+    const char *const *withheld, *const *frozen;
+    KerfReachFunc judge; /* NULL for no network. Only for the full level. */
+    gpointer judge_data;
 } KerfCommand;
 
 typedef enum {
@@ -59,6 +69,15 @@ const KerfSandboxState *kerf_runner_sandbox(KerfRunner *runner);
  * or an abort is an ending, so that the caller keeps the output so far. */
 gboolean kerf_runner_run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit,
                          GCancellable *cancellable, GError **error);
+
+typedef struct {
+    guint port;      /* in the sandbox; 0 to change nothing */
+    guint host_port; /* 0 for any that is free */
+    gboolean stop;
+} KerfForwarding;
+
+/* Lets the host reach a port, or no longer. Returns the ports as in sandbox/network/forward.h. */
+cJSON *kerf_runner_forward(KerfRunner *runner, KerfForwarding change, GError **error);
 
 /* As in sandbox/policy.h. */
 GStrv kerf_runner_folders(KerfRunner *runner);

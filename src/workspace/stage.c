@@ -23,11 +23,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfStage, kerf_stage_free)
 /* What programs print for the errors that an overlay adds, without the first letter, whose case
  * varies. */
 static const struct {
-    const char *sign, *cause;
+    const char *sign, *context, *cause;
 } symptoms[] = {
-    { "alue too large for defined data type",
+    { "evice or resource busy", "mv: cannot remove",
+      "a folder that holds a withheld file cannot be moved in a stage" },
+    { "alue too large for defined data type", "",
       "a file that belongs to another user or group cannot be changed in a stage" },
-    { "ross-device link", "a folder could not be renamed in the stage" },
+    { "ross-device link", "", "a folder could not be renamed in the stage" },
 };
 
 typedef struct {
@@ -43,7 +45,8 @@ check_line(Listener *listener)
     /* /tmp is another device for a direct command too. */
     gboolean crosses = strstr(line->str, "'/tmp/") != NULL && strstr(line->str, "-> '") != NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(symptoms); i++) {
-        if (strstr(line->str, symptoms[i].sign) != NULL && !crosses)
+        if (strstr(line->str, symptoms[i].sign) != NULL &&
+            strstr(line->str, symptoms[i].context) != NULL && !crosses)
             listener->cause = symptoms[i].cause;
     }
     g_string_truncate(listener->line, 0);
@@ -184,7 +187,8 @@ run(Stage *stage, const KerfCommand *command, GError **error)
     check_line(&listener);
     stage->base.ran = TRUE;
     if (exit->end == KERF_END_EXITED && exit->code != 0 && listener.cause != NULL)
-        stage->base.obstacle = g_strdup_printf("It seems to have failed because %s.", listener.cause);
+        stage->base.obstacle =
+            g_strdup_printf("It seems to have failed because %s.", listener.cause);
     else if (exit->end != KERF_END_CANCELLED && !collect(stage, &fault))
         stage->base.obstacle = g_strconcat("Its changes cannot be read. ", fault->message, NULL);
     return TRUE;
@@ -192,7 +196,7 @@ run(Stage *stage, const KerfCommand *command, GError **error)
 
 KerfStage *
 kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfCommand *command,
-               KerfSecretFunc is_secret, GCancellable *cancellable, GError **error)
+               KerfSecretFunc is_secret, gpointer data, GCancellable *cancellable, GError **error)
 {
     g_return_val_if_fail(workspace->sandbox->level == KERF_SANDBOX_FULL, NULL);
     Stage *stage = g_new(Stage, 1);
@@ -202,6 +206,7 @@ kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfC
                                 .left_out = g_ptr_array_new_with_free_func(g_free) },
                       workspace,
                       is_secret,
+                      data,
                       cancellable,
                       .lock = -1,
                       .layers = g_ptr_array_new_null_terminated(0, g_free, TRUE) };

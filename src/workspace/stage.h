@@ -20,7 +20,7 @@ struct KerfStage {
 
 /* As `stage` in workspace.h. `folders` are those that a command can change, none inside another. */
 KerfStage *kerf_stage_run(KerfWorkspace *workspace, const char *const *folders,
-                          const KerfCommand *command, KerfSecretFunc is_secret,
+                          const KerfCommand *command, KerfSecretFunc is_secret, gpointer data,
                           GCancellable *cancellable, GError **error);
 void kerf_stage_free(KerfStage *stage);
 

@@ -79,7 +79,8 @@ static GHashTable *
 read_values(const GString *output, gboolean name_has_tabs)
 {
     GHashTable *values = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) records = output != NULL ? kerf_capture_records(output) : g_ptr_array_new();
+    g_autoptr(GPtrArray) records =
+        output != NULL ? kerf_capture_records(output) : g_ptr_array_new();
     for (guint i = 0; i < records->len; i++) {
         char *value = records->pdata[i], *tab = (name_has_tabs ? strchr : strrchr)(value, '\t');
         if (tab != NULL && tab != value) {
@@ -103,7 +104,8 @@ compare(Stage *stage, const char *folder, const char *script)
     g_autofree char *variable = g_strconcat("GIT_DIR=", folder, NULL);
     const char *const env[] = { variable, NULL };
     KerfHelper helper = { argv, env, "/", .limit = MAX_OUTPUT };
-    Comparison result = { { kerf_capture_helper(stage->workspace, &helper, stage->cancellable, NULL),
+    Comparison result = { { kerf_capture_helper(stage->workspace, &helper, stage->cancellable,
+                                                NULL),
                             kerf_stage_capture(stage, argv, env, MAX_OUTPUT) },
                           .changed = g_ptr_array_new() };
     for (int side = 0; side < 2; side++)
@@ -191,8 +193,9 @@ sum_up_index(Stage *stage, GHashTable *said, const char *folder)
 typedef struct {
     Stage *stage;
     GHashTable *said;
-    GHashTable *compared; /* git folders whose refs are summed up */
-    GHashTable *indexes;  /* whether it really changed, by git folder */
+    GHashTable *compared;     /* git folders whose refs are summed up */
+    GHashTable *indexes;      /* whether it really changed, by git folder */
+    GPtrArray *index_changes; /* left until the refs have their lines */
     GPtrArray *others;
     GPtrArray *explained; /* named only if nothing else accounts for them */
     guint objects;
@@ -240,15 +243,23 @@ add_to_summary(Summary *summary, KerfChange *change)
         if (!is_part(PART_ROUTINE, name) && g_hash_table_add(summary->compared, g_strdup(refs)))
             sum_up_refs(stage, summary->said, refs);
     } else if (index != NULL) {
-        if (!g_hash_table_contains(summary->indexes, index))
-            g_hash_table_insert(summary->indexes, g_strdup(index),
-                                GINT_TO_POINTER(sum_up_index(stage, summary->said, index)));
-        /* Applied, it could clash with a refresh by the user's own git. */
-        if (g_hash_table_lookup(summary->indexes, index) == NULL)
-            drop(change);
+        g_ptr_array_add(summary->index_changes, change);
     } else {
         g_ptr_array_add(summary->others, (gpointer)(name + 1));
     }
+}
+
+static void
+add_index_to_summary(gpointer change, gpointer data)
+{
+    Summary *summary = data;
+    g_autofree char *index = folder_of(summary->stage, change, PART_INDEX);
+    if (!g_hash_table_contains(summary->indexes, index))
+        g_hash_table_insert(summary->indexes, g_strdup(index),
+                            GINT_TO_POINTER(sum_up_index(summary->stage, summary->said, index)));
+    /* Applied, it could clash with a refresh by the user's own git. */
+    if (g_hash_table_lookup(summary->indexes, index) == NULL)
+        drop(change);
 }
 
 static GHashTable *
@@ -262,8 +273,8 @@ kerf_stage_sum_up_git(Stage *stage, const GPtrArray *changes)
 {
     g_autoptr(GHashTable) said = new_table(), compared = new_table(), indexes = new_table();
     g_autoptr(GPtrArray) explained = g_ptr_array_new(), others = g_ptr_array_new();
-    Summary summary = { stage, said, compared, indexes, others, explained, 0 };
-    /* Backwards, so that refs come before the index. */
+    g_autoptr(GPtrArray) index_changes = g_ptr_array_new();
+    Summary summary = { stage, said, compared, indexes, index_changes, others, explained, 0 };
     for (guint i = changes->len; i-- > 0;) {
         KerfChange *change = changes->pdata[i];
         KerfKind before = change->before.kind, after = change->after.kind;
@@ -276,6 +287,7 @@ kerf_stage_sum_up_git(Stage *stage, const GPtrArray *changes)
         else if (after == KERF_KIND_NONE)
             g_ptr_array_add(explained, (gpointer)(name_of(stage, change) + 1));
     }
+    g_ptr_array_foreach(index_changes, add_index_to_summary, &summary);
     if (stage->base.git->len == 0)
         g_ptr_array_extend(others, explained, NULL, NULL);
     g_ptr_array_sort(others, compare_names);

@@ -8,8 +8,7 @@
 enum { BATCH_BYTES = 256 << 10, MAX_OUTPUT = 512 << 20 };
 
 /* With the index, git would compare every path with every tracked file. */
-static const char check_script[] =
-    "printf '%s\\0' \"$@\" | git check-ignore -z --stdin --no-index";
+static const char check_script[] = "printf '%s\\0' \"$@\" | git check-ignore -z --stdin --no-index";
 
 /* git gives up at a path that leads through a link, as one does that the command made a folder. */
 static gboolean
@@ -81,7 +80,8 @@ GHashTable *
 kerf_stage_ignored(Stage *stage, const char *folder, const GPtrArray *changes)
 {
     GHashTable *ignored = g_hash_table_new(NULL, NULL);
-    for (guint next = 0; next < changes->len && add_matching(stage, folder, changes, &next, ignored);)
+    for (guint next = 0;
+         next < changes->len && add_matching(stage, folder, changes, &next, ignored);)
         continue;
     if (g_hash_table_size(ignored) == 0)
         return ignored;

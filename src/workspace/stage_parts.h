@@ -7,6 +7,7 @@ typedef struct {
     KerfStage base;
     KerfWorkspace *workspace;
     KerfSecretFunc is_secret;
+    gpointer secret_data;
     GCancellable *cancellable;
 
     char *folder; /* holds the layers, and is locked through `lock` */

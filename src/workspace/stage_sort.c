@@ -37,10 +37,10 @@ name_in_git(const Sorter *sorter, const KerfChange *change, gboolean all_git)
 {
     const char *name = change->path + strlen(sorter->folder);
     const char *inside = strstr(name, "/.git/");
-    return all_git                                                 ? name
-           : inside != NULL                                        ? inside + strlen("/.git")
+    return all_git                                                ? name
+           : inside != NULL                                       ? inside + strlen("/.git")
            : g_str_has_suffix(name, "/.git") && is_folder(change) ? ""
-                                                                   : NULL;
+                                                                  : NULL;
 }
 
 static gboolean
@@ -74,7 +74,7 @@ is_secret(const Sorter *sorter, const KerfChange *change)
     gboolean packaged = parent != NULL && g_hash_table_contains(sorter->ignored, parent) &&
                         g_hash_table_contains(sorter->made, change);
     return !packaged && !is_folder(change) &&
-           sorter->stage->is_secret(sorter->stage->workspace, change->path, KERF_KIND_FILE);
+           sorter->stage->is_secret(change->path, sorter->stage->secret_data);
 }
 
 static void

@@ -248,13 +248,15 @@ kerf_trail_end(KerfWorkspace *workspace, KerfTrail *given, gint64 ended, cJSON *
 {
     g_autoptr(KerfTrail) trail = given;
     g_autoptr(GError) error = NULL;
-    kerf_json_set(label, "gap",
-                  add_committed(trail, workspace, &error)
-                      ? kerf_json_string("A command ran direct, so what it did to ignored files, "
-                                         "nested repositories and git's own data was not recorded.")
-                      : kerf_json_printf("A command ran direct, and only its changes to files that "
-                                         "were not committed were recorded. %s",
-                                         error->message));
+    kerf_json_set(
+        label, "gap",
+        add_committed(trail, workspace, &error)
+            ? kerf_json_printf("A command ran direct, so what it did to ignored files, "
+                               "%snested repositories and git's own data was not recorded.",
+                               workspace->folders[1] != NULL ? "added folders, " : "")
+            : kerf_json_printf("A command ran direct, and only its changes to files that "
+                               "were not committed were recorded. %s",
+                               error->message));
 
     trail->readable = MOST_READ;
     KerfChangeset *result = kerf_changeset_new();

@@ -11,6 +11,15 @@ kerf_file_info_free(KerfFileInfo *info)
     g_free(info);
 }
 
+gboolean
+kerf_workspace_contains(const KerfWorkspace *workspace, const char *path)
+{
+    const char *const *folder = workspace->folders;
+    while (*folder != NULL && !kerf_path_is_within(path, *folder))
+        folder++;
+    return *folder != NULL;
+}
+
 const char *
 kerf_workspace_relative(const KerfWorkspace *workspace, const char *path)
 {

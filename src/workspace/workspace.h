@@ -24,7 +24,7 @@ typedef struct KerfWorkspace KerfWorkspace;
 typedef struct KerfTrail KerfTrail;
 typedef struct KerfStage KerfStage;
 
-typedef gboolean (*KerfSecretFunc)(KerfWorkspace *workspace, const char *path, KerfKind kind);
+typedef gboolean (*KerfSecretFunc)(const char *path, gpointer data);
 
 /* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
  * link has appeared in it since, so what was judged is what is opened. */
@@ -83,10 +83,14 @@ typedef struct {
     gboolean (*run)(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
                     GCancellable *cancellable, GError **error);
     gboolean (*hides)(KerfWorkspace *workspace, const char *path);
+    cJSON *(*forward)(KerfWorkspace *workspace, KerfForwarding change, GError **error);
 
     /* Runs a command so that it changes nothing, and returns what it would have changed: see
-     * stage.h. It needs the full sandbox, and fails as `run` does. The changes can be applied until `unstage` frees the stage. */
-    KerfStage *(*stage)(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc is_secret, GCancellable *cancellable, GError **error);
+     * stage.h. It needs the full sandbox, and fails as `run` does. The changes can be applied until
+     * `unstage` frees the stage. */
+    KerfStage *(*stage)(KerfWorkspace *workspace, const KerfCommand *command,
+                        KerfSecretFunc is_secret, gpointer data, GCancellable *cancellable,
+                        GError **error);
     void (*unstage)(KerfWorkspace *workspace, KerfStage *stage);
 
     void (*free)(KerfWorkspace *workspace);
@@ -98,7 +102,11 @@ struct KerfWorkspace {
     char *root; /* canonical */
     guint umask;
     const KerfSandboxState *sandbox;
+    const char *const *folders; /* the root, then those that the user added */
 };
+
+/* Whether the canonical `path` is in one of its folders. */
+gboolean kerf_workspace_contains(const KerfWorkspace *workspace, const char *path);
 
 /* `path` as people should see it: relative if it is inside. Borrowed from `path`. */
 const char *kerf_workspace_relative(const KerfWorkspace *workspace, const char *path);

@@ -50,8 +50,9 @@ static Place
 temporary_place(const KerfChangeset *changeset, const KerfChange *change, const char *id)
 {
     g_autofree char *folder = g_path_get_dirname(change->path);
-    for (const KerfChange *parent; (parent = kerf_changeset_find(changeset, folder)) != NULL &&
-                                   (parent->before.kind != KERF_KIND_FOLDER || is_closed(&parent->before));) {
+    for (const KerfChange *parent;
+         (parent = kerf_changeset_find(changeset, folder)) != NULL &&
+         (parent->before.kind != KERF_KIND_FOLDER || is_closed(&parent->before));) {
         g_free(folder);
         folder = g_path_get_dirname(parent->path);
     }
@@ -101,7 +102,9 @@ create_temporary(const Place *place, const KerfChange *change)
 
     /* That costs the same for any size, and keeps the time that build tools go by. */
     if (after->spare && linkat(AT_FDCWD, after->file, place->folder, place->name, 0) == 0) {
-        g_auto(KerfFd) fd = change->bulk || change->before.kind != KERF_KIND_FILE ? -1 : open(after->file, O_RDONLY | O_CLOEXEC);
+        g_auto(KerfFd) fd = change->bulk || change->before.kind != KERF_KIND_FILE
+                                ? -1
+                                : open(after->file, O_RDONLY | O_CLOEXEC);
         return fd < 0 || fdatasync(fd) == 0;
     }
 
@@ -223,7 +226,8 @@ kerf_write_commit(const KerfChangeset *changeset, const char *id, GError **error
     for (guint i = 0; i < list->len; i++) {
         if (is_closed(&changes[i]->before)) {
             g_auto(Place) place = place_of(changes[i]->path);
-            fchmodat(place.folder, place.name, changes[i]->before.mode | S_IRWXU, AT_SYMLINK_NOFOLLOW);
+            fchmodat(place.folder, place.name, changes[i]->before.mode | S_IRWXU,
+                     AT_SYMLINK_NOFOLLOW);
         }
     }
     for (guint i = list->len; i-- > 0;) {

@@ -5,6 +5,7 @@ pytest.register_assert_rewrite("support")
 from support.kerf import Kerf  # noqa: E402
 from support.model import Model  # noqa: E402
 from support.screen import Screen  # noqa: E402
+from support.web import Web  # noqa: E402
 
 
 @pytest.fixture
@@ -28,6 +29,15 @@ def level(request, kerf):
     """The sandbox level that kerf is asked for."""
     kerf.env["KERF_SANDBOX"] = request.param
     return request.param
+
+
+@pytest.fixture
+def web(kerf):
+    """Stands for the internet: kerf takes it for the user's proxy, and it answers for any host."""
+    server = Web()
+    kerf.env.update(http_proxy=server.url, https_proxy=server.url, no_proxy="127.0.0.1")
+    yield server
+    server.close()
 
 
 @pytest.fixture

@@ -79,7 +79,7 @@ def test_an_approved_rerun_reaches_the_host_without_the_key(kerf, model, screen)
     ("arguments", "denied"),
     [
         ({}, False),
-        ({"command": "git push; true"}, True),
+        ({"command": "git push origin main; cat ~/.gitconfig"}, True),
         ({"command": "git fetch"}, True),
         ({"env": {"GIT_SSH_COMMAND": "other"}}, True),
         ({"cwd": ".."}, True),

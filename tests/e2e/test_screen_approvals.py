@@ -118,7 +118,8 @@ def test_a_command_is_shown_whole_with_what_is_hidden_in_it(screen, model, kerf)
 
 
 def test_a_long_request_opens_at_its_start_and_scrolls(screen, model):
-    model.script(call("run_command", command="\n".join(f"echo step {n}." for n in range(60))))
+    steps = "\n".join(f"echo step {n}." for n in range(60))
+    model.script(call("run_command", command=f"{steps} > done"))
     text = screen.start("--no-review", "go").wait_for("$ echo step 0.", "y yes")
     hidden = int(re.search(r"↓ (\d+) more lines", text)[1])
     assert text.count("echo step") + hidden == 60

@@ -3,14 +3,17 @@
 import json
 import os
 import stat
+from functools import partial
 from pathlib import Path
 
 import pytest
+from support import tree
 from support.commands import Sleeper
 from support.kerf import wait_until
 from support.model import call, say
-from support.staging import ask_about, picture, staged, stages
+from support.staging import ask_about, staged, stages
 
+picture = partial(tree.picture, skipped=[".agents"])
 LINES = "".join(f"line {number}\n" for number in range(30))
 
 
@@ -201,8 +204,7 @@ def test_a_tagged_cache_may_be_tidied_but_not_removed(kerf):
 
 def test_certificates_that_come_with_a_package_are_no_secret(kerf):
     assert not staged(kerf, "mkdir -p build/certifi; echo > build/certifi/cacert.pem")["error"]
-    kerf.write("build/server.key", "mine\n")
-    assert staged(kerf, "echo > build/server.key")["denied"]
+    assert staged(kerf, "echo > .env")["denied"]
 
 
 def test_outside_a_repository_nothing_is_ignored_and_git_init_is_shown(kerf, model, screen):
@@ -247,7 +249,9 @@ def test_a_commit_is_summed_up(kerf, model, screen, place):
 def test_folders_can_be_renamed(kerf, model, screen, command):
     (kerf.project / "src/deep").chmod(0o750)
     before, modified = picture(kerf.project / "src"), (kerf.project / "src/b.c").stat().st_mtime_ns
-    ask_about(screen, model, command).wait_for("lib/b.c  moved from src/b.c", "Apply what it changed?")
+    ask_about(screen, model, command).wait_for(
+        "lib/b.c  moved from src/b.c", "Apply what it changed?"
+    )
     screen.answer("y")
     screen.wait_idle("Finished.")
     assert picture(kerf.project / "lib") == before and not (kerf.project / "src").exists()
@@ -302,7 +306,9 @@ def test_modes_that_forbid_reading_and_writing_are_applied(kerf):
         return stat.S_IMODE((kerf.project / name).stat().st_mode)
 
     make = "mkdir -p build/shut build/fixed; echo x | tee build/shut/a build/fixed/b build/c"
-    assert not staged(kerf, f"{make}; chmod 0 build/shut build/c; chmod -R a-w build/fixed")["error"]
+    assert not staged(kerf, f"{make}; chmod 0 build/shut build/c; chmod -R a-w build/fixed")[
+        "error"
+    ]
     assert (mode("build/shut"), mode("build/c"), mode("build/fixed")) == (0, 0, 0o555)
     assert not staged(kerf, "chmod -R u+w build/fixed; rm -rf build/fixed build/c")["error"]
     assert os.listdir(kerf.project / "build") == ["shut"] and not stages(kerf)
@@ -321,7 +327,9 @@ def test_where_staging_cannot_work_it_says_why_and_offers_to_run_direct(kerf, mo
     (kerf.home / ".local/state/kerf/stage").touch()
     result = staged(kerf, "touch new")
     assert result["denied"] and "Cannot make a folder in" in result["text"]
-    ask_about(screen, model, "touch new").wait_for("! Cannot make a folder", "Run it on your files?")
+    ask_about(screen, model, "touch new").wait_for(
+        "! Cannot make a folder", "Run it on your files?"
+    )
     screen.answer("y")
     screen.wait_idle("Finished.")
     assert (kerf.project / "new").exists()
@@ -329,7 +337,8 @@ def test_where_staging_cannot_work_it_says_why_and_offers_to_run_direct(kerf, mo
 
 def test_a_mount_inside_the_workspace_is_named_as_the_obstacle(kerf):
     mount = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs none src && exec "$@"', "sh"]
-    result = staged(kerf, "true", prefix=mount)
+    assert "notes.txt" in staged(kerf, "ls", prefix=mount)["text"]
+    result = staged(kerf, "sleep 0", prefix=mount)
     assert result["denied"] and "a mount inside it" in result["text"]
 
 
@@ -366,14 +375,14 @@ def test_the_stage_of_a_killed_kerf_is_removed_and_a_live_one_is_not(kerf):
 
 
 def test_review_is_a_setting_and_two_flags(kerf):
-    assert staged(kerf, "true", "--no-review")["denied"]
+    assert staged(kerf, "sleep 0", "--no-review")["denied"]
     kerf.settings(review=False)
-    assert staged(kerf, "true")["denied"]
-    assert not staged(kerf, "true", "--review")["error"]
+    assert staged(kerf, "sleep 0")["denied"]
+    assert not staged(kerf, "sleep 0", "--review")["error"]
 
 
 def test_review_is_switched_on_the_screen(kerf, model, screen):
-    model.script(call("run_command", command="true"), say("One."))
+    model.script(call("run_command", command="sleep 0"), say("One."))
     assert "review off" not in screen.start().text()
     screen.send("/review maybe")
     screen.wait_for("/review takes on or off.")
@@ -385,7 +394,7 @@ def test_review_is_switched_on_the_screen(kerf, model, screen):
     screen.wait_idle("One.")
     screen.send("/review ON")
     assert "review off" not in screen.wait_for("Review is on")
-    model.script(call("run_command", command="true"), say("Two."))
+    model.script(call("run_command", command="sleep 0"), say("Two."))
     screen.send("go")
     screen.wait_idle("Two.")
 

@@ -78,6 +78,7 @@ enum {
     IN_REVIEW = IN(APPROVAL) | IN(REVIEW) | IN(DIFF),
     AMONG_HUNKS = IN(HUNKS) | IN(REVIEW) | IN(DIFF),
     IN_SETTINGS = IN(SETTINGS) | IN(LIST),
+    IN_RULES = IN(RULES) | IN(LIST),
     IN_TIMELINE = IN(TIMELINE) | IN(LIST),
 };
 
@@ -90,7 +91,8 @@ is_beside_typing(KerfScope scope)
 gboolean
 kerf_scopes_overlap(KerfScope a, KerfScope b)
 {
-    static const guint views[] = { AT_PROMPT, IN_REVIEW, AMONG_HUNKS, IN_SETTINGS, IN_TIMELINE };
+    static const guint views[] = { AT_PROMPT,   IN_REVIEW, AMONG_HUNKS,
+                                   IN_SETTINGS, IN_RULES,  IN_TIMELINE };
     guint both = 1U << a | 1U << b;
     for (gsize i = 0; i < G_N_ELEMENTS(views); i++)
         if ((views[i] & both) == both)

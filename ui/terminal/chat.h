@@ -17,11 +17,12 @@ typedef enum {
 } KerfTurn;
 
 typedef struct {
-    cJSON *request;     /* the event, or NULL if nothing is asked */
-    KerfItem *call;     /* which shows it */
-    gint64 shown_at;    /* 0 until it is first drawn */
-    gboolean armed;     /* the answer keys are on the screen, and so they count */
-    KerfEditor *reason; /* while the user says why not */
+    cJSON *request;      /* the event, or NULL if nothing is asked */
+    KerfItem *call;      /* which shows it */
+    gint64 shown_at;     /* 0 until it is first drawn */
+    gboolean armed;      /* the answer keys are on the screen, and so they count */
+    gboolean rule_shown; /* and so is the rule that "always" would save */
+    KerfEditor *reason;  /* while the user says why not */
 } KerfApproval;
 
 typedef struct {

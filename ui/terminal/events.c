@@ -20,6 +20,11 @@ on_session(KerfChat *chat, cJSON *event)
     cJSON_Delete(chat->session);
     chat->session = kerf_json_copy(event);
     chat->open = TRUE;
+    /* The question about trust is no part of the conversation. */
+    KerfItem *question = g_hash_table_lookup(chat->calls, "trust");
+    if (question != NULL)
+        kerf_item_erase(question);
+    g_hash_table_remove(chat->calls, "trust");
     const char *setup = kerf_json_get_string(event, "setup", NULL);
     if (setup != NULL)
         kerf_chat_say(chat, KERF_MESSAGE_WARNING, setup);
@@ -191,6 +196,10 @@ on_approval(KerfChat *chat, cJSON *event)
     kerf_chat_end_approval(chat);
     chat->approval.request = kerf_json_copy(event);
     chat->approval.call = call_of(chat, event);
+    if (!chat->open) {
+        g_autoptr(cJSON) title = kerf_json_object("name", kerf_json_string("trust"), NULL);
+        kerf_call_item_start(chat->approval.call, title);
+    }
     kerf_call_item_ask(chat->approval.call, chat->approval.request);
     kerf_transcript_reveal(chat->transcript, chat->approval.call);
     chat->tally.call = "needs your answer";

@@ -10,11 +10,10 @@ kerf_sessions_is_blank(const KerfChat *chat)
 }
 
 static KerfChat *
-open_chat(KerfApp *app, const char *resume, gboolean replace)
+open_chat(KerfApp *app, cJSON *options, gboolean replace)
 {
     KerfChat *old = app->chat;
-    KerfChat *chat =
-        kerf_app_open_chat(app, kerf_json_object("resume", kerf_json_string(resume), NULL));
+    KerfChat *chat = kerf_app_open_chat(app, options);
     guint place;
     if (replace && g_ptr_array_find(app->chats, old, &place)) {
         g_ptr_array_insert(app->chats, (int)place,
@@ -27,7 +26,14 @@ open_chat(KerfApp *app, const char *resume, gboolean replace)
 KerfChat *
 kerf_sessions_new(KerfApp *app, gboolean replace)
 {
-    return open_chat(app, NULL, replace);
+    return open_chat(app, cJSON_CreateObject(), replace);
+}
+
+void
+kerf_sessions_ask_about_trust(KerfApp *app)
+{
+    open_chat(app, kerf_json_object("trust", kerf_json_string("again"), NULL),
+              kerf_sessions_is_blank(app->chat));
 }
 
 KerfChat *
@@ -47,7 +53,8 @@ kerf_sessions_resume(KerfApp *app, const char *name)
 {
     KerfChat *live = kerf_sessions_find(app, name);
     if (live == NULL)
-        return open_chat(app, name, kerf_sessions_is_blank(app->chat));
+        return open_chat(app, kerf_json_object("resume", kerf_json_string(name), NULL),
+                         kerf_sessions_is_blank(app->chat));
     kerf_app_show_chat(app, live);
     return live;
 }

@@ -23,3 +23,7 @@ gboolean kerf_sessions_require_idle(KerfApp *app);
 
 /* The same for whether one more can be live. */
 gboolean kerf_sessions_require_room(KerfApp *app);
+
+/* Opens a session that asks about the workspace's own configuration, whatever was answered before.
+ */
+void kerf_sessions_ask_about_trust(KerfApp *app);

@@ -77,6 +77,27 @@ create_session_namespaces(void)
     raise_loopback();
 }
 
+/* If there is none to send, the answer is a bare byte. */
+static void
+send_socket(int family)
+{
+    int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = { 0 };
+    struct msghdr reply = { .msg_iov = &(struct iovec){ "", 1 }, .msg_iovlen = 1 };
+    if (fd >= 0) {
+        reply.msg_control = control;
+        reply.msg_controllen = sizeof control;
+        struct cmsghdr *header = CMSG_FIRSTHDR(&reply);
+        *header = (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof fd),
+                                    .cmsg_level = SOL_SOCKET,
+                                    .cmsg_type = SCM_RIGHTS };
+        memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    }
+    sendmsg(KERF_FD_SESSION, &reply, MSG_NOSIGNAL);
+    if (fd >= 0)
+        close(fd);
+}
+
 void
 hold_session(const char *tmp)
 {
@@ -86,9 +107,8 @@ hold_session(const char *tmp)
     must(chdir("/"), "leave the working folder");
     close(KERF_FD_REPORT);
 
-    char request;
-    while (read(KERF_FD_SESSION, &request, 1) > 0)
-        continue;
+    for (char family; read(KERF_FD_SESSION, &family, 1) > 0;)
+        send_socket(family);
 
     /* If kerf was killed, its commands may still be writing their last files. */
     for (int i = 0; i < REMOVAL_ATTEMPTS && !remove_tree(AT_FDCWD, tmp); i++)

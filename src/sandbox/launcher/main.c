@@ -29,9 +29,8 @@
 enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static const char *const mount_options[] = {
-    [MOUNT_READ] = KERF_OPTION_READ,
-    [MOUNT_WRITE] = KERF_OPTION_WRITE,
-    [MOUNT_HIDE] = KERF_OPTION_HIDE,
+    [MOUNT_READ] = KERF_OPTION_READ,     [MOUNT_WRITE] = KERF_OPTION_WRITE,
+    [MOUNT_HIDE] = KERF_OPTION_HIDE,     [MOUNT_WITHHOLD] = KERF_OPTION_WITHHOLD,
     [MOUNT_UNPLUG] = KERF_OPTION_UNPLUG,
 };
 
@@ -78,6 +77,8 @@ read_plan(const char *mode, int count, char **words)
         else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
             plan.tmp = words[i + 1];
         else if (strcmp(words[i], KERF_OPTION_STAGE) == 0)
+            plan.overlays[plan.n_overlays] = (Overlay){ words[i + 1], .staged = true };
+        else if (strcmp(words[i], KERF_OPTION_SHIELD) == 0)
             plan.overlays[plan.n_overlays].path = words[i + 1];
         else if (strcmp(words[i], KERF_OPTION_LAYER) == 0)
             plan.overlays[plan.n_overlays++].layer = words[i + 1];
@@ -148,7 +149,7 @@ run_as_init(Plan *plan)
 {
     follow_parent(SIGKILL);
     enter_view(plan);
-    int renames = plan->n_overlays > 0 ? intercept_renames() : -1;
+    int renames = plan->n_overlays > 0 && plan->overlays[0].staged ? intercept_renames() : -1;
     pid_t command = start_command(plan);
     if (renames >= 0)
         serve_renames(renames);

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,18 +28,30 @@ open_folder(const char *path)
     return folder;
 }
 
+static void
+make_read_only(const Plan *plan, const char *path)
+{
+    for (Mount *entry = plan->mounts; entry < plan->mounts + plan->n_mounts; entry++) {
+        if (entry->kind == MOUNT_WRITE && strcmp(entry->path, path) == 0)
+            entry->kind = MOUNT_READ;
+    }
+}
+
 /* Folders go by descriptor, since the options give a meaning to commas and colons. */
 static void
-mount_overlay(const char *path, int layer)
+mount_overlay(const Plan *plan, const Overlay *overlay)
 {
     char options[sizeof OPTIONS + 32];
-    snprintf(options, sizeof options, OPTIONS, layer, layer);
-    int lower = open_folder(path);
-    if (fchdir(lower) < 0 || mount("kerf", ".", "overlay", 0, options) < 0)
-        fail(KERF_STEP_STAGE " in %s%s", path,
-             errno == EINVAL ? ", which may have a mount inside it" : "");
+    snprintf(options, sizeof options, OPTIONS, overlay->fd, overlay->fd);
+    int lower = open_folder(overlay->path);
+    if (fchdir(lower) < 0 || mount("kerf", ".", "overlay", 0, options) < 0) {
+        if (overlay->staged)
+            fail(KERF_STEP_STAGE " in %s%s", overlay->path,
+                 errno == EINVAL ? ", which may have a mount inside it" : "");
+        make_read_only(plan, overlay->path);
+    }
     close(lower);
-    close(layer);
+    close(overlay->fd);
 }
 
 void
@@ -48,5 +61,5 @@ mount_overlays(const Plan *plan)
     for (size_t i = 0; i < plan->n_overlays; i++)
         plan->overlays[i].fd = open_folder(plan->overlays[i].layer);
     for (size_t i = 0; i < plan->n_overlays; i++)
-        mount_overlay(plan->overlays[i].path, plan->overlays[i].fd);
+        mount_overlay(plan, &plan->overlays[i]);
 }

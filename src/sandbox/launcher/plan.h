@@ -1,11 +1,12 @@
 /* plan.h: what the launcher was asked to do. Strings point into argv. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum { LEVEL_NONE, LEVEL_BASIC, LEVEL_FULL } Level;
 
-typedef enum { MOUNT_READ, MOUNT_WRITE, MOUNT_HIDE, MOUNT_UNPLUG } MountKind;
+typedef enum { MOUNT_READ, MOUNT_WRITE, MOUNT_HIDE, MOUNT_WITHHOLD, MOUNT_UNPLUG } MountKind;
 
 typedef struct {
     MountKind kind;
@@ -15,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const char *path, *layer;
-    int fd; /* of the layer, while overlay.c works */
+    bool staged; /* else it is a shield */
+    int fd;      /* of the layer, while overlay.c works */
 } Overlay;
 
 typedef struct {

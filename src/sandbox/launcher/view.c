@@ -1,5 +1,6 @@
 #include "view.h"
 
+#include "../protocol.h"
 #include "overlay.h"
 #include "quota.h"
 #include "report.h"
@@ -21,6 +22,9 @@
 #include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* In the sandbox's own /dev, until the mounts are made. */
+#define STAND_IN "/dev/withheld"
 
 enum {
     WRITABLE = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
@@ -172,6 +176,17 @@ new_empty_folder(void)
     return folder;
 }
 
+static int
+copy_stand_in(void)
+{
+    int file = open(STAND_IN, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (file >= 0) {
+        must(write(file, KERF_WITHHELD_TEXT, strlen(KERF_WITHHELD_TEXT)), "write " STAND_IN);
+        close(file);
+    }
+    return copy_tree(STAND_IN, READ_ONLY);
+}
+
 /* A folder's cover stays writable for now, since a later mount may need a place in it. */
 static void
 cover(Mount *hidden)
@@ -181,7 +196,9 @@ cover(Mount *hidden)
         return;
     if (point < 0)
         fail("hide %s", hidden->path);
-    hidden->fd = is_folder(point) ? new_empty_folder() : copy_tree("/dev/null", DEVICE);
+    hidden->fd = is_folder(point)                 ? new_empty_folder()
+                 : hidden->kind == MOUNT_WITHHOLD ? copy_stand_in()
+                                                  : copy_tree("/dev/null", DEVICE);
     attach_at(hidden->fd, point, hidden->path);
 }
 
@@ -216,9 +233,10 @@ apply_mounts(Plan *plan)
             attach(entry->fd, entry->path);
     }
     for (const Mount *entry = plan->mounts; entry < end; entry++) {
-        if (entry->kind == MOUNT_HIDE)
+        if (entry->kind == MOUNT_HIDE || entry->kind == MOUNT_WITHHOLD)
             restrict_mount(entry->fd, MOUNT_ATTR_RDONLY, 0, entry->path);
     }
+    unlink(STAND_IN);
 }
 
 void

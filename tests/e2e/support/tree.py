@@ -1,15 +1,19 @@
 import os
+import stat
 
 
-def picture(root):
-    """The mode and content of each path below `root`, but for git's and kerf's own."""
-
-    def content(path):
-        return os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes()
-
-    paths = {str(path.relative_to(root)): path for path in root.rglob("*")}
-    return {
-        name: (path.lstat().st_mode, content(path))
-        for name, path in paths.items()
-        if name.split("/")[0] not in (".git", ".agents")
-    }
+def picture(root, skipped=(".agents", ".git")):
+    """Every path's mode, and its content or target. Folders named in `skipped` are left out."""
+    found = {}
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name not in skipped]
+        for name in folders + files:
+            path = os.path.join(folder, name)
+            mode, content = os.lstat(path).st_mode, None
+            if stat.S_ISLNK(mode):
+                content = os.readlink(path)
+            elif stat.S_ISREG(mode) and mode & stat.S_IRUSR:
+                with open(path, "rb") as file:
+                    content = file.read()
+            found[os.path.relpath(path, root)] = (mode, content)
+    return found

@@ -75,8 +75,11 @@ add_row(Call *call)
                         ? kerf_lines_add(lines, KERF_STYLE_WARNING | KERF_BOLD, "? ")
                         : kerf_lines_add(lines, marks[call->state].style, marks[call->state].mark);
     kerf_line_add(row, KERF_STYLE_HEADING, call->own ? "you ran" : call->name);
-    /* An approval of anything but changes spells its subject out below. */
-    if (*call->subject != '\0' && (!call->approval || kerf_json_get(call->approval, "files"))) {
+    /* Most approvals spell their subject out below. */
+    if (*call->subject != '\0' &&
+        (!call->approval || kerf_json_get(call->approval, "files") ||
+         kerf_json_get(call->approval, "host") ||
+         (kerf_json_get(call->approval, "path") && g_str_equal(call->name, "run_command")))) {
         kerf_line_add(row, KERF_STYLE_TEXT, "  ");
         kerf_line_add_exact(row, KERF_STYLE_TEXT, call->subject, strlen(call->subject));
     }
@@ -129,9 +132,17 @@ add_request(Call *call, const char *on_row)
     const char *command = kerf_json_get_string(call->approval, "command", NULL);
     if (command != NULL && g_strcmp0(command, on_row) != 0)
         add_exact(call, "$", KERF_STYLE_ACCENT, command);
-    const char *path = kerf_json_get_string(call->approval, "path", NULL);
-    if (path != NULL)
-        add_exact(call, "read", KERF_STYLE_ACCENT, path);
+    const char *const members[][2] = {
+        { "path", "read" }, { "host", "connect to" }, { "tool", "call" }, { "arguments", "with" }
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
+        const char *text = kerf_json_get_string(call->approval, members[i][0], NULL);
+        if (text != NULL)
+            add_exact(call, members[i][1], KERF_STYLE_ACCENT, text);
+    }
+    g_auto(GStrv) items = kerf_json_get_strv(call->approval, "items");
+    for (GStrv item = items; *item != NULL; item++)
+        add_exact(call, "•", KERF_STYLE_TEXT, *item);
 }
 
 static void
@@ -408,6 +419,13 @@ kerf_call_item_changes(KerfItem *item, cJSON *event)
         cJSON_AddItemToArray(call->changed, cJSON_DetachItemFromArray(files, 0));
 }
 
+static gboolean
+has_printed(const cJSON *data)
+{
+    return *kerf_json_get_string(data, "stdout", "") != '\0' ||
+           *kerf_json_get_string(data, "stderr", "") != '\0';
+}
+
 void
 kerf_call_item_result(KerfItem *item, const cJSON *event)
 {
@@ -419,7 +437,10 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
     copy_member(&call->name, event, "name", "");
     copy_member(&call->summary, event, "summary", NULL);
     /* Live output is not saved, so a resumed command shows the end of its result. */
-    if (call->output == NULL && kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL)
+    if (call->output == NULL && call->state != DONE &&
+        kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL)
+        kerf_call_item_output(item, event);
+    else if (call->output == NULL && has_printed(kerf_json_get(event, "data")))
         kerf_call_item_output(item, event);
     const char *text = kerf_json_get_string(event, "text", "");
     g_free(call->result);

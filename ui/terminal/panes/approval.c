@@ -15,10 +15,25 @@ question_of(const KerfApproval *approval)
 static void
 add_answer_keys(KerfLine *line, const KerfApproval *approval)
 {
-    kerf_review_approval_add_keys(line, approval->request);
+    kerf_review_approval_add_keys(line, approval->request, TRUE);
     if (kerf_json_first(kerf_json_get(approval->request, "files")) != NULL)
         kerf_hint_add(line, KERF_ACTION_REVIEW, "view");
-    kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
+    if (!g_str_equal(kerf_json_get_string(approval->request, "kind", ""), "trust"))
+        kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
+}
+
+/* What "always" would save stays beside its key, however long the diff above is. */
+static GPtrArray *
+rule_rows(const KerfApproval *approval, int width)
+{
+    GPtrArray *rows = kerf_lines_new();
+    g_auto(GStrv) rules = kerf_json_get_strv(approval->request, "always");
+    g_autofree char *joined = g_strjoinv(", ", rules);
+    g_autoptr(KerfLine) line = kerf_line_of(KERF_STYLE_DETAIL, "always means: allow ");
+    kerf_line_add_exact(line, KERF_STYLE_DETAIL, joined, strlen(joined));
+    if (*rules != NULL)
+        kerf_lines_wrap(rows, line, (KerfFlow){ .width = width });
+    return rows;
 }
 
 int
@@ -26,7 +41,8 @@ kerf_approval_height(const KerfApp *app, int width)
 {
     g_autoptr(KerfLine) keys = kerf_line_new();
     add_answer_keys(keys, &app->chat->approval);
-    return kerf_question_height(question_of(&app->chat->approval), keys, width);
+    g_autoptr(GPtrArray) rules = rule_rows(&app->chat->approval, width);
+    return kerf_question_height(question_of(&app->chat->approval), keys, width) + (int)rules->len;
 }
 
 static void
@@ -54,6 +70,11 @@ kerf_approval_draw(KerfApp *app, KerfRect area, gboolean visible)
                       visible && area.height > 0;
     g_autoptr(KerfLine) keys = kerf_line_new();
     add_keys(keys, app, visible);
+    g_autoptr(GPtrArray) rules = rule_rows(approval, area.width);
+    approval->rule_shown = area.height >= kerf_approval_height(app, area.width);
+    KerfRect below = kerf_rect_take_bottom(&area, approval->rule_shown ? (int)rules->len : 0);
+    if (approval->armed && approval->reason == NULL)
+        kerf_canvas_lines(below, rules);
     kerf_question_draw(area, question_of(approval), keys);
 }
 
@@ -108,6 +129,8 @@ kerf_approval_input(KerfApp *app, const KerfInput *input)
         kerf_question_allow(chat, NULL);
     else if (action == KERF_ACTION_DECLINE)
         kerf_question_ask_why_not(chat);
+    else if (action == KERF_ACTION_ALWAYS)
+        return !input->rushed && chat->approval.rule_shown && kerf_question_allow_always(chat);
     else
         return !input->rushed && act_on_changes(app, action);
     return TRUE;

@@ -60,16 +60,40 @@ kerf_question_identity(const KerfChat *chat)
                        kerf_json_get_string(chat->approval.request, "id", ""), NULL);
 }
 
+static void
+allow(KerfChat *chat, cJSON *take, cJSON *always)
+{
+    cJSON *amend = kerf_json_steal(chat->approval.request, "amend");
+    kerf_chat_answer(chat, kerf_json_object("allow", kerf_json_bool(TRUE), "take", take, "amend",
+                                            amend, "always", always, NULL));
+}
+
 void
 kerf_question_allow(KerfChat *chat, cJSON *take)
 {
-    cJSON *amend = kerf_json_steal(chat->approval.request, "amend");
-    kerf_chat_answer(
-        chat, kerf_json_object("allow", kerf_json_bool(TRUE), "take", take, "amend", amend, NULL));
+    allow(chat, take, NULL);
+}
+
+gboolean
+kerf_question_allow_always(KerfChat *chat)
+{
+    if (kerf_json_get(chat->approval.request, "always") == NULL)
+        return FALSE;
+    allow(chat, NULL, kerf_json_bool(TRUE));
+    return TRUE;
+}
+
+gboolean
+kerf_question_is_of_trust(const KerfChat *chat)
+{
+    return g_str_equal(kerf_json_get_string(chat->approval.request, "kind", ""), "trust");
 }
 
 void
 kerf_question_ask_why_not(KerfChat *chat)
 {
-    chat->approval.reason = kerf_editor_new();
+    if (kerf_question_is_of_trust(chat))
+        kerf_chat_answer(chat, kerf_json_object("allow", kerf_json_bool(FALSE), NULL));
+    else
+        chat->approval.reason = kerf_editor_new();
 }

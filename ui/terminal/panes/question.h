@@ -21,4 +21,10 @@ char *kerf_question_identity(const KerfChat *chat);
 
 /* Takes `take`, that member of the answer, which is NULL for all of it. */
 void kerf_question_allow(KerfChat *chat, cJSON *take);
+/* FALSE if the question offers no rule. */
+gboolean kerf_question_allow_always(KerfChat *chat);
+
 void kerf_question_ask_why_not(KerfChat *chat);
+
+/* Whether it comes before the session opens, so that no model awaits the answer. */
+gboolean kerf_question_is_of_trust(const KerfChat *chat);

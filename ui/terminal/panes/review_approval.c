@@ -31,11 +31,13 @@ is_outdated(const Review *review)
 }
 
 void
-kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request)
+kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request, gboolean with_always)
 {
     const cJSON *files = kerf_json_get(request, "files");
     kerf_hint_add(keys, KERF_ACTION_APPROVE, "yes");
     kerf_hint_add(keys, KERF_ACTION_DECLINE, "no");
+    if (with_always && kerf_json_get(request, "always") != NULL)
+        kerf_hint_add(keys, KERF_ACTION_ALWAYS, "always");
     if (kerf_json_first(files) == NULL)
         return;
     kerf_hint_add(keys, KERF_ACTION_BY_HUNK, "by hunk");
@@ -104,7 +106,7 @@ draw(KerfView *view, KerfRect screen)
         add_hunk_keys(keys, review);
     } else {
         question = g_strdup(kerf_json_get_string(request, "question", ""));
-        kerf_review_approval_add_keys(keys, request);
+        kerf_review_approval_add_keys(keys, request, FALSE);
     }
     kerf_review_page_draw(&review->page, screen, question, keys);
 }

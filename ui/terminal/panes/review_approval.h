@@ -13,4 +13,4 @@ typedef enum {
 void kerf_review_approval_open(KerfApp *app, KerfReviewMode mode);
 
 /* The hints for answering `request`, an approval of any kind. */
-void kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request);
+void kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request, gboolean with_always);

@@ -140,9 +140,12 @@ draw_effects(const KerfReviewPage *page, KerfRect *area)
     kerf_effects_layout(lines, page->approval, 0, area->width);
     KerfRect rows = kerf_rect_take_bottom(area, MIN((int)lines->len, area->height / 3));
     g_autoptr(KerfLine) more = kerf_line_new();
-    kerf_line_printf(more, KERF_STYLE_DETAIL, "%d more lines in the conversation", (int)lines->len - rows.height + 1);
+    kerf_line_printf(more, KERF_STYLE_DETAIL, "%d more lines in the conversation",
+                     (int)lines->len - rows.height + 1);
     for (int row = 0; row < rows.height; row++)
-        kerf_canvas_line(rows, row, row + 1 == rows.height && rows.height < (int)lines->len ? more : lines->pdata[row]);
+        kerf_canvas_line(
+            rows, row,
+            row + 1 == rows.height && rows.height < (int)lines->len ? more : lines->pdata[row]);
 }
 
 static void

@@ -33,6 +33,13 @@ text_of(const KerfSetting *setting)
     return kerf_json_print(value);
 }
 
+/* The file with which the workspace decides it, or NULL. */
+static const char *
+overrider_of(const KerfApp *app, const KerfSetting *setting)
+{
+    return kerf_json_get_string(kerf_json_get(app->chat->session, "trusted"), setting->name, NULL);
+}
+
 static gboolean
 save(KerfApp *app, const KerfSetting *setting, const char *text)
 {
@@ -44,6 +51,8 @@ save(KerfApp *app, const KerfSetting *setting, const char *text)
     const char *source = kerf_settings_source(kerf_preferences_settings(), setting->name);
     if (g_str_equal(source, "flag") || g_str_equal(source, "environment"))
         kerf_app_flash(app, "Saved, but the %s overrides it.", source);
+    else if (overrider_of(app, setting) != NULL)
+        kerf_app_flash(app, "Saved, but this folder's %s comes first.", overrider_of(app, setting));
     else
         kerf_app_flash(app, "Saved.%s",
                        setting->on_screen ? "" : " It counts from the next session.");
@@ -61,7 +70,7 @@ add_column(KerfLine *line, KerfStyle style, const char *text, int width)
 }
 
 static void
-add_row(KerfLine *line, int index, int width, gboolean selected, G_GNUC_UNUSED gpointer data)
+add_row(KerfLine *line, int index, int width, gboolean selected, gpointer app)
 {
     const KerfSetting *setting = &kerf_setting_table()[index];
     const char *source = kerf_settings_source(kerf_preferences_settings(), setting->name);
@@ -71,7 +80,9 @@ add_row(KerfLine *line, int index, int width, gboolean selected, G_GNUC_UNUSED g
     add_column(line, g_str_equal(source, "default") ? KERF_STYLE_DETAIL : KERF_STYLE_TEXT,
                setting->type == KERF_SETTING_SECRET && *text != '\0' ? "••••••••" : text,
                MAX(VALUE_WIDTH, MIN(2 * VALUE_WIDTH, width - line->width - SOURCE_WIDTH)));
-    kerf_line_add(line, KERF_STYLE_DETAIL, source);
+    gboolean overridden = overrider_of(app, setting) != NULL;
+    kerf_line_add(line, overridden ? KERF_STYLE_WARNING : KERF_STYLE_DETAIL,
+                  overridden ? "set by folder" : source);
 }
 
 static void
@@ -112,7 +123,7 @@ draw(KerfView *view, KerfRect screen)
     kerf_canvas_line(kerf_rect_take_bottom(&area, area.height >= ROWS_FOR_NOTE), 0, note);
     KerfRect field =
         kerf_rect_take_bottom(&area, pane->value != NULL || area.height >= ROWS_FOR_NOTE);
-    kerf_list_draw(&pane->list, area, add_row, NULL);
+    kerf_list_draw(&pane->list, area, add_row, view->app);
     if (pane->value != NULL)
         draw_field(pane, setting, field);
 }

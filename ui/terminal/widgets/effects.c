@@ -13,8 +13,9 @@ add_list(GPtrArray *lines, const cJSON *list, const KerfLine *label, int width)
         const char *text = cJSON_IsString(entry) ? entry->valuestring : "";
         g_autoptr(KerfLine) line = kerf_line_new();
         kerf_line_add_exact(line, KERF_STYLE_TEXT, text, strlen(text));
-        kerf_lines_wrap(lines, line,
-                        (KerfFlow){ width, KERF_WRAP_WORDS, entry == list->child ? label : blank, blank });
+        kerf_lines_wrap(
+            lines, line,
+            (KerfFlow){ width, KERF_WRAP_WORDS, entry == list->child ? label : blank, blank });
     }
 }
 

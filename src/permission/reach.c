@@ -1,0 +1,103 @@
+#include "permission/reach.h"
+
+#include "base/error.h"
+#include "permission/consent.h"
+
+#include <string.h>
+
+/* A command must not wear the user down, or fill kerf's memory, with ever new names. */
+enum { MOST_REFUSALS = 20 };
+
+struct KerfReach {
+    KerfGate *gate;
+    const char *call_id;
+    GMutex asking;       /* so that connections to one host share a question */
+    GMutex lock;         /* for the rest */
+    GHashTable *answers; /* by "host:port": why it was refused, or "" */
+    guint refusals;
+};
+
+static char *
+format_place(const char *host, guint port)
+{
+    return g_strdup_printf(strchr(host, ':') != NULL ? "[%s]:%u" : "%s:%u", host, port);
+}
+
+static char *
+recall(KerfReach *reach, const char *place)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reach->lock);
+    const char *answer = g_hash_table_lookup(reach->answers, place);
+    return g_strdup(answer != NULL || reach->refusals < MOST_REFUSALS
+                        ? answer
+                        : "Too many of this command's connections have been refused.");
+}
+
+/* NULL if the command ended first. */
+static char *
+ask(KerfReach *reach, const KerfSubject *subjects, const char *why, GCancellable *ended)
+{
+    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&reach->asking);
+    char *answer = recall(reach, subjects->text);
+    if (answer != NULL)
+        return answer;
+    KerfQuestion question = { "network", "Let this command connect?", why,
+                              kerf_json_object("host", kerf_json_string(subjects->text), NULL),
+                              subjects };
+    g_autoptr(GError) refusal = NULL;
+    kerf_consent_ask(reach->gate, &(KerfTicket){ reach->call_id, .cancellable = ended }, question,
+                     &refusal);
+    if (g_error_matches(refusal, KERF_ERROR, KERF_ERROR_CANCELLED))
+        return NULL;
+    answer = g_strdup(refusal != NULL ? refusal->message : "");
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reach->lock);
+    g_hash_table_insert(reach->answers, g_strdup(subjects->text), g_strdup(answer));
+    reach->refusals += refusal != NULL;
+    return answer;
+}
+
+static gboolean
+judge(const char *host, guint port, const char *address, const char *kind, GCancellable *ended,
+      gpointer data, GError **error)
+{
+    KerfReach *reach = data;
+    g_autofree char *place = format_place(address != NULL ? address : host, port);
+    const KerfSubject subjects[] = { { KERF_RULE_DOMAIN, place, .named = address }, { 0 } };
+    if (kerf_rules_judge(reach->gate, subjects, NULL) == KERF_VERDICT_ALLOW)
+        return TRUE;
+    g_autofree char *why =
+        address == NULL ? NULL
+        : strcmp(host, address) == 0
+            ? g_strdup_printf("%s is %s.", host, kind)
+            : g_strdup_printf("%s leads to %s, which is %s.", host, address, kind);
+    g_autofree char *answer = recall(reach, place);
+    if (answer == NULL && (answer = ask(reach, subjects, why, ended)) == NULL)
+        return !g_cancellable_set_error_if_cancelled(ended, error) &&
+               kerf_fail(error, KERF_ERROR_DENIED, "The question about %s was not answered.",
+                         place);
+    return *answer == '\0' || kerf_fail(error, KERF_ERROR_DENIED,
+                                        "kerf refused a connection to %s. %s", place, answer);
+}
+
+KerfReach *
+kerf_reach_new(KerfGate *gate, const KerfTicket *ticket, KerfCommand *command)
+{
+    KerfReach *reach = g_new(KerfReach, 1);
+    *reach =
+        (KerfReach){ gate, ticket->call_id,
+                     .answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
+    g_mutex_init(&reach->asking);
+    g_mutex_init(&reach->lock);
+    command->judge = judge;
+    command->judge_data = reach;
+    return reach;
+}
+
+void
+kerf_reach_free(KerfReach *reach)
+{
+    g_mutex_clear(&reach->asking);
+    g_mutex_clear(&reach->lock);
+    g_hash_table_unref(reach->answers);
+    g_free(reach);
+}

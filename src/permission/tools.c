@@ -1,0 +1,20 @@
+/* tools.c: the gate's part for calling a tool at all. */
+#include "permission/consent.h"
+
+gboolean
+kerf_gate_call(KerfGate *gate, KerfTicket *ticket, const char *name, const cJSON *arguments,
+               GError **error)
+{
+    const KerfSubject subjects[] = { { KERF_RULE_TOOL, .text = name }, { 0 } };
+    KerfVerdict verdict =
+        ticket->by_user ? KERF_VERDICT_NONE : kerf_rules_judge(gate, subjects, NULL);
+    ticket->waived = verdict == KERF_VERDICT_ALLOW;
+    if (verdict <= KERF_VERDICT_ALLOW)
+        return TRUE;
+    g_autofree char *printed = kerf_json_print(arguments);
+    cJSON *details = kerf_json_object("tool", kerf_json_string(name), "arguments",
+                                      kerf_json_string(printed), NULL);
+    return kerf_consent_ask(
+        gate, ticket, (KerfQuestion){ "tool", "Let the agent call this?", NULL, details, subjects },
+        error);
+}

@@ -1,0 +1,165 @@
+#include "session/offer.h"
+
+#include "base/dotenv.h"
+#include "base/error.h"
+#include "base/json_file.h"
+#include "base/paths.h"
+#include "base/setting.h"
+#include "workspace/prune.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define SETTINGS_FILE ".agents/settings.json"
+#define DOTENV_FILE ".env"
+#define EXTENSIONS ".agents/extension"
+
+enum { LARGEST_DOTENV = 1 << 20, MOST_CODE = 256 << 20, MOST_LINES = 200 };
+
+typedef struct {
+    const char *root;
+    KerfOffer *offer;
+    GChecksum *digest;
+    gint64 code_bytes;
+} Reader;
+
+static void
+digest_text(const Reader *reader, const char *text)
+{
+    g_checksum_update(reader->digest, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* -1 for anything but a file, since reading a pipe or a device may never end. */
+static gint64
+size_of_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+/* Takes `values`. */
+static void
+add_settings(const Reader *reader, const char *source, cJSON *values)
+{
+    KERF_JSON_FOREACH(member, values) {
+        const KerfSetting *setting = kerf_setting_find(member->string, NULL);
+        g_autofree char *printed = kerf_json_print(member);
+        digest_text(reader, member->string);
+        digest_text(reader, printed);
+        gboolean secret = setting != NULL && setting->type == KERF_SETTING_SECRET;
+        cJSON_AddItemToArray(
+            reader->offer->lines,
+            kerf_json_printf("%s: %s = %s", source, member->string, secret ? "(hidden)" : printed));
+    }
+    digest_text(reader, source);
+    kerf_json_set(reader->offer->settings, source, values);
+}
+
+/* Other software uses the same names, so the file counts only if it names a model. */
+static cJSON *
+read_dotenv(const char *root)
+{
+    g_autofree char *path = g_build_filename(root, DOTENV_FILE, NULL), *bytes = NULL;
+    gint64 size = size_of_file(path);
+    gsize length;
+    if (size < 0 || size > LARGEST_DOTENV || !g_file_get_contents(path, &bytes, &length, NULL))
+        return NULL;
+    g_autoptr(cJSON) variables = kerf_dotenv_parse(bytes, length), values = cJSON_CreateObject();
+    for (const KerfSetting *setting = kerf_setting_table(); setting->name != NULL; setting++) {
+        KERF_JSON_FOREACH(variable, variables) {
+            if (g_strcmp0(variable->string, setting->variable) == 0)
+                kerf_json_set(values, setting->name, kerf_json_copy(variable));
+        }
+    }
+    return *kerf_json_get_string(values, "model", "") != '\0' ? g_steal_pointer(&values) : NULL;
+}
+
+/* Every file counts, since an extension may load those beside it. */
+static gboolean
+add_code(Reader *reader, const char *folder, GError **error)
+{
+    g_autofree char *expanded = kerf_path_expand(folder);
+    g_autofree char *place = g_canonicalize_filename(expanded, reader->root);
+    g_autoptr(GPtrArray) names = kerf_sorted_names(place);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path = g_build_filename(place, name, NULL), *bytes = NULL;
+        gint64 size = size_of_file(path);
+        gsize length;
+        if (size < 0)
+            continue;
+        if ((reader->code_bytes += size) > MOST_CODE)
+            return kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s holds over %d MB.", folder,
+                             MOST_CODE >> 20);
+        if (!g_file_get_contents(path, &bytes, &length, error))
+            return FALSE;
+        g_autofree char *hash =
+            g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, length);
+        digest_text(reader, name);
+        digest_text(reader, hash);
+        if (g_str_has_suffix(name, ".so"))
+            cJSON_AddItemToArray(
+                reader->offer->lines,
+                kerf_json_printf("%s/%s: code that runs outside the sandbox", folder, name));
+    }
+    return TRUE;
+}
+
+static gboolean
+add_named_code(Reader *reader, GError **error)
+{
+    KERF_JSON_FOREACH(source, reader->offer->settings) {
+        KERF_JSON_FOREACH(member, source) {
+            gboolean names_code =
+                g_ascii_strcasecmp(member->string, "extension_dirs") == 0 && cJSON_IsString(member);
+            g_auto(GStrv) folders = g_strsplit(names_code ? member->valuestring : "", ",", -1);
+            for (char **folder = folders; *folder != NULL; folder++) {
+                if (*g_strstrip(*folder) != '\0' && !add_code(reader, *folder, error))
+                    return FALSE;
+            }
+        }
+    }
+    return TRUE;
+}
+
+KerfOffer *
+kerf_offer_read(const char *root, GError **error)
+{
+    g_autoptr(KerfOffer) offer = g_new(KerfOffer, 1);
+    *offer = (KerfOffer){ cJSON_CreateObject(), .lines = cJSON_CreateArray() };
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    Reader reader = { root, offer, digest, 0 };
+
+    g_autofree char *path = g_build_filename(root, SETTINGS_FILE, NULL);
+    cJSON *values = kerf_json_file_read(path, error);
+    if (values == NULL)
+        return NULL;
+    add_settings(&reader, SETTINGS_FILE, values);
+    add_settings(&reader, DOTENV_FILE, read_dotenv(root));
+
+    /* In the home folder, it is the user's own. */
+    g_autofree char *home = realpath(g_get_home_dir(), NULL);
+    if (g_strcmp0(home, root) != 0)
+        offer->extensions = g_build_filename(root, EXTENSIONS, NULL);
+    if ((offer->extensions != NULL && !add_code(&reader, EXTENSIONS, error)) ||
+        !add_named_code(&reader, error))
+        return NULL;
+    if (cJSON_GetArraySize(offer->lines) > MOST_LINES) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "It has over %d settings and extensions.",
+                  MOST_LINES);
+        return NULL;
+    }
+    offer->digest = g_strdup(g_checksum_get_string(digest));
+    return g_steal_pointer(&offer);
+}
+
+void
+kerf_offer_free(KerfOffer *offer)
+{
+    cJSON_Delete(offer->settings);
+    cJSON_Delete(offer->lines);
+    g_free(offer->extensions);
+    g_free(offer->digest);
+    g_free(offer);
+}
