@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 enum { MOST_RECORDS = 2000, TIME_LENGTH = 16, ENTRY_BYTES = 256, BLOCK_BYTES = 4096 };
 
@@ -248,10 +249,58 @@ add_to_sum(KerfChangeset *sum, const KerfChange *change)
     kerf_image_copy(&total->after, &change->after);
 }
 
+/* The files that are known only by a stamp, of which just the time no longer fits. */
+static GPtrArray *
+restamped_in(const KerfChangeset *sum)
+{
+    GPtrArray *found = g_ptr_array_new();
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(sum);
+    for (guint i = 0; i < changes->len; i++) {
+        KerfChange *change = changes->pdata[i];
+        const KerfImage *after = &change->after;
+        struct stat status;
+        if (after->kind == KERF_KIND_FILE && after->bytes == NULL &&
+            lstat(change->path, &status) == 0 && status.st_size == after->size &&
+            status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec != after->modified)
+            g_ptr_array_add(found, change);
+    }
+    return found;
+}
+
+/* Undoing a later change gives the file a new time, so that builds notice. That voids its stamp,
+ * but the later record has the content that went with it. */
+static void
+learn_from_later(KerfStore *store, KerfChangeset *sum, const char *last)
+{
+    g_autoptr(GPtrArray) wanted = restamped_in(sum);
+    g_autofree char *folder = path_in(store, "applied", NULL);
+    g_autoptr(GPtrArray) names = wanted->len > 0 ? kerf_sorted_names(folder) : g_ptr_array_new();
+    for (guint i = 0; i < names->len && wanted->len > 0; i++) {
+        if (strcmp(names->pdata[i], last) <= 0)
+            continue;
+        g_autofree char *path = path_in(store, "applied", names->pdata[i]);
+        g_autoptr(cJSON) label = kerf_record_read_label(path, NULL);
+        g_auto(Entry) entry = entry_of(store, names->pdata[i], label);
+        g_autoptr(KerfChangeset) later = kerf_record_read(entry.applied, entry.held, NULL);
+        for (guint j = wanted->len; later != NULL && j-- > 0;) {
+            KerfChange *change = wanted->pdata[j];
+            const KerfChange *edit = kerf_changeset_find(later, change->path);
+            if (edit != NULL && edit->before.modified == change->after.modified &&
+                edit->before.size == change->after.size) {
+                guint mode = change->after.mode;
+                kerf_image_copy(&change->after, &edit->before);
+                change->after.mode = mode;
+                g_ptr_array_remove_index_fast(wanted, j);
+            }
+        }
+    }
+}
+
 KerfChangeset *
 kerf_store_sum(KerfStore *store, const cJSON *labels, GError **error)
 {
     g_autoptr(KerfChangeset) sum = kerf_changeset_new();
+    const char *last = "";
     KERF_JSON_FOREACH(label, labels) {
         const char *name = kerf_json_get_string(label, "record", NULL);
         if (name == NULL)
@@ -263,7 +312,9 @@ kerf_store_sum(KerfStore *store, const cJSON *labels, GError **error)
         g_autoptr(GPtrArray) changes = kerf_changeset_list_below(changeset, "/");
         for (guint i = 0; i < changes->len; i++)
             add_to_sum(sum, changes->pdata[i]);
+        last = name;
     }
+    learn_from_later(store, sum, last);
     return g_steal_pointer(&sum);
 }
 

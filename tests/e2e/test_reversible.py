@@ -11,6 +11,8 @@ import pytest
 from support.staging import staged
 from support.tree import picture
 
+# KERF_SEEDS=200 tries more. The chosen ones rewrite a command's output in a later turn.
+SEEDS = sorted({*range(int(os.environ.get("KERF_SEEDS", "6"))), 11, 18, 40})
 NAMES = ["a", "b c", "é.txt", "-d", "e\nf", "out.log"]
 FOLDERS = ["", "", "src/", "src/deep/", "lib/", "build/"]
 
@@ -36,7 +38,8 @@ def random_step(rng, root, modes):
             f"ln -sfT {rng.choice(['a', 'missing', 'src'])} {new}",
             f"rm -rf {old}; mkdir {old}; echo inner > {old}/a",
             f"rm -rf {old}; echo flat > {old}",
-            f"cp -aT {old} {new}",
+            # A copy into itself stops at a point that depends on the order of the listing.
+            f"case {new} in {old}/*) ;; *) cp -aT {old} {new};; esac",
         ]
     )
 
@@ -72,7 +75,7 @@ def undo_each(kerf, pictures, view):
         assert view(kerf.project) == wanted, run
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_discard_changes_nothing_apply_equals_the_staged_view_and_undo_restores(kerf, seed):
     rng, mirror, pictures = random.Random(seed), kerf.root / "mirror", []
     set_up(kerf, "build/\n*.log\n")
