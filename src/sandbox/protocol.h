@@ -55,6 +55,9 @@ enum {
     /* For `hold`, a socket whose closing ends the session, and on which a byte with an address
      * family is answered with a TCP socket. For `run`, the holder's pidfd. */
     KERF_FD_SESSION = 4,
+    /* For `run`, a pipe that gets the exit status as one byte once the command's processes are
+     * gone. Taking the mounts down costs as much again as a short command. */
+    KERF_FD_ENDED = 5,
 };
 
 /* Below this, Landlock alone would let a command truncate any file. */

@@ -31,7 +31,9 @@ spawn_holder(KerfHolder *holder, int launcher, GError **error)
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) < 0) {
         kerf_fail_errno(error, "cannot make a pipe");
     } else {
-        KerfChildFds fds = { .out = -1, .err = -1, .report = report[1], .session = lifeline[1] };
+        KerfChildFds fds = {
+            .out = -1, .err = -1, .report = report[1], .session = lifeline[1], .ended = -1
+        };
         started = kerf_spawn(launcher, argv, environment, fds, &holder->process, error);
     }
     holder->lifeline = lifeline[0];

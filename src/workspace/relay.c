@@ -18,7 +18,7 @@ enum {
 };
 
 /* The pipes' places are their channel numbers. */
-enum { PROCESS, OUT, ERR, CANCEL, PROXY, SOURCES = PROXY + KERF_PROXY_SOURCES };
+enum { PROCESS, OUT, ERR, ENDED, CANCEL, PROXY, SOURCES = PROXY + KERF_PROXY_SOURCES };
 
 typedef struct {
     const KerfCommand *command;
@@ -120,7 +120,7 @@ step(Relay *relay)
     if (poll(relay->sources, relay->proxy != NULL ? SOURCES : PROXY,
              next == NEVER ? -1 : (int)CLAMP(left, 0, G_MAXINT)) < 0)
         return TRUE;
-    if (relay->sources[PROCESS].revents != 0)
+    if (relay->sources[PROCESS].revents != 0 || relay->sources[ENDED].revents != 0)
         return FALSE;
     if (relay->sources[CANCEL].revents != 0) {
         relay->sources[CANCEL].fd = -1;
@@ -137,7 +137,7 @@ step(Relay *relay)
 }
 
 KerfExit
-kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command, KerfProxy *proxy,
+kerf_relay(KerfChild *child, KerfChildFds from, const KerfCommand *command, KerfProxy *proxy,
            GCancellable *cancellable)
 {
     int cancel = g_cancellable_get_fd(cancellable);
@@ -146,8 +146,9 @@ kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command, KerfP
         .proxy = proxy,
         .pid = child->pid,
         .sources = { [PROCESS] = { child->pidfd, POLLIN, 0 },
-                     [OUT] = { out, POLLIN, 0 },
-                     [ERR] = { err, POLLIN, 0 },
+                     [OUT] = { from.out, POLLIN, 0 },
+                     [ERR] = { from.err, POLLIN, 0 },
+                     [ENDED] = { from.ended, POLLIN, 0 },
                      [CANCEL] = { cancel, POLLIN, 0 } },
         .end = KERF_END_EXITED,
         .listening = command->on_output != NULL,
@@ -161,5 +162,9 @@ kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command, KerfP
     drain(&relay, ERR);
     if (cancel >= 0)
         g_cancellable_release_fd(cancellable);
-    return (KerfExit){ .end = relay.end, .code = kerf_child_reap(child) };
+    guchar code = 0;
+    if (read(from.ended, &code, 1) != 1)
+        return (KerfExit){ .end = relay.end, .code = kerf_child_reap(child) };
+    kerf_child_reap_later(child);
+    return (KerfExit){ .end = relay.end, .code = code };
 }

@@ -5,7 +5,8 @@
 #include "workspace/runner.h"
 #include "workspace/spawn.h"
 
-/* Returns once `child` has ended, and reaps it. `out` and `err` stay the caller's to close.
- * `proxy`, which may be NULL, is served meanwhile. */
-KerfExit kerf_relay(KerfChild *child, int out, int err, const KerfCommand *command,
+/* Returns once all of the command's processes have ended, and sees to reaping `child`. `from` has
+ * the reading ends of its pipes, which stay the caller's to close. `proxy`, which may be NULL, is
+ * served meanwhile. */
+KerfExit kerf_relay(KerfChild *child, KerfChildFds from, const KerfCommand *command,
                     KerfProxy *proxy, GCancellable *cancellable);

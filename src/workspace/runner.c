@@ -1,5 +1,6 @@
 #include "workspace/runner.h"
 
+#include "base/chore.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "sandbox/advice.h"
@@ -40,7 +41,7 @@ struct KerfRunner {
 
 /* Both ends of the pipes from one launcher. */
 typedef struct {
-    int out[2], err[2], report[2];
+    int out[2], err[2], report[2], ended[2];
 } Pipes;
 
 static void
@@ -49,6 +50,7 @@ close_ends(Pipes *pipes, int end)
     kerf_close(&pipes->out[end]);
     kerf_close(&pipes->err[end]);
     kerf_close(&pipes->report[end]);
+    kerf_close(&pipes->ended[end]);
 }
 
 static void
@@ -64,7 +66,8 @@ static gboolean
 open_pipes(Pipes *pipes, GError **error)
 {
     if (pipe2(pipes->out, O_CLOEXEC) < 0 || pipe2(pipes->err, O_CLOEXEC) < 0 ||
-        pipe2(pipes->report, O_CLOEXEC | O_NONBLOCK) < 0)
+        pipe2(pipes->report, O_CLOEXEC | O_NONBLOCK) < 0 ||
+        pipe2(pipes->ended, O_CLOEXEC | O_NONBLOCK) < 0)
         return kerf_fail_errno(error, "Cannot make a pipe");
     return TRUE;
 }
@@ -121,7 +124,8 @@ start(KerfRunner *runner, KerfLaunch *launch, const Pipes *pipes, KerfChild *chi
     else if (!confine(runner, launch, error))
         return FALSE;
     KerfChildFds fds = { pipes->out[1], pipes->err[1], pipes->report[1],
-                         launch->level == KERF_SANDBOX_FULL ? runner->holder->process.pidfd : -1 };
+                         launch->level == KERF_SANDBOX_FULL ? runner->holder->process.pidfd : -1,
+                         pipes->ended[1] };
     g_auto(GStrv) arguments =
         kerf_launch_arguments(launch, runner->allowance, bare ? NULL : runner->holder->tmp);
     g_auto(GStrv) environment =
@@ -144,7 +148,7 @@ static gboolean
 run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit, GCancellable *cancellable,
     GError **error)
 {
-    g_auto(Pipes) pipes = { { -1, -1 }, { -1, -1 }, { -1, -1 } };
+    g_auto(Pipes) pipes = { { -1, -1 }, { -1, -1 }, { -1, -1 }, { -1, -1 } };
     g_auto(KerfLaunch) launch = { command, command->cwd != NULL ? command->cwd : runner->root,
                                   command->outside ? KERF_SANDBOX_NONE : runner->state.level,
                                   .watch = kerf_watch_new() };
@@ -152,7 +156,8 @@ run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit, GCancellable
     if (!open_pipes(&pipes, error) || !start(runner, &launch, &pipes, &child, error))
         return FALSE;
     close_ends(&pipes, 1);
-    *exit = kerf_relay(&child, pipes.out[0], pipes.err[0], command, launch.proxy, cancellable);
+    KerfChildFds from = { pipes.out[0], pipes.err[0], .ended = pipes.ended[0] };
+    *exit = kerf_relay(&child, from, command, launch.proxy, cancellable);
     if (launch.proxy != NULL)
         remark(command, exit, kerf_proxy_close(g_steal_pointer(&launch.proxy)));
 
@@ -301,6 +306,7 @@ kerf_runner_new(const char *root, KerfAllowance *allowance)
 void
 kerf_runner_free(KerfRunner *runner)
 {
+    kerf_chores_wait();
     kerf_forwards_free(runner->forwards);
     g_clear_pointer(&runner->holder, kerf_holder_stop);
     kerf_close(&runner->launcher);

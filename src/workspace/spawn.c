@@ -1,5 +1,6 @@
 #include "workspace/spawn.h"
 
+#include "base/chore.h"
 #include "base/error.h"
 #include "base/io.h"
 
@@ -12,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PROGRAM_FD 5
+#define PROGRAM_FD 6
 enum { FD_COUNT = PROGRAM_FD + 1, SIGNALLED = 128 };
 
 typedef struct {
@@ -75,7 +76,8 @@ kerf_spawn(int program, char **argv, char **environment, KerfChildFds fds, KerfC
            GError **error)
 {
     Request request = { .argv = argv, .environment = environment };
-    const int sources[FD_COUNT] = { -1, fds.out, fds.err, fds.report, fds.session, program };
+    const int sources[FD_COUNT] = { -1,          fds.out,   fds.err, fds.report,
+                                    fds.session, fds.ended, program };
     posix_spawn_file_actions_init(&request.actions);
     posix_spawnattr_init(&request.attributes);
     arrange_descriptors(&request.actions, sources);
@@ -106,6 +108,19 @@ kerf_child_reap(KerfChild *child)
     TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0));
     kerf_close(&child->pidfd);
     return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
+}
+
+static void
+reap_and_free(gpointer child)
+{
+    kerf_child_reap(child);
+    g_free(child);
+}
+
+void
+kerf_child_reap_later(const KerfChild *child)
+{
+    kerf_chore_add(reap_and_free, g_memdup2(child, sizeof *child));
 }
 
 char *

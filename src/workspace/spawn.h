@@ -3,9 +3,9 @@
 
 #include <glib.h>
 
-/* What the launcher gets as descriptors 1 to 4. -1 stands for /dev/null. */
+/* What the launcher gets as descriptors 1 to 5. -1 stands for /dev/null. */
 typedef struct {
-    int out, err, report, session;
+    int out, err, report, session, ended;
 } KerfChildFds;
 
 typedef struct {
@@ -20,6 +20,9 @@ gboolean kerf_spawn(int program, char **argv, char **environment, KerfChildFds f
 
 /* Waits, closes the pidfd, and returns the status as a shell gives it. */
 int kerf_child_reap(KerfChild *child);
+
+/* The same, without waiting or a status. */
+void kerf_child_reap_later(const KerfChild *child);
 
 /* What the launcher wrote to its report pipe, or NULL if it wrote nothing. */
 char *kerf_child_read_report(int fd);

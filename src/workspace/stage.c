@@ -1,5 +1,6 @@
 /* Each command has a folder in the state folder's stage/, with a numbered layer for each folder
  * that it can change. Its kerf holds a lock on it. */
+#include "base/chore.h"
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/paths.h"
@@ -134,6 +135,7 @@ set_up(Stage *stage, const char *const *folders, GError **error)
 GString *
 kerf_stage_capture(Stage *stage, const char *const *argv, const char *const *env, gsize limit)
 {
+    kerf_chores_wait(); /* The last command's overlay may still be mounted. */
     /* A volatile overlay leaves a mark that keeps it from being mounted again. */
     for (guint i = 1; i < stage->layers->len; i += 2) {
         g_autofree char *used =
@@ -219,14 +221,21 @@ kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfC
     return g_steal_pointer(&result);
 }
 
-void
-kerf_stage_free(KerfStage *base)
+static void
+clear_away(gpointer data)
 {
-    Stage *stage = (Stage *)base;
+    Stage *stage = data;
     if (stage->folder != NULL)
         kerf_remove_tree(stage->folder);
     kerf_fd_close(stage->lock);
     g_free(stage->folder);
+    g_free(stage);
+}
+
+void
+kerf_stage_free(KerfStage *base)
+{
+    Stage *stage = (Stage *)base;
     g_ptr_array_unref(stage->layers);
     g_free(base->obstacle);
     g_free(base->conflict);
@@ -234,5 +243,5 @@ kerf_stage_free(KerfStage *base)
     g_ptr_array_unref(base->losses);
     g_ptr_array_unref(base->git);
     g_ptr_array_unref(base->left_out);
-    g_free(stage);
+    kerf_chore_add(clear_away, stage);
 }

@@ -24,6 +24,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -110,16 +111,33 @@ unmark_environment(void)
     }
 }
 
+/* The filter is compiled while init builds the view. Nothing is run unless init says that it has.
+ */
+static void
+await_view(const Plan *plan, const int *built)
+{
+    close(built[1]);
+    drop_privileges();
+    apply_filter(plan, true);
+    if (read(built[0], &(char){ 0 }, 1) != 1)
+        _exit(EXIT_CANNOT_RUN);
+}
+
+/* `built` is a pipe at the full level, and else NULL. */
 static _Noreturn void
-become_command(const Plan *plan)
+become_command(const Plan *plan, const int *built)
 {
     must(setsid(), "start a session");
+    if (built != NULL)
+        await_view(plan, built);
     if (chdir(plan->cwd) < 0)
         fail("enter %s", plan->cwd);
     /* Opened here, since a descriptor from outside would lead to the host's writable /dev. */
     must(dup2(must(open("/dev/null", O_RDONLY), "open /dev/null"), STDIN_FILENO), "set stdin");
     set_backstop(plan);
-    if (plan->level != LEVEL_NONE) {
+    if (plan->level == LEVEL_FULL) {
+        apply_landlock(plan);
+    } else if (plan->level == LEVEL_BASIC) {
         drop_privileges();
         apply_filter(plan, apply_landlock(plan));
     }
@@ -136,11 +154,11 @@ become_command(const Plan *plan)
 }
 
 static pid_t
-start_command(const Plan *plan)
+start_command(const Plan *plan, const int *built)
 {
     pid_t command = must(fork(), "start the command");
     if (command == 0)
-        become_command(plan);
+        become_command(plan, built);
     return command;
 }
 
@@ -148,12 +166,21 @@ static int
 run_as_init(Plan *plan)
 {
     follow_parent(SIGKILL);
-    enter_view(plan);
+    must(unshare(CLONE_NEWNS | CLONE_NEWIPC), "create mount and IPC namespaces");
     int renames = plan->n_overlays > 0 && plan->overlays[0].staged ? intercept_renames() : -1;
-    pid_t command = start_command(plan);
+    int built[2];
+    must(pipe2(built, O_CLOEXEC), "make a pipe");
+    pid_t command = start_command(plan, built);
+    build_view(plan);
     if (renames >= 0)
         serve_renames(renames);
-    return supervise(command, -1, plan);
+    must(write(built[1], "", 1), "release the command");
+
+    unsigned char code = supervise(command, -1, plan);
+    while (wait(NULL) > 0)
+        continue;
+    must(write(KERF_FD_ENDED, &code, 1), "report the command's end");
+    return code;
 }
 
 static int
@@ -173,7 +200,7 @@ run_as_subreaper(const Plan *plan)
 {
     follow_parent(SIGHUP);
     must(prctl(PR_SET_CHILD_SUBREAPER, 1), "become a subreaper");
-    pid_t command = start_command(plan);
+    pid_t command = start_command(plan, NULL);
     int code = supervise(command, -command, plan);
     kill_orphans();
     return code;

@@ -12,7 +12,6 @@
 #include <libgen.h>
 #include <limits.h>
 #include <linux/openat2.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -240,9 +239,8 @@ apply_mounts(Plan *plan)
 }
 
 void
-enter_view(Plan *plan)
+build_view(Plan *plan)
 {
-    must(unshare(CLONE_NEWNS | CLONE_NEWIPC), "create mount and IPC namespaces");
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
 
     /* Take hold of all that is to be shown before anything is covered. */

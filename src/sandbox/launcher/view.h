@@ -3,5 +3,5 @@
 
 #include "plan.h"
 
-/* For the first process of a new pid namespace. Moves it to new mount and IPC namespaces. */
-void enter_view(Plan *plan);
+/* For the first process of a new pid namespace, in a mount namespace of its own. */
+void build_view(Plan *plan);
