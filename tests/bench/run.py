@@ -1,6 +1,7 @@
 """Measures a release build. docs/performance.md gives the method; scripts/bench runs it."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -102,16 +103,47 @@ def browse(kerf, _):
                 yield f"and on to git's marks, {shape} (ms)", took * 1000
 
 
+def timed(kerf, *command):
+    began = time.perf_counter()
+    subprocess.run(command, cwd=kerf.project, env=kerf.env, check=True, stdout=subprocess.DEVNULL)
+    return (time.perf_counter() - began) * 1000
+
+
+def steps(kerf, model, flag, count, thinking, name, **arguments):
+    """Milliseconds from each reply that calls the tool to the next request."""
+    asked, answered = [], []
+
+    def reply(_):
+        asked.append(time.perf_counter())
+        time.sleep(thinking)
+        answered.append(time.perf_counter())
+        return call(name, **arguments) if len(asked) <= count else say("Done.")
+
+    model.script(*[reply] * (count + 1))
+    results = kerf.run("exec", flag, "--json", "go").events("tool_result")
+    assert len(results) == count and not any(result["error"] for result in results), results
+    return [(end - start) * 1000 for start, end in zip(answered, asked[1:], strict=False)]
+
+
 def commands(kerf, model):
-    for _ in range(100):
-        began = time.perf_counter()
-        subprocess.run(["bash", "-c", "true"], env=kerf.env, check=True)
-        yield "bare bash -c true (ms)", (time.perf_counter() - began) * 1000
-    kerf.commit_all()
-    model.script(*[call("run_command", command="true") for _ in range(100)], say("Done."))
-    for result in kerf.run("exec", "--auto", "--json", "go").events("tool_result"):
-        assert not result["error"], result
-        yield "run_command true (ms)", result["duration_ms"]
+    for files, thinking in (10, 0.02), (50_000, 0.3):
+        kerf.project = kerf.root / f"tree-{files}"
+        for number in range(files):
+            kerf.write(f"{number // 100}/{number}", "text\n")
+        time.sleep(1)  # git reads a file again if it is as new as the index.
+        kerf.commit_all()
+        os.sync()
+        for _ in range(40):
+            time.sleep(thinking)
+            yield f"{files:,} files: bash -c true (ms)", timed(kerf, "bash", "-c", "true")
+            yield f"{files:,} files: git status (ms)", timed(kerf, "git", "status", "--porcelain")
+        for what, flag, name, arguments in (
+            ("a step that runs no command", "--auto", "read_file", {"path": "0/0"}),
+            ("a step with a staged true", "--review", "run_command", {"command": "true"}),
+            ("a step with a direct true", "--auto", "run_command", {"command": "true"}),
+        ):
+            for took in steps(kerf, model, flag, 40, thinking, name, **arguments):
+                yield f"{files:,} files: {what} (ms)", took
 
 
 def main():
@@ -129,4 +161,5 @@ def main():
             print(f"{figure:<58} {statistics.median(values):8.2f}  median of {len(values)}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -335,7 +335,7 @@ on_batch_end(gpointer user_data)
 {
     KerfChat *chat = user_data;
     kerf_chat_advance(chat);
-    if (chat->open && chat->turn == KERF_TURN_NONE &&
+    if (chat->open && (chat->turn == KERF_TURN_NONE || chat->tally.branch_version == 0) &&
         chat->tally.branch_version != chat->disk_version + 1)
         kerf_events_refresh(chat);
     if (chat->tally.files_stale)
