@@ -81,10 +81,10 @@ kerf_changes_subjects(KerfGate *gate, const KerfChangeset *changeset, gboolean a
     GArray *subjects = g_array_new(TRUE, TRUE, sizeof(KerfSubject));
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
-        const KerfChange *next = i + 1 < changes->len ? changes->pdata[i + 1] : NULL;
         /* A new folder is allowed with what it is made for. */
-        gboolean serves = change->before.kind == KERF_KIND_NONE && next != NULL &&
-                          kerf_path_is_within(next->path, change->path);
+        gboolean serves =
+            change->before.kind == KERF_KIND_NONE && i + 1 < changes->len &&
+            kerf_path_is_within(((KerfChange *)changes->pdata[i + 1])->path, change->path);
         KerfSubject subject = change->bulk
                                   ? (KerfSubject){ KERF_RULE_WRITE, change->path, .free = TRUE }
                                   : kerf_guard_change(gate, change);

@@ -18,8 +18,8 @@ static const char index_script[] = "git -c core.fsmonitor=false ls-files -z -v -
 typedef enum { PART_OBEYED, PART_OBJECT, PART_REFS, PART_INDEX, PART_ROUTINE, N_PARTS } Part;
 
 static const char *const patterns[N_PARTS] = {
-    [PART_OBEYED] = "/hooks(?!/[^/]*\\.sample$)(/|$)|/info(?!/(refs|packs|commit-graph.*)$)(/|$)|"
-                    "/(config|config\\.worktree|commondir|git-rebase-todo)$",
+    [PART_OBEYED] = ("/hooks(?!/[^/]*\\.sample$)(/|$)|/info(?!/(refs|packs|commit-graph.*)$)(/|$)|"
+                     "/(config|config\\.worktree|commondir|git-rebase-todo)$"),
     [PART_OBJECT] = "/objects/([0-9a-f]{2}|pack|info)/|/lfs/objects/",
     [PART_REFS] = "^(.*?)/(HEAD$|packed-refs$|refs/|reftable/)",
     [PART_INDEX] = "^(.*)/(index|sharedindex\\.[0-9a-f]+)$",

@@ -150,6 +150,12 @@ def test_side_pane_lists_changes_when_wide(screen, model, kerf):
     screen.wait_gone("Changed")
 
 
+def test_the_branch_shows_during_a_turn_that_starts_with_kerf(screen, model, kerf):
+    kerf.commit_all()
+    model.script(call("write_file", path="a", content="b"))
+    screen.start("go").wait_for("Apply this change?", "main  Normal")
+
+
 @pytest.mark.parametrize("size", SIZES)
 def test_status_line(screen, model, kerf, size):
     kerf.commit_all()

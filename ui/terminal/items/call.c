@@ -437,10 +437,9 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
     copy_member(&call->name, event, "name", "");
     copy_member(&call->summary, event, "summary", NULL);
     /* Live output is not saved, so a resumed command shows the end of its result. */
-    if (call->output == NULL && call->state != DONE &&
-        kerf_json_get(kerf_json_get(event, "data"), "exitCode") != NULL)
-        kerf_call_item_output(item, event);
-    else if (call->output == NULL && has_printed(kerf_json_get(event, "data")))
+    const cJSON *data = kerf_json_get(event, "data");
+    gboolean command_failed = call->state != DONE && kerf_json_get(data, "exitCode") != NULL;
+    if (call->output == NULL && (command_failed || has_printed(data)))
         kerf_call_item_output(item, event);
     const char *text = kerf_json_get_string(event, "text", "");
     g_free(call->result);
