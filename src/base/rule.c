@@ -120,7 +120,11 @@ check_pattern(KerfRule *rule)
     if (*rule->pattern == '\0')
         return "nothing follows the colon";
     for (const char *at = rule->pattern; *at != '\0'; at = g_utf8_next_char(at)) {
-        if (kerf_text_is_hidden(g_utf8_get_char(at)))
+        /* A pasted no-break space would make a deny rule miss. A NUL in JSON arrives as U+FFFD. */
+        gunichar character = g_utf8_get_char(at);
+        gboolean odd_space = character != ' ' && g_unichar_isspace(character);
+        if (kerf_text_is_hidden(character) || character == 0xFFFD ||
+            (odd_space && rule->kind >= KERF_RULE_COMMAND))
             return "it holds a control or invisible character";
     }
     switch (rule->kind) {

@@ -242,6 +242,13 @@ def test_a_faulty_rule_is_named_and_nothing_runs(kerf):
     assert run.status == 1 and "settings.json" in run.stderr and '"git push"' in run.stderr
 
 
+@pytest.mark.parametrize("rule", ["command:git\u00a0 push", "outside:git\u3000push", "read:a\0"])
+def test_a_rule_that_only_looks_right_is_refused(kerf, rule):
+    kerf.settings(permissions={"deny": [rule]})
+    run = kerf.run("sandbox", "--", "true")
+    assert run.status == 1 and "invisible character" in run.stderr
+
+
 @pytest.mark.usefixtures("level")
 def test_add_dir_opens_a_second_folder(kerf):
     other = plant(kerf.root, "other/a", "a\n").parent
