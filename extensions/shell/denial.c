@@ -70,6 +70,10 @@ explain_denials(KerfCall *call, const char *level, const char *output, GString *
         kerf_call_set_summary(call, "blocked by the sandbox: a host was refused");
         return;
     }
+    if (strstr(output, "[kerf keeps commands from ") != NULL) {
+        kerf_call_set_summary(call, "blocked by the sandbox: a secret or a rule");
+        return;
+    }
     g_autofree char *lower = g_ascii_strdown(output, -1);
     const Denial *first = NULL;
     for (const Denial *denial = denials; denial < denials + G_N_ELEMENTS(denials); denial++) {

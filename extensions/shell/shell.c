@@ -64,7 +64,10 @@ report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
         g_string_append_printf(notes, "[Exit code %d]\n", code);
         kerf_call_set_summary(call, "exit %d, %s%s", code, count, place);
     } else {
-        kerf_call_set_summary(call, "%s%s", lines > 0 ? count : "no output", place);
+        gint64 ignored = kerf_json_get_int(ending, "ignored", 0);
+        g_autofree char *files = kerf_text_count(ignored, "ignored file", "ignored files");
+        kerf_call_set_summary(call, "%s%s%s", lines > 0 ? count : "no output",
+                              ignored > 0 ? ", changed " : place, ignored > 0 ? files : "");
         return TRUE;
     }
     return FALSE;

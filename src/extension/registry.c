@@ -236,6 +236,16 @@ kerf_registry_tools(const KerfRegistry *registry)
     return registry->tools;
 }
 
+gboolean
+kerf_registry_matches(const KerfRegistry *registry, const char *pattern)
+{
+    KERF_JSON_FOREACH(tool, kerf_registry_tools(registry)) {
+        if (g_pattern_match_simple(pattern, kerf_json_get_string(tool, "name", "")))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 const cJSON *
 kerf_registry_tool(const KerfRegistry *registry, const char *name)
 {

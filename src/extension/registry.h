@@ -16,6 +16,9 @@ KerfServices *kerf_registry_services(KerfRegistry *registry);
 const cJSON *kerf_registry_tools(const KerfRegistry *registry);
 const cJSON *kerf_registry_tool(const KerfRegistry *registry, const char *name);
 
+/* Whether some tool's name matches `pattern`, in which * stands for any text. */
+gboolean kerf_registry_matches(const KerfRegistry *registry, const char *pattern);
+
 /* Checks `arguments` and runs the tool. A failure is a result too, worded for the model:
  * {text, error, summary?, data?}. */
 cJSON *kerf_registry_call(KerfRegistry *registry, KerfTicket *ticket, const char *name,

@@ -43,6 +43,7 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
                             kerf_json_int(exit.code), "sandbox",
                             kerf_json_string(command.outside ? "none" : workspace->sandbox->name),
                             "limit", kerf_json_string(exit.limit), "note", kerf_json_string(note),
+                            "ignored", outcome.ignored > 0 ? kerf_json_int(outcome.ignored) : NULL,
                             "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL, NULL);
 }
 

@@ -1,4 +1,5 @@
 /* commands.c: the gate's part for running commands. */
+#include "permission/blame.h"
 #include "permission/consent.h"
 #include "permission/direct.h"
 #include "permission/plain.h"
@@ -37,6 +38,7 @@ put_up_fences(KerfErrand *errand)
     command->read_only = errand->way == KERF_WAY_READING;
     command->withheld =
         full || command->read_only ? (const char *const *)errand->fences.withheld : NULL;
+    command->masked = command->withheld != NULL ? (const char *const *)errand->fences.masked : NULL;
     command->frozen =
         full && errand->way == KERF_WAY_DIRECT ? (const char *const *)errand->fences.frozen : NULL;
 }
@@ -109,7 +111,13 @@ kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
     kerf_fences_clear(&errand.fences);
     g_auto(KerfFences) fences = errand.fences = fences_for(gate, ticket);
     g_autoptr(KerfReach) reach = kerf_reach_new(gate, ticket, &errand.command);
-    return allowed && (errand.way == KERF_WAY_STAGED ? run_staged : run)(&errand, outcome, error);
+    g_autoptr(KerfBlame) blame = kerf_blame_new(&errand.command);
+    if (!allowed || !(errand.way == KERF_WAY_STAGED ? run_staged : run)(&errand, outcome, error))
+        return FALSE;
+    if (outcome->exit.end == KERF_END_EXITED && outcome->exit.code != 0 &&
+        errand.command.withheld != NULL && errand.way != KERF_WAY_OUTSIDE)
+        kerf_blame_tell(blame, workspace, &fences);
+    return TRUE;
 }
 
 gboolean

@@ -15,6 +15,7 @@ struct KerfSurvey {
     gint stop;
     GPtrArray *rules; /* that it went by; NULL before the first search */
     GPtrArray *withheld, *frozen;
+    GHashTable *versioned; /* those withheld of which git would commit a stand-in */
     gboolean warned;
 };
 
@@ -111,6 +112,7 @@ search_workspace(gpointer data)
     Search search = { .gate = data };
     KerfSurvey *survey = search.gate->survey;
     KerfWorkspace *workspace = search.gate->workspace;
+    g_hash_table_remove_all(survey->versioned);
     g_ptr_array_set_size(survey->withheld, 0);
     g_ptr_array_set_size(survey->frozen, 0);
     g_clear_pointer(&survey->rules, g_ptr_array_unref);
@@ -130,6 +132,10 @@ search_workspace(gpointer data)
         workspace->ops->scan(workspace, folder, visit, &search, NULL);
     }
     g_queue_clear_full(&search.folders, g_free);
+    for (guint i = 0; i < survey->withheld->len; i++) {
+        if (workspace->ops->versioned(workspace, survey->withheld->pdata[i]))
+            g_hash_table_add(survey->versioned, survey->withheld->pdata[i]);
+    }
     if (search.full && !survey->warned)
         search.gate->listener.warn("Over 256 paths are secret or forbidden by rules, and commands "
                                    "can reach the deepest of them. Name their folders instead.",
@@ -160,6 +166,7 @@ kerf_survey_new(void)
     g_mutex_init(&survey->lock);
     survey->withheld = g_ptr_array_new_with_free_func(g_free);
     survey->frozen = g_ptr_array_new_with_free_func(g_free);
+    survey->versioned = g_hash_table_new(NULL, NULL);
     return survey;
 }
 
@@ -170,6 +177,7 @@ kerf_survey_free(KerfSurvey *survey)
     g_clear_pointer(&survey->rules, g_ptr_array_unref);
     g_ptr_array_unref(survey->withheld);
     g_ptr_array_unref(survey->frozen);
+    g_hash_table_unref(survey->versioned);
     g_mutex_clear(&survey->lock);
     g_free(survey);
 }
@@ -209,18 +217,23 @@ kerf_fences_for(KerfGate *gate, const KerfTicket *ticket)
         search_workspace(gate);
 
     g_autoptr(GStrvBuilder) withheld = g_strv_builder_new(), frozen = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) masked = g_strv_builder_new();
     for (guint i = 0; i < survey->withheld->len; i++) {
         const char *path = survey->withheld->pdata[i];
         KerfSubject subjects[] = { kerf_guard_subject(gate, KERF_RULE_READ, path, KERF_KIND_FILE),
                                    { 0 } };
         subjects[0].free = FALSE;
-        if (!kerf_ticket_may_read(ticket, path) &&
-            kerf_rules_judge_by(gate, survey->rules, subjects, NULL) != KERF_VERDICT_ALLOW)
-            g_strv_builder_add(withheld, path);
+        if (kerf_ticket_may_read(ticket, path) ||
+            kerf_rules_judge_by(gate, survey->rules, subjects, NULL) == KERF_VERDICT_ALLOW)
+            continue;
+        g_strv_builder_add(withheld, path);
+        if (g_hash_table_contains(survey->versioned, path))
+            g_strv_builder_add(masked, path);
     }
     for (guint i = 0; i < survey->frozen->len; i++)
         g_strv_builder_add(frozen, survey->frozen->pdata[i]);
-    return (KerfFences){ g_strv_builder_end(withheld), g_strv_builder_end(frozen) };
+    return (KerfFences){ g_strv_builder_end(withheld), g_strv_builder_end(frozen),
+                         g_strv_builder_end(masked) };
 }
 
 void
@@ -228,4 +241,5 @@ kerf_fences_clear(KerfFences *fences)
 {
     g_strfreev(fences->withheld);
     g_strfreev(fences->frozen);
+    g_strfreev(fences->masked);
 }

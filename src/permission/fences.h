@@ -6,7 +6,7 @@
 #include "permission/state.h"
 
 typedef struct {
-    GStrv withheld, frozen; /* as KerfCommand has them */
+    GStrv withheld, frozen, masked; /* as KerfCommand has them */
 } KerfFences;
 
 KerfSurvey *kerf_survey_new(void);

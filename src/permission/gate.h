@@ -84,6 +84,7 @@ void kerf_gate_set_review(KerfGate *gate, gboolean review);
 typedef struct {
     KerfExit exit;
     gboolean discarded; /* it was staged, and its changes were not made */
+    guint ignored;      /* how many ignored files its staged changes have changed */
     char *note;         /* NULL, or what the model should be told of its changes; the caller's */
 } KerfOutcome;
 

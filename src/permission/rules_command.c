@@ -67,12 +67,22 @@ resembles(char *const *words, char *const *rule)
     return best;
 }
 
+/* With further words, a rule for these would let work be thrown away unasked. */
+static gboolean
+destroys(char *const *words)
+{
+    g_autofree char *start = g_strjoin(" ", kerf_word_program(words[0]), words[1], NULL);
+    return g_regex_match_simple("^(rm|rmdir|shred|truncate|dd|find|git( (-\\S*|branch|checkout|"
+                                "clean|reflog|reset|restore|rm|stash))?$)( |$)",
+                                start, G_REGEX_RAW, 0);
+}
+
 /* A program and its subcommand or script. For one that runs whatever it is given, none will do. */
 static char *
 pattern_for(char *const *words)
 {
     const char *plain_word = "^[\\w./:@+=,-]+$";
-    if (kerf_words_wrap(words) || !g_utf8_validate(words[0], -1, NULL) ||
+    if (kerf_words_wrap(words) || destroys(words) || !g_utf8_validate(words[0], -1, NULL) ||
         !g_regex_match_simple(plain_word, words[0], G_REGEX_DOLLAR_ENDONLY, 0))
         return NULL;
     gboolean interprets = g_regex_match_simple(

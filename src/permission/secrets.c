@@ -94,6 +94,7 @@ kerf_secrets_name(const KerfSecrets *secrets, const char *path, KerfKind kind)
 gboolean
 kerf_secrets_cover(const KerfSecrets *secrets, const char *path, KerfKind kind)
 {
-    return kerf_secrets_name(secrets, path, kind) ||
+    /* A session holds whatever secrets the user has shown to it. */
+    return kerf_secrets_name(secrets, path, kind) || strstr(path, "/.agents/sessions/") != NULL ||
            secrets->workspace->ops->hides(secrets->workspace, path);
 }

@@ -19,10 +19,25 @@ typedef struct {
     cJSON *files;
 } Review;
 
+/* Only a stage lets such a rule ask, or cover a file that does not exist yet. */
+static gboolean
+rules_restrict_writing(KerfGate *gate)
+{
+    g_autoptr(GPtrArray) entries = kerf_rulebook_entries(gate->rules, NULL);
+    for (guint i = 0; entries != NULL && i < entries->len; i++) {
+        const KerfRuleEntry *entry = entries->pdata[i];
+        if (entry->verdict != KERF_VERDICT_ALLOW &&
+            (entry->rule.kind == KERF_RULE_WRITE || entry->rule.kind == KERF_RULE_PATH))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean
 kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket)
 {
-    return gate->mode == KERF_MODE_NORMAL && !ticket->by_user && kerf_gate_reviews(gate);
+    return !ticket->by_user && kerf_gate_reviews(gate) &&
+           (gate->mode == KERF_MODE_NORMAL || rules_restrict_writing(gate));
 }
 
 void
@@ -93,7 +108,7 @@ subjects_of(const Review *review, gboolean shows)
     KerfGate *gate = review->gate;
     const KerfStage *stage = review->stage;
     const KerfSubject command[] = { kerf_leave_subject(review->errand), { 0 } };
-    if (!shows || review->ticket->waived ||
+    if (!shows || review->ticket->waived || gate->mode == KERF_MODE_AUTO ||
         kerf_rules_judge(gate, command, NULL) == KERF_VERDICT_ALLOW)
         return kerf_changes_subjects(gate, stage->changes, FALSE);
 
@@ -177,9 +192,12 @@ settle(const Review *review, KerfOutcome *outcome)
     kerf_json_set(label, "asked", asks ? kerf_json_bool(TRUE) : NULL);
 
     gsize revisions = ticket->revision != NULL ? strlen(ticket->revision) : 0;
-    if (error == NULL)
+    if (error == NULL) {
+        review->gate->workspace->ops->freshen(review->gate->workspace, review->stage);
         kerf_changes_write(review->gate, ticket, stage->changes, review->files, answer, label,
                            &error);
+    }
+    outcome->ignored = error == NULL ? stage->ignored : 0;
     gboolean revised = ticket->revision != NULL && strlen(ticket->revision) > revisions;
     if (error == NULL || revised) {
         outcome->note = report_applied(review, revised);

@@ -202,6 +202,21 @@ protect_control(KerfLayout *layout, KerfWatch *watch, const char *path, gboolean
         kerf_watch_add_content(watch, path);
 }
 
+/* They hold whatever secrets the user has shown to them. Without the file that has git ignore
+ * them, `git clean` would fail on the folder. */
+static void
+hide_sessions(KerfLayout *layout, const char *agents)
+{
+    g_autofree char *folder = g_build_filename(agents, "sessions", NULL), *real = resolve(folder);
+    if (g_strcmp0(real, folder) != 0)
+        return;
+    kerf_layout_narrow(layout, folder, KERF_ACCESS_HIDE);
+    g_autofree char *ignore = g_build_filename(folder, ".gitignore", NULL);
+    struct stat status;
+    if (lstat(ignore, &status) == 0 && S_ISREG(status.st_mode))
+        kerf_layout_set(layout, ignore, KERF_ACCESS_READ);
+}
+
 static void
 protect_controls(KerfLayout *layout, KerfWatch *watch, const char *root,
                  const KerfRepository *repository, gboolean with_mounts)
@@ -210,6 +225,8 @@ protect_controls(KerfLayout *layout, KerfWatch *watch, const char *root,
         protect_control(layout, watch, repository->controls->pdata[i], with_mounts);
     g_autofree char *agents = g_build_filename(root, ".agents", NULL);
     protect_control(layout, watch, agents, with_mounts);
+    if (with_mounts)
+        hide_sessions(layout, agents);
 
     g_autofree char *home = resolve_existing_part(g_get_home_dir());
     for (gsize i = 0; i < G_N_ELEMENTS(start_up_files); i++) {

@@ -103,20 +103,9 @@ prepend(cJSON *plan, const Step *step)
     }
 }
 
-static const Step *
-first_weighty(const Step *step)
-{
-    while (step != NULL && !step->weighty)
-        step = step->before.done;
-    return step;
-}
-
 static gboolean
 comes_first(const Step *top, const Step *rival)
 {
-    const Step *own = first_weighty(top), *other = first_weighty(rival);
-    if (own != NULL || other != NULL)
-        return g_strcmp0(own ? own->turn : NULL, other ? other->turn : NULL) > 0;
     return g_strcmp0(top ? top->turn : NULL, rival ? rival->turn : NULL) > 0;
 }
 

@@ -137,6 +137,21 @@ is_auto(const cJSON *options)
     return strcmp(kerf_json_get_string(options, "mode", ""), "auto") == 0;
 }
 
+/* A mistyped name would deny nothing. */
+static void
+check_tool_rules(const KerfParts *parts, GPtrArray *notices)
+{
+    g_autoptr(GPtrArray) entries = kerf_rulebook_entries(parts->rules, NULL);
+    for (guint i = 0; entries != NULL && i < entries->len; i++) {
+        const KerfRule *rule = &((KerfRuleEntry *)entries->pdata[i])->rule;
+        if (rule->kind == KERF_RULE_TOOL &&
+            !kerf_registry_matches(parts->agent.registry, rule->pattern))
+            g_ptr_array_add(notices, g_strdup_printf("The rule %s names no tool that is loaded. "
+                                                     "\"kerf tool\" lists them.",
+                                                     rule->text));
+    }
+}
+
 static void
 open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
 {
@@ -150,6 +165,7 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
 
     g_auto(GStrv) folders = extension_folders(agent->settings, parts->trusted, notices);
     agent->registry = kerf_registry_new(parts->gate, (const char *const *)folders, notices);
+    check_tool_rules(parts, notices);
     KerfServices *services = kerf_registry_services(agent->registry);
     kerf_services_add_files(services, parts->gate);
     kerf_services_add_processes(services, parts->gate);

@@ -24,10 +24,18 @@ set_rule(const KerfQuery *query, GError **error)
 {
     const char *name = kerf_json_get_string(query->members, "verdict", NULL);
     KerfVerdict verdict = name != NULL ? kerf_verdict_parse(name, error) : KERF_VERDICT_NONE;
+    const char *text = kerf_json_get_string(query->members, "rule", "");
+    g_auto(KerfRule) rule = { 0 };
+    if (verdict != KERF_VERDICT_NONE && kerf_rule_parse(&rule, text, NULL) &&
+        rule.kind == KERF_RULE_TOOL &&
+        !kerf_registry_matches(query->parts->agent.registry, rule.pattern)) {
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "No tool is named %s.", rule.pattern);
+        return NULL;
+    }
     if ((name != NULL && verdict == KERF_VERDICT_NONE) ||
         !kerf_rulebook_set(query->parts->rules,
                            kerf_json_get_string(query->members, "source", KERF_RULES_HERE), verdict,
-                           kerf_json_get_string(query->members, "rule", ""), error))
+                           text, error))
         return NULL;
     return list_rules(query, error);
 }

@@ -57,14 +57,19 @@ kerf_restore_tell_gaps(KerfParts *parts, const cJSON *labels)
     tell_lost(parts, lost);
 }
 
-static guint
-count_bulk(const KerfChangeset *changeset)
+/* A sentence on those of `changes` that get no diff, or NULL. */
+static cJSON *
+describe_bulk(const KerfWorkspace *workspace, const GPtrArray *changes)
 {
-    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
-    guint bulk = 0;
-    for (guint i = 0; i < changes->len; i++)
-        bulk += ((KerfChange *)changes->pdata[i])->bulk;
-    return bulk;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < changes->len; i++) {
+        const KerfChange *change = changes->pdata[i];
+        if (change->bulk)
+            g_ptr_array_add(paths, change->path);
+    }
+    g_autofree char *count = kerf_text_count(paths->len, "ignored path goes", "ignored paths go");
+    g_autofree char *names = list_paths(workspace, paths, NAMES_SHOWN);
+    return paths->len > 0 ? kerf_json_printf("%s back too: %s.", count, names) : NULL;
 }
 
 /* Takes `details`. */
@@ -85,15 +90,12 @@ restore_untouched(Job *job, const KerfReversal *reversal, GError **error)
     /* With nothing to do at all, an empty record still marks the turn as undone. */
     if (changes->len == 0 && reversal->disturbed->len > 0)
         return TRUE;
-    guint bulk = count_bulk(reversal->changeset);
-    g_autofree char *ignored = kerf_text_count(bulk, "ignored path goes", "ignored paths go");
     const char *question = strcmp(job->restore->name, "redo") == 0
                                ? "Make these changes again?"
                                : "Put the files back like this?";
     return offer(job, reversal->changeset,
                  kerf_json_object("question", kerf_json_string(question), "why",
-                                  bulk > 0 ? kerf_json_printf("%s back too.", ignored) : NULL,
-                                  NULL),
+                                  describe_bulk(job->parts->agent.workspace, changes), NULL),
                  error);
 }
 

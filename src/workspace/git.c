@@ -123,6 +123,18 @@ kerf_git_committed(const char *path, KerfImage *image, GError **error)
                      error);
 }
 
+gboolean
+kerf_git_versioned(const char *path)
+{
+    kerf_git_init();
+    g_autoptr(git_repository) repository = open_around(path, NULL);
+    unsigned status = 0;
+    return repository != NULL &&
+           git_status_file(&status, repository,
+                           path + strlen(git_repository_workdir(repository))) == 0 &&
+           status != GIT_STATUS_IGNORED;
+}
+
 struct KerfCommit {
     git_repository *repository;
     git_object *tree;

@@ -10,6 +10,9 @@ void kerf_git_init(void);
  * lacks it. Fails outside a repository. */
 gboolean kerf_git_committed(const char *path, KerfImage *image, GError **error);
 
+/* As `versioned` in workspace.h. */
+gboolean kerf_git_versioned(const char *path);
+
 /* The files of one commit. Names are from the top of the working tree, and an id is NULL before the
  * first commit. */
 typedef struct KerfCommit KerfCommit;

@@ -48,6 +48,7 @@ kerf_launch_adjust(KerfLaunch *launch, const char *root, const char *const *fold
         add_downloads(launch, root, folders);
     }
     restrict_each(launch->layout, command->frozen, KERF_ACCESS_READ);
+    restrict_each(launch->layout, command->masked, KERF_ACCESS_HIDE);
     restrict_each(launch->layout, command->withheld,
                   full ? KERF_ACCESS_WITHHOLD : KERF_ACCESS_HIDE);
 }

@@ -150,6 +150,18 @@ local_stage(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc
                           cancellable, error);
 }
 
+static gboolean
+local_versioned(KerfWorkspace *workspace G_GNUC_UNUSED, const char *path)
+{
+    return kerf_git_versioned(path);
+}
+
+static void
+local_freshen(KerfWorkspace *workspace G_GNUC_UNUSED, KerfStage *stage)
+{
+    kerf_stage_freshen(stage);
+}
+
 static void
 local_unstage(KerfWorkspace *workspace G_GNUC_UNUSED, KerfStage *stage)
 {
@@ -173,6 +185,7 @@ static const KerfWorkspaceOps local_ops = {
     .read = local_read,
     .snapshot = local_snapshot,
     .committed = local_committed,
+    .versioned = local_versioned,
     .apply = local_apply,
     .keep = local_keep,
     .labels = local_labels,
@@ -185,6 +198,7 @@ static const KerfWorkspaceOps local_ops = {
     .hides = local_hides,
     .forward = local_forward,
     .stage = local_stage,
+    .freshen = local_freshen,
     .unstage = local_unstage,
     .free = local_free,
 };

@@ -30,7 +30,8 @@ typedef struct {
     /* NULL, or paths that it cannot read, and that it cannot change. They exist. At the basic level
      * nothing can then be made in the folders above them. */
     const char *const *withheld, *const *frozen;
-    KerfReachFunc judge; /* NULL for no network. Only for the full level. */
+    const char *const *masked; /* those withheld that show as /dev/null, and not as a stand-in */
+    KerfReachFunc judge;       /* NULL for no network. Only for the full level. */
     gpointer judge_data;
 } KerfCommand;
 

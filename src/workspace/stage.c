@@ -162,6 +162,12 @@ collect(Stage *stage, GError **error)
     for (guint i = 0; i < stage->layers->len; i += 2)
         kerf_stage_sort(stage, layers[i], git);
     kerf_stage_sum_up_git(stage, git);
+    /* Its change has been dropped by now, unless it holds more than new times. */
+    const KerfChange *index = stage->busy_index != NULL
+                                  ? kerf_changeset_find(stage->base.changes, stage->busy_index)
+                                  : NULL;
+    if (index != NULL && !kerf_image_equal(&index->before, &index->after))
+        stage->base.conflict = g_steal_pointer(&stage->busy_index);
     kerf_stage_show(stage->base.changes);
     return TRUE;
 }
@@ -211,6 +217,7 @@ kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfC
                       data,
                       cancellable,
                       .lock = -1,
+                      .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                       .layers = g_ptr_array_new_null_terminated(0, g_free, TRUE) };
     g_autoptr(KerfStage) result = &stage->base;
     g_autoptr(GError) fault = NULL;
@@ -237,6 +244,8 @@ kerf_stage_free(KerfStage *base)
 {
     Stage *stage = (Stage *)base;
     g_ptr_array_unref(stage->layers);
+    g_hash_table_unref(stage->listings);
+    g_free(stage->busy_index);
     g_free(base->obstacle);
     g_free(base->conflict);
     kerf_changeset_free(base->changes);

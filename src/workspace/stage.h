@@ -24,6 +24,10 @@ KerfStage *kerf_stage_run(KerfWorkspace *workspace, const char *const *folders,
                           GCancellable *cancellable, GError **error);
 void kerf_stage_free(KerfStage *stage);
 
+/* For just before its changes are applied. Editors and prompts run `git status`, which rewrites
+ * the index; if that has changed only the times in it, it is then no conflict. */
+void kerf_stage_freshen(KerfStage *stage);
+
 /* Removes the stages of kerfs that have died. */
 void kerf_stage_sweep(void);
 

@@ -2,6 +2,7 @@
  * the real disk and on the staged one, so every format that it knows will do. */
 #include "base/text.h"
 #include "workspace/capture.h"
+#include "workspace/disk.h"
 #include "workspace/stage_parts.h"
 
 #include <string.h>
@@ -97,17 +98,51 @@ compare_names(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static Comparison
-compare(Stage *stage, const char *folder, const char *script)
+static GString *
+read_git(Stage *stage, const char *folder, const char *script, gboolean staged)
 {
     const char *const argv[] = { "sh", "-c", script, NULL };
     g_autofree char *variable = g_strconcat("GIT_DIR=", folder, NULL);
     const char *const env[] = { variable, NULL };
     KerfHelper helper = { argv, env, "/", .limit = MAX_OUTPUT };
-    Comparison result = { { kerf_capture_helper(stage->workspace, &helper, stage->cancellable,
-                                                NULL),
-                            kerf_stage_capture(stage, argv, env, MAX_OUTPUT) },
+    return staged ? kerf_stage_capture(stage, argv, env, MAX_OUTPUT)
+                  : kerf_capture_helper(stage->workspace, &helper, stage->cancellable, NULL);
+}
+
+static char *
+digest_of(const GString *output)
+{
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)output->str, output->len);
+}
+
+void
+kerf_stage_freshen(KerfStage *base)
+{
+    Stage *stage = (Stage *)base;
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, stage->listings);
+    for (gpointer folder, digest; g_hash_table_iter_next(&next, &folder, &digest);) {
+        g_autofree char *path = g_build_filename(folder, "index", NULL);
+        KerfChange *change = kerf_changeset_find(base->changes, path);
+        g_auto(KerfImage) now = { 0 };
+        if (change == NULL || kerf_image_equal(&change->before, &change->after) ||
+            !kerf_disk_glance(path, &now, NULL) || now.modified == change->before.modified)
+            continue;
+        g_autoptr(GString) listing = read_git(stage, folder, index_script, FALSE);
+        g_autofree char *digest_now = listing != NULL ? digest_of(listing) : NULL;
+        if (g_strcmp0(digest, digest_now) == 0)
+            kerf_image_copy(&change->before, &now);
+    }
+}
+
+static Comparison
+compare(Stage *stage, const char *folder, const char *script)
+{
+    Comparison result = { { read_git(stage, folder, script, FALSE),
+                            read_git(stage, folder, script, TRUE) },
                           .changed = g_ptr_array_new() };
+    if (script == index_script && result.output[0] != NULL)
+        g_hash_table_insert(stage->listings, g_strdup(folder), digest_of(result.output[0]));
     for (int side = 0; side < 2; side++)
         result.values[side] = read_values(result.output[side], script == index_script);
     for (int side = 0; side < 2; side++) {

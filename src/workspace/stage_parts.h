@@ -12,8 +12,10 @@ typedef struct {
 
     char *folder; /* holds the layers, and is locked through `lock` */
     int lock;
-    gint64 began;      /* by the file system's clock, in nanoseconds */
-    GPtrArray *layers; /* as KerfCommand has them */
+    gint64 began;         /* by the file system's clock, in nanoseconds */
+    GPtrArray *layers;    /* as KerfCommand has them */
+    char *busy_index;     /* NULL, or a git index that someone else wrote as well while it ran */
+    GHashTable *listings; /* by git folder, a digest of the entries of its real index */
 } Stage;
 
 /* stage_walk.c: adds what `upper` changes in `folder`, with stamps and no bytes. */

@@ -31,8 +31,12 @@ changed_meanwhile(const Walk *walk, const char *path)
 static void
 note_conflict(const Walk *walk, const char *path)
 {
-    if (walk->stage->base.conflict == NULL)
-        walk->stage->base.conflict = g_strdup(path);
+    Stage *stage = walk->stage;
+    char **first = g_str_has_suffix(path, "/.git/index") && stage->busy_index == NULL
+                       ? &stage->busy_index
+                       : &stage->base.conflict;
+    if (*first == NULL)
+        *first = g_strdup(path);
 }
 
 static void

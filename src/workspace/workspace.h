@@ -49,6 +49,9 @@ typedef struct {
     gboolean (*committed)(KerfWorkspace *workspace, const char *path, KerfImage *image,
                           GError **error);
 
+    /* Whether the path is in a repository, and `git add -A` would take it. */
+    gboolean (*versioned)(KerfWorkspace *workspace, const char *path);
+
     /* Writes all of it or none, and keeps an undo record with `label`, which docs/storage.md
      * describes. */
     gboolean (*apply)(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
@@ -91,6 +94,7 @@ typedef struct {
     KerfStage *(*stage)(KerfWorkspace *workspace, const KerfCommand *command,
                         KerfSecretFunc is_secret, gpointer data, GCancellable *cancellable,
                         GError **error);
+    void (*freshen)(KerfWorkspace *workspace, KerfStage *stage);
     void (*unstage)(KerfWorkspace *workspace, KerfStage *stage);
 
     void (*free)(KerfWorkspace *workspace);

@@ -212,13 +212,15 @@ def test_leaving_the_sandbox_is_saved_for_one_command(kerf, model, screen):
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)])
 def test_permissions_lists_adds_changes_and_removes(kerf, screen, size):
     settings = kerf.settings(theme="terminal")
-    screen.start("--allow", "domain:a.test", size=size).send("/permissions everywhere deny tool:x")
+    screen.start("--allow", "domain:a.test", size=size).send(
+        "/permissions everywhere deny tool:glob"
+    )
     screen.wait_for("The rules are saved.")
-    assert json.loads(settings.read_text())["permissions"] == {"deny": ["tool:x"]}
-    screen.send("/permissions remove tool:x")
+    assert json.loads(settings.read_text())["permissions"] == {"deny": ["tool:glob"]}
+    screen.send("/permissions remove tool:glob")
     screen.wait_for("not among your rules for this folder")
     screen.send("/permissions")
-    screen.wait_for("deny   tool:x", "everywhere", "allow  domain:a.test", "this run")
+    screen.wait_for("deny   tool:glob", "everywhere", "allow  domain:a.test", "this run")
     screen.press("a")
     screen.send("allow comand:make")
     screen.wait_for('"command:" is probably meant')
@@ -272,3 +274,29 @@ def test_an_added_folder_is_staged_and_undone(kerf, model, screen):
     screen.wait_idle("Finished.")
     assert file.read_text() == "new\n"
     assert kerf.run("undo", "--yes").status == 0 and file.read_text() == "old\n"
+
+
+@pytest.mark.parametrize("command", ["rm -rf old", "/bin/rm old", "git stash", "git -C . commit"])
+def test_no_rule_is_offered_that_would_throw_work_away(kerf, command):
+    result = staged(kerf, command, "--no-review")
+    assert result["denied"] and "--allow" not in result["text"]
+
+
+def test_write_rules_judge_what_a_command_changed_in_auto(kerf):
+    kerf.write("src/a", "a\n")
+    kerf.settings(permissions={"ask": ["write:src/"], "deny": ["write:*.lock"]})
+    for command, rule in ("sed -i s/a/b/ src/a", "ask write:src/"), ("> new.lock", "deny write:"):
+        result = kerf.tool("run_command", command=command)
+        assert result["denied"] and rule in result["text"]
+    assert kerf.read("src/a") == b"a\n" and not (kerf.project / "new.lock").exists()
+    assert not kerf.tool("run_command", command="echo b > b")["error"] and kerf.read("b") == b"b\n"
+    direct = staged(kerf, "touch src/a", "--auto", "--no-review")["text"]
+    assert "keeps commands from src" in direct and "outside_sandbox" not in direct
+
+
+def test_a_rule_for_a_tool_that_is_not_there_is_named(kerf, screen):
+    kerf.settings(permissions={"deny": ["tool:run_comand", "tool:write_*"]})
+    said = kerf.run("tool").stderr
+    assert "tool:run_comand names no tool" in said and "write_" not in said
+    screen.start().send("/permissions deny tool:bash")
+    screen.wait_for("No tool is named bash.")

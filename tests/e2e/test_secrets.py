@@ -94,3 +94,31 @@ def test_at_basic_reads_cannot_see_them_and_other_commands_ask_once(kerf, model,
 def test_the_users_own_command_sees_them(screen):
     screen.start().send("!cat .env")
     screen.wait_idle("A=precious")
+
+
+def test_what_a_session_was_shown_is_kept_from_later_ones(kerf, model):
+    model.script(call("read_file", path=".env"), say("Read."))
+    kerf.run("exec", "--allow=read:.env", "go")
+    assert "precious" in kerf.journals()[0].read_text()
+    kerf.write(".gitignore", ".env\n")
+    assert kerf.tool("read_file", path=str(kerf.journals()[0]))["denied"]
+    assert "A=" not in kerf.tool("grep", pattern="precious", path=".agents")["text"]
+    result = kerf.tool("run_command", command="grep -r precious .; git clean -fd")
+    assert not result["error"] and "precious" not in result["text"]
+
+
+@pytest.mark.parametrize("command", ["git stash", "git add -A && git commit -m all"])
+def test_git_stores_no_stand_in_for_a_tracked_secret(kerf, command):
+    kerf.write("tests/sample.key", "precious\n")
+    kerf.write("apps/web/index.js", "mine\n")
+    result = kerf.tool("run_command", command=command)
+    assert "keeps commands from tests/sample.key" in result["text"], result
+    assert "outside_sandbox" not in result["text"] and "precious" not in result["text"]
+    assert kerf.read("apps/web/index.js") == b"mine\n"
+    assert kerf.git("rev-list", "--all", "--count") == "1\n"
+
+
+def test_git_stores_no_stand_in_for_an_untracked_secret(kerf):
+    kerf.write("dev.key", "precious\n")
+    assert "keeps commands from dev.key" in kerf.tool("run_command", command="git add -A")["text"]
+    assert kerf.git("status", "--short") == "?? dev.key\n"

@@ -82,8 +82,8 @@ def test_a_failed_command_shows_its_changes_and_output(kerf, model, screen):
 def test_by_hunk_keeps_the_rest_only_with_every_hunk(kerf, model, screen, all_of_it):
     kerf.write("old.log", "old\n")
     edit = "sed -i 's/line 1$/one/; s/line 28$/last/' notes.txt"
-    ask_about(screen, model, f"{edit}; echo new > old.log; git commit -qam Both").answer("h")
-    screen.wait_for("Take hunk 1 of 2?", "y take", "git  main:", "also changes 1 ignored file")
+    ask_about(screen, model, f"{edit}; echo new > old.log").answer("h")
+    screen.wait_for("Take hunk 1 of 2?", "y take", "also changes 1 ignored file")
     screen.press("y")
     screen.wait_for("Take hunk 2 of 2?")
     screen.press("y" if all_of_it else "n")
@@ -93,7 +93,6 @@ def test_by_hunk_keeps_the_rest_only_with_every_hunk(kerf, model, screen, all_of
     assert b"\none\n" in kerf.read("notes.txt")
     assert (b"last" in kerf.read("notes.txt")) == all_of_it
     assert kerf.read("old.log") == (b"new\n" if all_of_it else b"old\n")
-    assert ("Both" in kerf.git("log")) == all_of_it
     assert ("to git were not kept" in model.results()[0]) != all_of_it
 
 
@@ -407,3 +406,33 @@ def test_auto_and_the_users_own_commands_run_direct(kerf, screen):
     screen.start().send(f"!touch new; {where}")
     screen.wait_idle(real)
     assert (kerf.project / "new").exists()
+
+
+@pytest.mark.parametrize(("meanwhile", "commits"), [("status", 1), ("add", 0)])
+def test_a_refresh_of_the_index_during_the_question_is_no_conflict(
+    kerf, model, screen, meanwhile, commits
+):
+    kerf.write("one", "1\n")
+    kerf.write("two", "2\n")
+    kerf.commit_all()
+    shown = ask_about(screen, model, "echo >> one; git commit -qam agent").wait_for("y yes")
+    assert "by hunk" not in shown
+    os.utime(kerf.project / "two", (1, 1))
+    kerf.write("three", "3\n")
+    index = kerf.read(".git/index")
+    kerf.git(meanwhile, ".")
+    assert kerf.read(".git/index") != index
+    before = int(kerf.git("rev-list", "--count", "HEAD"))
+    screen.answer("y")
+    screen.wait_idle("Finished.")
+    assert int(kerf.git("rev-list", "--count", "HEAD")) == before + commits
+
+
+def test_ignored_files_are_counted_on_the_row_and_named_by_undo(kerf):
+    kerf.write(".gitignore", "*.log\n")
+    kerf.commit_all()
+    kerf.write("run.log", "mine\n")
+    kerf.tool("write_file", path="older", content="stays")
+    assert staged(kerf, ": > run.log")["summary"] == "no output, changed 1 ignored file"
+    assert "goes back too: run.log" in kerf.run("undo", "--yes").stderr
+    assert kerf.read("run.log") == b"mine\n" and kerf.read("older") == b"stays"

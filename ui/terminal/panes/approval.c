@@ -105,6 +105,8 @@ act_on_changes(KerfApp *app, KerfAction action)
         return FALSE;
     if (action == KERF_ACTION_REVIEW)
         kerf_review_approval_open(app, KERF_REVIEW_WHOLE);
+    else if (!kerf_review_approval_is_divisible(app->chat->approval.request))
+        return FALSE;
     else if (action == KERF_ACTION_BY_HUNK)
         kerf_review_approval_open(app, KERF_REVIEW_BY_HUNK);
     else if (action == KERF_ACTION_AMEND && first->next != NULL)

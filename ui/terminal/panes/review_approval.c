@@ -30,6 +30,13 @@ is_outdated(const Review *review)
     return g_strcmp0(identity, review->approval) != 0;
 }
 
+gboolean
+kerf_review_approval_is_divisible(const cJSON *request)
+{
+    return kerf_json_first(kerf_json_get(request, "files")) != NULL &&
+           kerf_json_get(request, "git") == NULL;
+}
+
 void
 kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request, gboolean with_always)
 {
@@ -38,7 +45,7 @@ kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request, gboolean wit
     kerf_hint_add(keys, KERF_ACTION_DECLINE, "no");
     if (with_always && kerf_json_get(request, "always") != NULL)
         kerf_hint_add(keys, KERF_ACTION_ALWAYS, "always");
-    if (kerf_json_first(files) == NULL)
+    if (!kerf_review_approval_is_divisible(request))
         return;
     kerf_hint_add(keys, KERF_ACTION_BY_HUNK, "by hunk");
     if (files->child->next != NULL || kerf_review_can_amend(files->child))
@@ -186,15 +193,16 @@ static gboolean
 act_on_whole(Review *review, KerfAction action)
 {
     KerfApp *app = review->page.view.app;
+    gboolean divisible = kerf_review_approval_is_divisible(app->chat->approval.request);
     if (action == KERF_ACTION_APPROVE) {
         kerf_view_close(&review->page.view);
         kerf_question_allow(app->chat, NULL);
     } else if (action == KERF_ACTION_DECLINE) {
         kerf_view_close(&review->page.view);
         kerf_question_ask_why_not(app->chat);
-    } else if (action == KERF_ACTION_BY_HUNK) {
+    } else if (action == KERF_ACTION_BY_HUNK && divisible) {
         go_by_hunk(review);
-    } else if (action == KERF_ACTION_AMEND) {
+    } else if (action == KERF_ACTION_AMEND && divisible) {
         kerf_review_page_rearm(&review->page);
         const KerfDiffFile *file = kerf_review_page_file(&review->page);
         KerfDiffPlace place = kerf_diff_view_place(review->page.diff);

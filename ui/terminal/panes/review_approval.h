@@ -14,3 +14,7 @@ void kerf_review_approval_open(KerfApp *app, KerfReviewMode mode);
 
 /* The hints for answering `request`, an approval of any kind. */
 void kerf_review_approval_add_keys(KerfLine *keys, const cJSON *request, gboolean with_always);
+
+/* Whether part of it can be taken. That drops a command's changes to git, and part of `git stash`
+ * would then remove edits and keep no stash. */
+gboolean kerf_review_approval_is_divisible(const cJSON *request);

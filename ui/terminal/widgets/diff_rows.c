@@ -54,8 +54,14 @@ kerf_diff_facts(const KerfDiffFile *file)
     if (binary || kerf_json_get_bool(file->json, "too_large", FALSE)) {
         g_autofree char *before = g_format_size(kerf_json_get_int(file->json, "old_size", 0));
         g_autofree char *after = g_format_size(kerf_json_get_int(file->json, "new_size", 0));
+        /* An ignored file is not read, whatever its size. */
+        gboolean small = MAX(kerf_json_get_int(file->json, "old_size", 0),
+                             kerf_json_get_int(file->json, "new_size", 0)) < 1 << 20;
         kerf_line_printf(facts, KERF_STYLE_WARNING, "  %s, %s → %s",
-                         binary ? "binary" : "too large to show", before, after);
+                         binary  ? "binary"
+                         : small ? "content not shown"
+                                 : "too large to show",
+                         before, after);
     }
     if (file->all_crlf)
         kerf_line_add(facts, KERF_STYLE_DETAIL, "  CRLF");
