@@ -101,12 +101,11 @@ static gboolean
 act_on_changes(KerfApp *app, KerfAction action)
 {
     const cJSON *first = kerf_json_first(kerf_json_get(app->chat->approval.request, "files"));
-    if (first == NULL)
+    if (first == NULL || (action != KERF_ACTION_REVIEW &&
+                          !kerf_review_approval_is_divisible(app->chat->approval.request)))
         return FALSE;
     if (action == KERF_ACTION_REVIEW)
         kerf_review_approval_open(app, KERF_REVIEW_WHOLE);
-    else if (!kerf_review_approval_is_divisible(app->chat->approval.request))
-        return FALSE;
     else if (action == KERF_ACTION_BY_HUNK)
         kerf_review_approval_open(app, KERF_REVIEW_BY_HUNK);
     else if (action == KERF_ACTION_AMEND && first->next != NULL)
