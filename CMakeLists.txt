@@ -3,6 +3,7 @@ project(kerf VERSION 0.1.0 LANGUAGES C)
 
 option(KERF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KERF_TESTS "Build the C tests, and treat warnings as errors" OFF)
+option(KERF_STATIC_LAUNCHER "Link kerf-sandbox statically, so that commands start sooner" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -54,7 +55,13 @@ kerf_folder(agent src/agent STATIC PUBLIC extension provider journal)
 kerf_folder(session src/session MODULE PRIVATE agent)
 set_target_properties(session PROPERTIES OUTPUT_NAME kerf)
 
-kerf_program(kerf-sandbox src/sandbox/launcher PkgConfig::SECCOMP)
+# AddressSanitizer cannot be linked statically.
+if(KERF_STATIC_LAUNCHER AND NOT KERF_SANITIZE)
+  kerf_program(kerf-sandbox src/sandbox/launcher -static-pie ${SECCOMP_STATIC_LDFLAGS})
+  target_include_directories(kerf-sandbox PRIVATE ${SECCOMP_INCLUDE_DIRS})
+else()
+  kerf_program(kerf-sandbox src/sandbox/launcher PkgConfig::SECCOMP)
+endif()
 configure_file(src/sandbox/kerf-sandbox.apparmor.in ${KERF_LIB_DIR}/kerf-sandbox.apparmor @ONLY)
 kerf_program(kerf-manifest src/extension/manifest extension)
 
