@@ -181,7 +181,7 @@ kerf_settings_pane_run(KerfApp *app, const char *arguments)
     const char *value = arguments + strlen(name) + strspn(arguments + strlen(name), " =");
     g_autoptr(GError) error = NULL;
     const KerfSetting *setting =
-        *name != '\0' ? kerf_setting_find(name, &error) : kerf_setting_table();
+        kerf_setting_find(*name != '\0' ? name : kerf_setting_table()->name, &error);
     if (setting == NULL) {
         kerf_app_flash(app, "%s", error->message);
     } else if (*value != '\0' && setting->type == KERF_SETTING_SECRET) {
