@@ -172,9 +172,9 @@ run_as_init(Plan *plan)
     must(pipe2(built, O_CLOEXEC), "make a pipe");
     pid_t command = start_command(plan, built);
     build_view(plan);
-    must(write(built[1], "", 1), "release the command");
     if (renames >= 0)
         serve_renames(renames);
+    must(write(built[1], "", 1), "release the command");
 
     unsigned char code = supervise(command, -1, plan);
     while (wait(NULL) > 0)
