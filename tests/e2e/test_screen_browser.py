@@ -240,10 +240,10 @@ def test_odd_files_are_described(screen, kerf):
     kerf.git("init", "--quiet")
     browse(screen)
     for name, shown, diff in [
-        ("binary", ["A binary file.", "6 bytes"], "binary"),
+        ("binary", ["A binary file.", "6 bytes"], "new file  binary"),
         ("dangling", ["→ nowhere", "The link leads nowhere."], "+ nowhere"),
         ("empty", ["An empty file."], "Against HEAD"),
-        ("fifo", ["A pipe, socket or device."], "A pipe, socket or device."),
+        ("fifo", ["A pipe, socket or device."], "new pipe, socket or device"),
         ("line", ["xxx…", "2  next line", "5.0 MB"], "gainst HEAD"),
         ("loop", ["links"], "+ loop"),
         ("outside", ["This leads outside the workspace"], "against HEAD"),

@@ -32,6 +32,8 @@ kerf_diff_facts(const KerfDiffFile *file)
     KerfLine *facts = kerf_line_new();
     const char *status = kerf_json_get_string(file->json, "status", "");
     const char *kind = kerf_json_get_string(file->json, "kind", "file");
+    if (g_str_equal(kind, "other"))
+        kind = "pipe, socket or device";
     if (g_str_equal(status, "added"))
         kerf_line_printf(facts, KERF_STYLE_ADDED, "  new %s", kind);
     else if (g_str_equal(status, "deleted"))
