@@ -39,8 +39,8 @@ kerf_fd_create(int folder, const char *name, const void *bytes, gsize length)
     return FALSE;
 }
 
-int
-kerf_fd_open_private(const char *root, const char *subpath, gboolean create)
+static int
+open_own(const char *root, const char *subpath, gboolean create, gboolean private)
 {
     g_autofree char *path = g_build_filename(".agents", subpath, NULL);
     g_auto(GStrv) names = g_strsplit(path, "/", -1);
@@ -49,13 +49,25 @@ kerf_fd_open_private(const char *root, const char *subpath, gboolean create)
     for (guint depth = 0; folder >= 0 && names[depth] != NULL; depth++) {
         g_auto(KerfFd) parent = g_steal_fd(&folder);
         /* .agents itself also holds what the user commits. */
-        if (create && mkdirat(parent, names[depth], depth == 0 ? 0777 : 0700) != 0 &&
+        if (create && mkdirat(parent, names[depth], depth > 0 && private ? 0700 : 0777) != 0 &&
             errno != EEXIST)
             return -1;
         folder = openat(parent, names[depth], O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (create && folder >= 0 && depth == 1 &&
+        if (create && private && folder >= 0 && depth == 1 &&
             !kerf_fd_create(folder, ".gitignore", "*\n", 2) && errno != EEXIST)
             return -1;
     }
     return g_steal_fd(&folder);
+}
+
+int
+kerf_fd_open_private(const char *root, const char *subpath, gboolean create)
+{
+    return open_own(root, subpath, create, TRUE);
+}
+
+int
+kerf_fd_open_shared(const char *root, const char *subpath)
+{
+    return open_own(root, subpath, TRUE, FALSE);
 }

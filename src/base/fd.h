@@ -16,3 +16,6 @@ gboolean kerf_fd_create(int folder, const char *name, const void *bytes, gsize l
 /* Opens the folder .agents/`subpath` of a workspace. A cloned repository could hold links there,
  * so none is followed. With `create`, it is made if missing, private and ignored by git. */
 int kerf_fd_open_private(const char *root, const char *subpath, gboolean create);
+
+/* The same for a folder that may be committed. It is made if missing. */
+int kerf_fd_open_shared(const char *root, const char *subpath);

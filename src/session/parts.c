@@ -3,9 +3,7 @@
 #include "agent/calls.h"
 #include "base/paths.h"
 #include "extension/services.h"
-#include "journal/catalog.h"
-#include "session/trust.h"
-#include "workspace/local.h"
+#include "session/place.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfParts, kerf_parts_free)
 
@@ -32,83 +30,9 @@ on_touched(const char *path, gpointer data)
 }
 
 static void
-tell_of_sandbox(const KerfSandboxState *sandbox, GPtrArray *notices)
-{
-    const char *effect = kerf_sandbox_is_lost(sandbox)
-                             ? "There is no sandbox, so every command needs your approval."
-                             : "Commands run in the basic sandbox, which has no localhost and "
-                               "does not protect .git or .agents.";
-    if (sandbox->reason != NULL)
-        g_ptr_array_add(notices,
-                        g_strdup_printf("%s %s%s", effect, sandbox->reason,
-                                        sandbox->advice ? " kerf doctor has advice." : ""));
-    if (sandbox->warning != NULL)
-        g_ptr_array_add(notices, g_strdup(sandbox->warning));
-}
-
-static void
 on_warn(const char *text, gpointer data)
 {
     kerf_history_warn(((KerfParts *)data)->agent.history, text);
-}
-
-typedef struct {
-    KerfApprovals *approvals;
-    GCancellable *closing;
-    KerfEmitFunc emit;
-    gpointer data;
-} Threshold;
-
-/* The settings depend on the answer, so there is no session yet to record it in. */
-static cJSON *
-ask_about_trust(cJSON *approval, gpointer data)
-{
-    const Threshold *threshold = data;
-    KerfHistory *history = kerf_history_new(NULL, threshold->emit, threshold->data);
-    cJSON *answer =
-        kerf_approvals_ask(threshold->approvals, history,
-                           &(KerfTicket){ "trust", .cancellable = threshold->closing }, approval);
-    kerf_history_free(history);
-    return answer;
-}
-
-static gboolean
-open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
-{
-    parts->settings = kerf_settings_load_trusted(
-        kerf_json_get(options, "flags"), parts->trusted ? parts->trusted->settings : NULL, error);
-    if (parts->settings == NULL)
-        return FALSE;
-    parts->agent.settings = kerf_settings_values(parts->settings);
-    for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
-        g_ptr_array_add(notices, g_strdup(*text));
-
-    KerfWorkspace *workspace = kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
-                                                        parts->agent.settings, notices, error);
-    if (workspace != NULL)
-        tell_of_sandbox(workspace->sandbox, notices);
-    parts->agent.workspace = workspace;
-    if (workspace != NULL)
-        parts->rules = kerf_rulebook_new(workspace, kerf_settings_rules(parts->settings), error);
-    return parts->rules != NULL;
-}
-
-/* Sets the id. `journal` stays NULL for a session that is not saved. */
-static gboolean
-open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtrArray *records,
-             GPtrArray *notices, GError **error)
-{
-    const char *root = parts->agent.workspace->root;
-    const char *wanted = kerf_json_get_string(options, "resume", "");
-    if (*wanted != '\0' || kerf_json_get_bool(options, "resume", FALSE)) {
-        parts->id = kerf_catalog_find(root, *wanted != '\0' ? wanted : NULL, error);
-        *journal = parts->id ? kerf_journal_open(root, parts->id, records, notices, error) : NULL;
-        return *journal != NULL;
-    }
-    parts->id = kerf_catalog_new_id();
-    if (kerf_json_get_bool(options, "saved", TRUE))
-        *journal = kerf_journal_new(root, parts->id);
-    return TRUE;
 }
 
 static GStrv
@@ -201,8 +125,7 @@ static cJSON *
 describe(const KerfParts *parts, const cJSON *options)
 {
     const KerfAgent *agent = &parts->agent;
-    return kerf_json_typed("session", "id", kerf_json_string(parts->id), "cwd",
-                           kerf_json_string(agent->workspace->root), "mode",
+    return kerf_json_typed("session", "id", kerf_json_string(parts->id), "mode",
                            kerf_json_string(is_auto(options) ? "auto" : "normal"), "review",
                            kerf_json_bool(kerf_gate_reviews(parts->gate)), "sandbox",
                            kerf_json_string(agent->workspace->sandbox->name), "model",
@@ -252,12 +175,8 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     KerfJournal *journal = NULL;
     KerfAgent *agent = &parts->agent;
     parts->approvals = approvals;
-    if (!kerf_trust_decide(kerf_json_get_string(options, "cwd", "."),
-                           kerf_json_get_string(options, "trust", ""), ask_about_trust,
-                           &(Threshold){ approvals, closing, emit, data }, &parts->trusted, notices,
-                           error) ||
-        !open_workspace(parts, options, notices, error) ||
-        !open_journal(parts, options, &journal, records, notices, error))
+    KerfThreshold threshold = { closing, emit, data };
+    if (!kerf_place_open(parts, options, &threshold, &journal, records, notices, error))
         return NULL;
 
     agent->history = kerf_history_new(journal, emit, data);
@@ -265,7 +184,9 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     agent->setup = parts->no_model != NULL ? parts->no_model->message : NULL;
     open_tools(parts, options, notices);
 
-    emit(describe(parts, options), data);
+    cJSON *session = describe(parts, options);
+    kerf_place_describe(parts, session);
+    emit(session, data);
     if (records->len > 0)
         replay(parts, options, records);
     for (guint i = 0; i < notices->len; i++)
@@ -280,15 +201,10 @@ kerf_parts_free(KerfParts *parts)
     g_clear_pointer(&agent->registry, kerf_registry_free);
     g_clear_pointer(&agent->instructions, kerf_instructions_free);
     g_clear_pointer(&parts->gate, kerf_gate_free);
-    g_clear_pointer(&parts->rules, kerf_rulebook_free);
     g_clear_pointer(&agent->history, kerf_history_free);
     if (agent->provider != NULL)
         agent->provider->ops->free(agent->provider);
-    if (agent->workspace != NULL)
-        agent->workspace->ops->free(agent->workspace);
-    g_clear_pointer(&parts->settings, kerf_settings_free);
-    g_clear_pointer(&parts->trusted, kerf_offer_free);
+    kerf_place_close(parts);
     g_clear_error(&parts->no_model);
-    g_free(parts->id);
     g_free(parts);
 }

@@ -8,7 +8,8 @@
 
 typedef struct {
     char *id;
-    KerfOffer *trusted; /* NULL unless the workspace's own configuration counts */
+    struct KerfSite *site; /* place.c's own */
+    KerfOffer *trusted;    /* NULL unless the workspace's own configuration counts */
     KerfSettings *settings;
     KerfRulebook *rules;
     KerfGate *gate;

@@ -68,10 +68,7 @@ run_program(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
                                       ran ? kerf_json_int(exit.code) : NULL, NULL));
 }
 
-static const struct {
-    const char *type;
-    KerfTurnFunc run;
-} table[] = {
+static const KerfTurnKind basics[] = {
     { "prompt", take_prompt },
     { "run_tool", run_tool },
     { "run_command", run_command },
@@ -80,14 +77,18 @@ static const struct {
     { "redo", kerf_rewind_redo },
     { "checkpoint", kerf_rewind_checkpoint },
     { "rewind", kerf_rewind_to_point },
+    { 0 },
 };
 
 KerfTurnFunc
 kerf_turn_find(const char *type)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(table); i++) {
-        if (strcmp(type, table[i].type) == 0)
-            return table[i].run;
+    const KerfTurnKind *const parts[] = { basics, kerf_turns_git };
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
+        for (const KerfTurnKind *kind = parts[i]; kind->type != NULL; kind++) {
+            if (strcmp(type, kind->type) == 0)
+                return kind->run;
+        }
     }
     return NULL;
 }

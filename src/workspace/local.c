@@ -8,7 +8,10 @@
 #include "workspace/store.h"
 #include "workspace/trail.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define OUTPUT_FOLDER "cache/tool-output"
 
@@ -122,6 +125,31 @@ local_save_output(KerfWorkspace *workspace, const char *text, GError **error)
     return NULL;
 }
 
+static char *
+local_save_own(KerfWorkspace *workspace, const char *subpath, const char *name, const char *text,
+               KerfSaving how, GError **error)
+{
+    g_autofree char *path = g_build_filename(".agents", subpath, name, NULL);
+    g_autofree char *draft = g_strdup_printf(".%08x.tmp", g_random_int());
+    g_auto(KerfFd) folder = how & KERF_SAVE_SHARED
+                                ? kerf_fd_open_shared(workspace->root, subpath)
+                                : kerf_fd_open_private(workspace->root, subpath, TRUE);
+    if (folder < 0 || !kerf_fd_create(folder, draft, text, strlen(text))) {
+        kerf_fail_errno(error, "Cannot save %s", path);
+        return NULL;
+    }
+    if (how & KERF_SAVE_SHARED)
+        fchmodat(folder, draft, 0666 & ~workspace->umask, 0);
+    if (renameat2(folder, draft, folder, name, how & KERF_SAVE_REPLACE ? 0 : RENAME_NOREPLACE) == 0)
+        return g_steal_pointer(&path);
+    if (errno == EEXIST)
+        kerf_fail(error, KERF_ERROR_CONFLICT, "%s exists already.", path);
+    else
+        kerf_fail_errno(error, "Cannot save %s", path);
+    unlinkat(folder, draft, 0);
+    return NULL;
+}
+
 static gboolean
 local_run(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
           GCancellable *cancellable, GError **error)
@@ -194,6 +222,7 @@ static const KerfWorkspaceOps local_ops = {
     .begin_trail = kerf_trail_begin,
     .end_trail = kerf_trail_end,
     .save_output = local_save_output,
+    .save_own = local_save_own,
     .run = local_run,
     .hides = local_hides,
     .forward = local_forward,

@@ -24,6 +24,11 @@ typedef struct KerfWorkspace KerfWorkspace;
 typedef struct KerfTrail KerfTrail;
 typedef struct KerfStage KerfStage;
 
+typedef enum {
+    KERF_SAVE_REPLACE = 1 << 0,
+    KERF_SAVE_SHARED = 1 << 1, /* it may be committed, so it is not hidden from git */
+} KerfSaving;
+
 typedef gboolean (*KerfSecretFunc)(const char *path, gpointer data);
 
 /* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
@@ -81,6 +86,11 @@ typedef struct {
 
     /* Saves a tool's long output, and returns its relative path. */
     char *(*save_output)(KerfWorkspace *workspace, const char *text, GError **error);
+
+    /* Writes one of kerf's own files, `name` in .agents/`folder`, and returns its relative path.
+     * Without KERF_SAVE_REPLACE, a name that is taken is a KERF_ERROR_CONFLICT. */
+    char *(*save_own)(KerfWorkspace *workspace, const char *folder, const char *name,
+                      const char *text, KerfSaving how, GError **error);
 
     /* As in runner.h. */
     gboolean (*run)(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,

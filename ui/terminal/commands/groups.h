@@ -19,3 +19,4 @@ extern const KerfSlashCommand kerf_commands_input[];
 extern const KerfSlashCommand kerf_commands_permissions[];
 extern const KerfSlashCommand kerf_commands_appearance[];
 extern const KerfSlashCommand kerf_commands_undo[];
+extern const KerfSlashCommand kerf_commands_git[];

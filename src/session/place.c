@@ -1,0 +1,108 @@
+#include "session/place.h"
+
+#include "journal/catalog.h"
+#include "session/trust.h"
+#include "workspace/local.h"
+
+typedef struct {
+    KerfApprovals *approvals;
+    const KerfThreshold *threshold;
+} Visit;
+
+static void
+tell_of_sandbox(const KerfSandboxState *sandbox, GPtrArray *notices)
+{
+    const char *effect = kerf_sandbox_is_lost(sandbox)
+                             ? "There is no sandbox, so every command needs your approval."
+                             : "Commands run in the basic sandbox, which has no localhost and "
+                               "does not protect .git or .agents.";
+    if (sandbox->reason != NULL)
+        g_ptr_array_add(notices,
+                        g_strdup_printf("%s %s%s", effect, sandbox->reason,
+                                        sandbox->advice ? " kerf doctor has advice." : ""));
+    if (sandbox->warning != NULL)
+        g_ptr_array_add(notices, g_strdup(sandbox->warning));
+}
+
+/* The settings depend on the answer, so there is no session yet to record it in. */
+static cJSON *
+ask_about_trust(cJSON *approval, gpointer data)
+{
+    const Visit *visit = data;
+    const KerfThreshold *threshold = visit->threshold;
+    KerfHistory *history = kerf_history_new(NULL, threshold->emit, threshold->data);
+    cJSON *answer =
+        kerf_approvals_ask(visit->approvals, history,
+                           &(KerfTicket){ "trust", .cancellable = threshold->closing }, approval);
+    kerf_history_free(history);
+    return answer;
+}
+
+static gboolean
+open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
+{
+    parts->settings = kerf_settings_load_trusted(
+        kerf_json_get(options, "flags"), parts->trusted ? parts->trusted->settings : NULL, error);
+    if (parts->settings == NULL)
+        return FALSE;
+    parts->agent.settings = kerf_settings_values(parts->settings);
+    for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
+        g_ptr_array_add(notices, g_strdup(*text));
+
+    KerfWorkspace *workspace = kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
+                                                        parts->agent.settings, notices, error);
+    if (workspace != NULL)
+        tell_of_sandbox(workspace->sandbox, notices);
+    parts->agent.workspace = workspace;
+    if (workspace != NULL)
+        parts->rules = kerf_rulebook_new(workspace, kerf_settings_rules(parts->settings), error);
+    return parts->rules != NULL;
+}
+
+/* Sets the id. `journal` stays NULL for a session that is not saved. */
+static gboolean
+open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtrArray *records,
+             GPtrArray *notices, GError **error)
+{
+    const char *root = parts->agent.workspace->root;
+    const char *wanted = kerf_json_get_string(options, "resume", "");
+    if (*wanted != '\0' || kerf_json_get_bool(options, "resume", FALSE)) {
+        parts->id = kerf_catalog_find(root, *wanted != '\0' ? wanted : NULL, error);
+        *journal = parts->id ? kerf_journal_open(root, parts->id, records, notices, error) : NULL;
+        return *journal != NULL;
+    }
+    parts->id = kerf_catalog_new_id();
+    if (kerf_json_get_bool(options, "saved", TRUE))
+        *journal = kerf_journal_new(root, parts->id);
+    return TRUE;
+}
+
+gboolean
+kerf_place_open(KerfParts *parts, const cJSON *options, const KerfThreshold *threshold,
+                KerfJournal **journal, GPtrArray *records, GPtrArray *notices, GError **error)
+{
+    return kerf_trust_decide(kerf_json_get_string(options, "cwd", "."),
+                             kerf_json_get_string(options, "trust", ""), ask_about_trust,
+                             &(Visit){ parts->approvals, threshold }, &parts->trusted, notices,
+                             error) &&
+           open_workspace(parts, options, notices, error) &&
+           open_journal(parts, options, journal, records, notices, error);
+}
+
+void
+kerf_place_describe(const KerfParts *parts, cJSON *session)
+{
+    kerf_json_set(session, "cwd", kerf_json_string(parts->agent.workspace->root));
+}
+
+void
+kerf_place_close(KerfParts *parts)
+{
+    KerfWorkspace *workspace = parts->agent.workspace;
+    g_clear_pointer(&parts->rules, kerf_rulebook_free);
+    if (workspace != NULL)
+        workspace->ops->free(workspace);
+    g_clear_pointer(&parts->settings, kerf_settings_free);
+    g_clear_pointer(&parts->trusted, kerf_offer_free);
+    g_free(parts->id);
+}

@@ -1,0 +1,5 @@
+#include "terminal/commands/groups.h"
+
+const KerfSlashCommand kerf_commands_git[] = {
+    { 0 },
+};
