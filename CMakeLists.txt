@@ -32,6 +32,7 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(MD4C REQUIRED IMPORTED_TARGET md4c)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
@@ -51,7 +52,7 @@ kerf_folder(provider src/provider STATIC PUBLIC base PkgConfig::GIO PRIVATE PkgC
 kerf_folder(workspace src/workspace STATIC PUBLIC base PkgConfig::GIO PRIVATE sandbox PkgConfig::GIT2)
 kerf_folder(permission src/permission STATIC PUBLIC workspace PRIVATE syntax)
 kerf_folder(extension src/extension STATIC PUBLIC permission contracts)
-kerf_folder(agent src/agent STATIC PUBLIC extension provider journal)
+kerf_folder(agent src/agent STATIC PUBLIC extension provider journal PRIVATE PkgConfig::YAML)
 kerf_folder(session src/session MODULE PRIVATE agent)
 set_target_properties(session PROPERTIES OUTPUT_NAME kerf)
 

@@ -1,8 +1,9 @@
 /* shell.c: the extension, and its tool that runs a command. */
+#include "background.h"
 #include "base/json.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "denial.h"
-#include "output.h"
 
 #include <string.h>
 
@@ -15,6 +16,8 @@ static const KerfParam params[] = {
       "{\"additionalProperties\":{\"type\":\"string\"}}" },
     { "timeout", KERF_PARAM_INT, KERF_OPTIONAL, "Milliseconds; default 120000",
       "{\"minimum\":1000}" },
+    { "run_in_background", KERF_PARAM_BOOL, KERF_OPTIONAL,
+      "For a server or a long job: returns a jobId at once", NULL },
     { "secrets", KERF_PARAM_ARRAY, KERF_OPTIONAL,
       "Withheld files that it needs, such as .env. Asks the user",
       "{\"items\":{\"type\":\"string\"}}" },
@@ -22,16 +25,11 @@ static const KerfParam params[] = {
       "Only for what the sandbox blocks, such as ssh or Docker. Asks the user", NULL },
 };
 
-static gint64
-timeout_ms(KerfCall *call)
-{
-    return kerf_call_get_int(call, "timeout", DEFAULT_TIMEOUT_MS);
-}
-
 static cJSON *
-describe_process(KerfCall *call)
+describe_process(KerfCall *call, gint64 default_timeout)
 {
-    cJSON *process = kerf_json_object("timeout_ms", kerf_json_int(timeout_ms(call)), NULL);
+    cJSON *process = kerf_json_object(
+        "timeout_ms", kerf_json_int(kerf_call_get_int(call, "timeout", default_timeout)), NULL);
     for (const char *const *name =
              (const char *const[]){ "command", "cwd", "env", "secrets", "outside_sandbox", NULL };
          *name != NULL; name++)
@@ -55,7 +53,8 @@ report_ending(KerfCall *call, const cJSON *ending, gint64 lines, GString *notes)
         g_string_append_printf(notes,
                                "[Timed out after %g s and was killed. If it needs longer, pass a "
                                "larger timeout.]\n",
-                               (double)timeout_ms(call) / 1000);
+                               (double)kerf_call_get_int(call, "timeout", DEFAULT_TIMEOUT_MS) /
+                                   1000);
         kerf_call_set_summary(call, "timed out");
     } else if (strcmp(end, "exited") != 0) {
         g_string_append(notes, "[Interrupted by the user.]\n");
@@ -94,32 +93,42 @@ report_staging(KerfCall *call, const cJSON *ending, GString *notes)
 }
 
 static void
-set_data(KerfCall *call, const cJSON *ending, const Output *output)
+set_data(KerfCall *call, const cJSON *ending, const KerfOutput *output)
 {
-    g_autofree char *out = output_text(output, KERF_CHANNEL_OUT);
-    g_autofree char *err = output_text(output, KERF_CHANNEL_ERR);
+    g_autofree char *out = kerf_output_text(output, KERF_CHANNEL_OUT);
+    g_autofree char *err = kerf_output_text(output, KERF_CHANNEL_ERR);
     cJSON *code = kerf_json_copy(kerf_json_get(ending, "exit_code"));
     kerf_call_set_data(call, kerf_json_object("exitCode", code, "stdout", kerf_json_string(out),
                                               "stderr", kerf_json_string(err), "note",
                                               kerf_json_copy(kerf_json_get(ending, "note")), NULL));
 }
 
+static void
+show(const char *text, gpointer call)
+{
+    cJSON *progress = kerf_json_object("text", kerf_json_string(text), NULL);
+    cJSON_Delete(kerf_call_request(call, "call.progress", progress, NULL));
+}
+
 static char *
 run_command(KerfCall *call, GError **error)
 {
-    g_autoptr(Output) output = output_new(call);
-    g_autoptr(cJSON) ending = kerf_call_stream(call, "process.run", describe_process(call),
-                                               output_receive, output, error);
+    if (kerf_call_get_bool(call, "run_in_background", FALSE))
+        return background_start(call, describe_process(call, 0), error);
+    g_autoptr(KerfOutput) output = kerf_output_new(show, call);
+    g_autoptr(cJSON) ending =
+        kerf_call_stream(call, "process.run", describe_process(call, DEFAULT_TIMEOUT_MS),
+                         kerf_output_receive, output, error);
     if (ending == NULL)
         return NULL;
-    output_finish(output);
+    kerf_output_finish(output);
     set_data(call, ending, output);
 
-    g_autofree char *whole = output_text(output, OUTPUT_BOTH);
+    g_autofree char *whole = kerf_output_text(output, KERF_OUTPUT_BOTH);
     g_autoptr(GString) notes = g_string_new(NULL);
-    if (!report_ending(call, ending, output_lines(output), notes)) {
+    if (!report_ending(call, ending, kerf_output_lines(output), notes)) {
         kerf_call_set_failed(call);
-        if (is_plain_exit(ending))
+        if (is_plain_exit(ending) && !kerf_json_get_bool(ending, "read_only", FALSE))
             explain_denials(call, kerf_json_get_string(ending, "sandbox", "none"), whole, notes);
     }
     report_staging(call, ending, notes);
@@ -132,8 +141,9 @@ run_command(KerfCall *call, GError **error)
 static const KerfTool tool = {
     .name = "run_command",
     .summary = "Run a bash command in the workspace. Each call is a new shell with no stdin or "
-               "terminal, and its background processes end with it.",
+               "terminal, and what it starts with & ends with it.",
     .effect = KERF_EFFECT_EXECUTE,
+    .gated = TRUE,
     .subject = "command",
     .params = params,
     .n_params = G_N_ELEMENTS(params),
@@ -143,7 +153,7 @@ static const KerfTool tool = {
 static void
 activate(const KerfHost *host, KerfHostPlugin *plugin)
 {
-    static const KerfTool *const tools[] = { &tool, NULL };
+    static const KerfTool *const tools[] = { &tool, &background_output, &background_kill, NULL };
     kerf_tools_add(host, plugin, tools);
 }
 

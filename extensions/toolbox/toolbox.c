@@ -87,6 +87,7 @@ static const KerfTool call_tool = {
     .name = "call_tool",
     .summary = "Run a tool that discover_tools has described.",
     .effect = KERF_EFFECT_EXECUTE,
+    .gated = TRUE,
     .subject = "name",
     .params = call_params,
     .n_params = G_N_ELEMENTS(call_params),

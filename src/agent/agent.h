@@ -1,5 +1,4 @@
-/* agent.h: the loop: ask the model, run its calls, repeat. Each function is one whole turn, from
- * turn_start to turn_end, on the caller's thread. */
+/* agent.h: what a session's agent, or one of its subagents, is made of. */
 #pragma once
 
 #include "agent/history.h"
@@ -7,28 +6,44 @@
 #include "extension/registry.h"
 #include "provider/provider.h"
 
-/* All borrowed. */
+typedef struct KerfInbox KerfInbox;
+typedef struct KerfWindow KerfWindow;
+typedef struct KerfMeter KerfMeter;
+typedef struct KerfCrew KerfCrew;
+typedef struct KerfJobs KerfJobs;
+
+/* What makes an agent a subagent. */
 typedef struct {
+    const char *task;
+    struct KerfProgress *progress;
+    const KerfTicket *ticket; /* of the call that started it */
+    const char *const *tools;
+    gboolean read_only;
+} KerfRole;
+
+/* All borrowed. A subagent has its own history, instructions, inbox and window, perhaps its own
+ * provider, and shares the rest. */
+typedef struct {
+    const char *session; /* its id; NULL if nothing of it is to be saved */
     const cJSON *settings;
     KerfWorkspace *workspace;
     KerfGate *gate;
     KerfRegistry *registry;
     KerfHistory *history;
-    KerfInstructions *instructions;
-    KerfProvider *provider; /* NULL if no model is set up; then `setup` says what to do */
+    KerfInstructions *instructions; /* may be NULL in a subagent */
+    KerfProvider *provider;         /* NULL if no model is set up; then `setup` says what to do */
     const char *setup;
+    KerfInbox *inbox;
+    KerfWindow *window;
+    KerfMeter *meter;
+    KerfCrew *crew;
+    KerfJobs *jobs;
+    const KerfRole *role; /* NULL for the session's own agent */
 } KerfAgent;
 
-/* `note` is NULL, or something that the model should know along with it. */
-void kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
-                       GCancellable *cancellable);
-
-/* Carries on from the call that was waiting for approval when the session was closed. */
-void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);
-
-/* One tool call, without the model. */
-void kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,
-                         GCancellable *cancellable);
-
-/* The user's own shell command. The model is not called, and sees it with the next prompt. */
-void kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable *cancellable);
+struct KerfAuthor {
+    const KerfAgent *agent;
+    const char *call_id; /* in that agent's history */
+    const char *job;     /* NULL unless it is a background command */
+    GAsyncQueue *fate;   /* NULL unless it began before its reply ended: see call.h */
+};

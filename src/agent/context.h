@@ -1,10 +1,10 @@
-/* context.h: the system prompt and tool list, which are fixed when a session begins. */
+/* context.h: the system prompt and tool list, which are fixed when an agent begins. */
 #pragma once
 
-#include "agent/instructions.h"
-#include "extension/registry.h"
+#include "agent/agent.h"
 
-/* The journal's header. `extra` is the user's addition to the system prompt, or NULL. */
-cJSON *kerf_context_header(const KerfWorkspace *workspace, const KerfRegistry *registry,
-                           KerfInstructions *instructions, const char *extra,
-                           const char *first_prompt);
+/* The journal's header. */
+cJSON *kerf_context_header(const KerfAgent *agent, const char *first_prompt);
+
+/* The same for a subagent, whose kind has this `prompt`. */
+cJSON *kerf_context_subagent_header(const KerfAgent *agent, const char *prompt);

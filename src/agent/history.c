@@ -20,8 +20,8 @@ struct KerfHistory {
 };
 
 static const char *const event_types[] = {
-    "user",     "assistant", "tool_start", "changes", "tool_result", "note",
-    "turn_end", "title",     "checkpoint", "rewind",  NULL,
+    "user",  "assistant",  "tool_start", "changes", "tool_result", "note", "turn_end",
+    "title", "checkpoint", "rewind",     "usage",   "compaction",  NULL,
 };
 
 KerfHistory *
@@ -83,6 +83,13 @@ digest(KerfHistory *history, cJSON *record)
     if (strcmp(type, "tool_result") == 0) {
         g_ptr_array_add(history->messages,
                         kerf_json_pick(record, "type", "call_id", "text", "error", NULL));
+    } else if (strcmp(type, "compaction") == 0) {
+        g_ptr_array_add(history->messages,
+                        kerf_json_typed("note", "text", kerf_json_steal(record, "text"), "kept",
+                                        kerf_json_int(kerf_json_get_int(record, "kept", 0)),
+                                        "compaction",
+                                        kerf_json_pick(record, "summary", "archive", NULL), NULL));
+        kerf_json_set(record, "kept", NULL);
     } else if (g_strv_contains((const char *[]){ "user", "note", "assistant", NULL }, type)) {
         g_ptr_array_add(history->messages, kerf_json_copy(record));
         kerf_json_set(record, "opaque", NULL);
@@ -125,9 +132,9 @@ kerf_history_record(KerfHistory *history, cJSON *record)
 {
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
     gboolean ends_turn = kerf_json_has_type(record, "turn_end");
+    const char *const may_be_early[] = { "title", "checkpoint", "rewind", "state", NULL };
     if (history->header == NULL &&
-        (kerf_json_has_type(record, "title") || kerf_json_has_type(record, "checkpoint") ||
-         kerf_json_has_type(record, "rewind")))
+        g_strv_contains(may_be_early, kerf_json_get_string(record, "type", "")))
         g_queue_push_tail(&history->early, kerf_json_copy(record));
     else
         save(history, record);
@@ -141,6 +148,19 @@ kerf_history_record(KerfHistory *history, cJSON *record)
     /* A crash of kerf loses nothing. A power cut may lose a turn, and the model never waits. */
     if (ends_turn && history->journal != NULL)
         kerf_journal_sync(history->journal);
+}
+
+void
+kerf_history_note(KerfHistory *history, const char *text)
+{
+    if (text != NULL)
+        kerf_history_record(history, kerf_json_typed("note", "text", kerf_json_string(text), NULL));
+}
+
+GRecMutexLocker *
+kerf_history_hold(KerfHistory *history)
+{
+    return g_rec_mutex_locker_new(&history->lock);
 }
 
 void

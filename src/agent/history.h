@@ -19,6 +19,12 @@ cJSON *kerf_history_replay(KerfHistory *history, GPtrArray *records);
 /* Takes `record`, and saves it. If it is of a type that front ends see, it is emitted too. */
 void kerf_history_record(KerfHistory *history, cJSON *record);
 
+/* Tells the model `text`, unless that is NULL. */
+void kerf_history_note(KerfHistory *history, const char *text);
+
+/* Until it is freed, no other thread records anything. */
+GRecMutexLocker *kerf_history_hold(KerfHistory *history);
+
 /* For events that are not kept. Takes `event`. */
 void kerf_history_emit(KerfHistory *history, cJSON *event);
 void kerf_history_warn(KerfHistory *history, const char *text);
@@ -29,12 +35,13 @@ gboolean kerf_history_check(KerfHistory *history, GError **error);
 /* Saves nothing from now on, so that a resumed session finds things as they stand. */
 void kerf_history_seal(KerfHistory *history);
 
-/* The rest is borrowed, and for the agent's own thread while no tool runs. */
+/* The rest is borrowed, and for the agent's own thread while no tool runs, or under a hold. */
 
 /* NULL until it has been recorded. */
 const cJSON *kerf_history_header(const KerfHistory *history);
 
-/* What the model sees, as provider.h describes it. */
+/* The whole conversation, as provider.h describes it. A compaction is a note with `compaction`, and
+ * with `kept`: how many of the messages before it the model still sees. */
 const GPtrArray *kerf_history_messages(const KerfHistory *history);
 
 /* The call that was waiting for approval when the session was closed, or NULL. */

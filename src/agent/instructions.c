@@ -1,7 +1,8 @@
 #include "agent/instructions.h"
 
+#include "agent/markdown_files.h"
+#include "agent/window.h"
 #include "base/paths.h"
-#include "base/text.h"
 
 /* For all that is read at the start, and again for each deeper folder. */
 enum { MAX_BYTES = 64 * 1024 };
@@ -87,10 +88,7 @@ read_file(Reading *reading, const char *path)
     g_autoptr(GString) content = read_bytes(reading, path);
     if (content == NULL)
         return;
-    g_string_erase(content, 0, kerf_text_bom_length(content->str, content->len));
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n?", content->str, G_REGEX_RAW, 0);
-    g_autofree char *joined = g_strstrip(g_strjoinv("\n", lines));
-    g_autofree char *text = g_utf8_make_valid(joined, -1);
+    g_autofree char *text = g_strstrip(kerf_markdown_file_clean(content->str));
 
     if (strlen(text) > reading->room) {
         *g_utf8_find_prev_char(text, text + reading->room + 1) = '\0';
@@ -193,15 +191,15 @@ note_folder(KerfInstructions *instructions, const char *top, const char *folder)
     const char *name = kerf_workspace_relative(instructions->workspace, folder);
     g_autoptr(cJSON) told = kerf_history_state(instructions->history, "kerf.instructions", name);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (told == NULL)
+    /* It is the place of the note among the messages, or in older sessions true. */
+    if (told == NULL || told->valuedouble < kerf_window_start(instructions->history))
         read_folder(&(Reading){ instructions, top, text, MAX_BYTES }, folder);
     if (text->len == 0)
         return;
-    kerf_history_record(
-        instructions->history,
-        kerf_json_typed("note", "text",
-                        kerf_json_printf("These apply to files in %s/.%s", name, text->str), NULL));
-    kerf_history_set_state(instructions->history, "kerf.instructions", name, kerf_json_bool(TRUE));
+    guint place = kerf_history_messages(instructions->history)->len;
+    g_autofree char *note = g_strdup_printf("These apply to files in %s/.%s", name, text->str);
+    kerf_history_note(instructions->history, note);
+    kerf_history_set_state(instructions->history, "kerf.instructions", name, kerf_json_int(place));
 }
 
 void
@@ -212,4 +210,12 @@ kerf_instructions_flush(KerfInstructions *instructions)
     for (guint i = 0; i < instructions->fresh->len; i++)
         note_folder(instructions, top, instructions->fresh->pdata[i]);
     g_ptr_array_set_size(instructions->fresh, 0);
+}
+
+void
+kerf_instructions_forget(KerfInstructions *instructions)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&instructions->lock);
+    g_ptr_array_set_size(instructions->fresh, 0);
+    g_hash_table_remove_all(instructions->seen);
 }

@@ -19,3 +19,6 @@ void kerf_instructions_touch(KerfInstructions *instructions, const char *path);
 /* Records a note for each folder above the touched files whose instructions are new to the model.
  */
 void kerf_instructions_flush(KerfInstructions *instructions);
+
+/* Looks in each folder again, since a compaction or a rewind may have cut its note. */
+void kerf_instructions_forget(KerfInstructions *instructions);

@@ -5,18 +5,6 @@
 
 enum { MESSAGES = 8, MESSAGE_LENGTH = 600 };
 
-static void
-ignore_delta(G_GNUC_UNUSED const char *text, G_GNUC_UNUSED const char *thinking,
-             G_GNUC_UNUSED gpointer data)
-{
-}
-
-static void
-ignore_retry(G_GNUC_UNUSED int attempt, G_GNUC_UNUSED int attempts, G_GNUC_UNUSED gint64 delay_ms,
-             G_GNUC_UNUSED const char *reason, G_GNUC_UNUSED gpointer data)
-{
-}
-
 /* The first message and the latest ones. */
 static cJSON *
 excerpt_of(const GPtrArray *records)
@@ -42,10 +30,9 @@ kerf_title_generate(const cJSON *settings, const GPtrArray *records, GCancellabl
     g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     g_ptr_array_add(history, excerpt_of(records));
     KerfRequest request = { "Reply with only a title, of at most six words, for this conversation.",
-                            NULL, history };
-    g_autoptr(cJSON) reply = provider->ops->complete(
-        provider, &request, &(KerfReplyListener){ ignore_delta, ignore_retry, NULL }, cancellable,
-        error);
+                            .history = history };
+    g_autoptr(cJSON) reply =
+        provider->ops->complete(provider, &request, &(KerfReplyListener){ 0 }, cancellable, error);
     provider->ops->free(provider);
     if (reply == NULL)
         return NULL;

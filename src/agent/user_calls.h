@@ -5,9 +5,13 @@
 #include "agent/calls.h"
 
 /* Reads the files and folders that the latest prompt mentions, but for those already read. */
-void kerf_user_calls_attach(KerfBatch batch, KerfWorkspace *workspace);
+void kerf_user_calls_attach(KerfBatch batch);
 
 void kerf_user_calls_run(KerfBatch batch, const char *command);
+
+/* Runs a subagent of this kind. Returns its report, or NULL if it failed. */
+char *kerf_user_calls_delegate(KerfBatch batch, const char *kind, const char *description,
+                               const char *prompt);
 
 /* Whose call `id`, which may be NULL, is. */
 gboolean kerf_user_calls_is_mention(const char *id);

@@ -122,3 +122,21 @@ kerf_text_nearest(const char *word, const char *const *candidates)
     }
     return nearest;
 }
+
+char *
+kerf_text_slug(const char *text, const char *fallback)
+{
+    GString *slug = g_string_new(NULL);
+    gboolean gap = FALSE;
+    for (glong length = 0; *text != '\0' && length + gap < KERF_SLUG_LENGTH;
+         text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (g_unichar_isalnum(character)) {
+            g_string_append_unichar(g_string_append(slug, gap ? "-" : ""),
+                                    g_unichar_tolower(character));
+            length += 1 + gap;
+        }
+        gap = length > 0 && !g_unichar_isalnum(character);
+    }
+    return g_string_free(slug->len > 0 ? slug : g_string_append(slug, fallback), FALSE);
+}

@@ -31,3 +31,8 @@ const char *kerf_text_nearest(const char *word, const char *const *candidates);
 
 /* Caseless edit distance, in which a swap is one edit. Only the first 256 bytes of each count. */
 guint kerf_text_distance(const char *a, const char *b);
+
+/* Valid UTF-8 as a name in lower-case letters, digits and dashes; `fallback` if it has no letter or
+ * digit. */
+enum { KERF_SLUG_LENGTH = 48 };
+char *kerf_text_slug(const char *text, const char *fallback);

@@ -34,6 +34,9 @@ show_result(const cJSON *event)
     const char *note = kerf_json_get_string(kerf_json_get(event, "data"), "note", NULL);
     if (note != NULL)
         kerf_console_note("%s", note);
+    const char *markdown = kerf_json_get_string(kerf_json_get(event, "data"), "markdown", NULL);
+    if (markdown != NULL)
+        kerf_console_say("%s", markdown);
 }
 
 static void
@@ -46,6 +49,12 @@ show(const cJSON *event)
                           kerf_json_get_string(event, "subject", ""));
     } else if (kerf_json_has_type(event, "tool_result")) {
         show_result(event);
+    } else if (kerf_json_has_type(event, "compaction")) {
+        kerf_console_note("kerf: Compacted the conversation from %.0f to %.0f tokens.",
+                          kerf_json_get_double(event, "before", 0),
+                          kerf_json_get_double(event, "after", 0));
+    } else if (kerf_json_has_type(event, "compaction_failed") && kerf_json_get(event, "message")) {
+        kerf_console_note("kerf: %s", kerf_json_get_string(event, "message", ""));
     } else if (kerf_json_has_type(event, "retry")) {
         kerf_console_note("kerf: %s. Trying again in %.1f s.",
                           kerf_json_get_string(event, "reason", ""),

@@ -69,10 +69,13 @@ on_trust(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpoint
 }
 
 static gboolean
-on_auto(const char *flag G_GNUC_UNUSED, const char *value G_GNUC_UNUSED, gpointer data,
-        GError **error G_GNUC_UNUSED)
+on_mode(const char *flag, const char *value G_GNUC_UNUSED, gpointer data, GError **error)
 {
-    kerf_json_set(((KerfInvocation *)data)->session, "mode", kerf_json_string("auto"));
+    cJSON *session = ((KerfInvocation *)data)->session;
+    const char *mode = flag + strlen("--");
+    if (strcmp(kerf_json_get_string(session, "mode", mode), mode) != 0)
+        return kerf_fail(error, KERF_ERROR_INVALID, "Give only one of --auto and --plan");
+    kerf_json_set(session, "mode", kerf_json_string(mode));
     return TRUE;
 }
 
@@ -114,7 +117,8 @@ static GOptionGroup *
 make_group(KerfInvocation *invocation)
 {
     const GOptionEntry entries[] = {
-        { "auto", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_auto },
+        { "auto", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_mode },
+        { "plan", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_mode },
         { "allow", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, .arg_data = on_allow },
         { "add-dir", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, .arg_data = on_add_dir },
         { "trust", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, .arg_data = on_trust },

@@ -19,6 +19,7 @@ static const char help[] =
     "\n"
     "Flags:\n"
     "  --auto                     apply edits and run sandboxed commands without asking\n"
+    "  --plan                     change nothing; look around and draw up a plan\n"
     "  --allow RULE               allow this for one run, such as domain:example.org\n"
     "  --review, --no-review      show what a command changed first, or ask before it runs\n"
     "  --add-dir PATH             count another folder as part of the workspace\n"

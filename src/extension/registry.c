@@ -106,9 +106,9 @@ find_tool(const KerfRegistry *registry, const char *name, GError **error)
     g_autofree char *all = g_strjoinv(", ", names);
     g_autofree char *shown = kerf_text_headline(name, 100);
     const char *nearest = kerf_text_nearest(name, (const char *const *)names);
-    kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no tool \"%s\". %s %s%s", shown,
-              nearest ? "Did you mean" : "The tools are", nearest ? nearest : all,
-              nearest ? "?" : ".");
+    g_autofree char *guess = nearest != NULL ? g_strdup_printf(" Did you mean %s?", nearest) : NULL;
+    kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no tool \"%s\".%s The tools are %s.", shown,
+              guess != NULL ? guess : "", all);
     return NULL;
 }
 
@@ -124,12 +124,34 @@ check_arguments(const Tool *tool, const char *name, cJSON *arguments, GError **e
                      signature);
 }
 
+/* The gate stops writes that go through it. A tool that may not use it is stopped here. */
+static gboolean
+admit(KerfRegistry *registry, KerfTicket *ticket, const Tool *tool, GError **error)
+{
+    const char *name = kerf_json_get_string(tool->definition, "name", NULL);
+    if (ticket->tools != NULL && !g_strv_contains(ticket->tools, name)) {
+        g_autofree char *own = g_strjoinv(", ", (char **)ticket->tools);
+        return kerf_fail(error, KERF_ERROR_DENIED, "This subagent has only these tools: %s.", own);
+    }
+    return !kerf_tool_may_change(tool->definition) ||
+           kerf_json_get_bool(tool->definition, "gated", FALSE) ||
+           kerf_gate_may_change(registry->gate, ticket, error);
+}
+
+gboolean
+kerf_tool_may_change(const cJSON *definition)
+{
+    return (kerf_may_from_effect(kerf_json_get_string(definition, "effect", NULL)) &
+            (KERF_MAY_WRITE | KERF_MAY_EXECUTE)) != 0;
+}
+
 static cJSON *
 run_tool(KerfRegistry *registry, KerfTicket *ticket, guint depth, const char *name,
          cJSON *arguments, GError **error)
 {
     const Tool *tool = find_tool(registry, name, error);
-    if (tool == NULL || !check_arguments(tool, name, arguments, error) ||
+    if (tool == NULL || !admit(registry, ticket, tool, error) ||
+        !check_arguments(tool, name, arguments, error) ||
         !kerf_gate_call(registry->gate, ticket, name, arguments, error))
         return NULL;
     const KerfBinding *binding = kerf_plugin_bind(tool->plugin, "tools", name, error);

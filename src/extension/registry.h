@@ -16,6 +16,9 @@ KerfServices *kerf_registry_services(KerfRegistry *registry);
 const cJSON *kerf_registry_tools(const KerfRegistry *registry);
 const cJSON *kerf_registry_tool(const KerfRegistry *registry, const char *name);
 
+/* Whether its effect is to write or to execute. */
+gboolean kerf_tool_may_change(const cJSON *definition);
+
 /* Whether some tool's name matches `pattern`, in which * stands for any text. */
 gboolean kerf_registry_matches(const KerfRegistry *registry, const char *pattern);
 

@@ -8,3 +8,6 @@ void kerf_services_add_files(KerfServices *services, KerfGate *gate);
 
 /* process.*. */
 void kerf_services_add_processes(KerfServices *services, KerfGate *gate);
+
+/* The service process.run, for a layer that runs it on another thread. */
+cJSON *kerf_services_run_process(const KerfServiceRequest *request, gpointer gate, GError **error);

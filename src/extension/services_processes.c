@@ -44,6 +44,7 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
                             kerf_json_string(command.outside ? "none" : workspace->sandbox->name),
                             "limit", kerf_json_string(exit.limit), "note", kerf_json_string(note),
                             "ignored", outcome.ignored > 0 ? kerf_json_int(outcome.ignored) : NULL,
+                            "read_only", outcome.read_only ? kerf_json_bool(TRUE) : NULL,
                             "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL, NULL);
 }
 
@@ -90,8 +91,8 @@ open_secrets(const KerfServiceRequest *request, KerfGate *gate, GError **error)
     return TRUE;
 }
 
-static cJSON *
-serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
+cJSON *
+kerf_services_run_process(const KerfServiceRequest *request, gpointer gate, GError **error)
 {
     g_auto(GStrv) env = read_environment(kerf_json_get(request->params, "env"), error);
     const char *text = kerf_json_get_string(request->params, "command", NULL);
@@ -107,7 +108,7 @@ serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
 
 static const KerfService table[] = {
     { "process.inspect", 0, "", serve_inspect },
-    { "process.run", KERF_MAY_EXECUTE, "command", serve_run },
+    { "process.run", KERF_MAY_EXECUTE, "command", kerf_services_run_process },
 };
 
 void

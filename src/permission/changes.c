@@ -10,6 +10,10 @@ cJSON *
 kerf_changes_propose(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
                      const cJSON *files, KerfQuestion question, GError **error)
 {
+    if (!kerf_gate_may_change(gate, ticket, error)) {
+        cJSON_Delete(question.details);
+        return NULL;
+    }
     question.kind = "changes";
     question.details = question.details != NULL ? question.details : cJSON_CreateObject();
     kerf_json_set(question.details, "files", kerf_json_copy(files));
@@ -42,13 +46,15 @@ write_all(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changes
     kerf_gate_settle(gate);
     if (!gate->workspace->ops->apply(gate->workspace, changeset, label, error))
         return FALSE;
-    if (kerf_json_first(files) != NULL)
+    if (kerf_json_first(files) != NULL) {
+        g_atomic_int_inc(&gate->writes);
         gate->listener.applied(ticket, files, gate->listener.data);
+    }
     g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
         if (!change->bulk)
-            gate->listener.touched(change->path, gate->listener.data);
+            gate->listener.touched(ticket, change->path, gate->listener.data);
     }
     return TRUE;
 }
@@ -58,7 +64,9 @@ kerf_changes_write(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *chan
                    const cJSON *files, const cJSON *answer, const cJSON *label, GError **error)
 {
     g_auto(KerfRevision) revision = { 0 };
-    if (!kerf_revision_read(&revision, gate->workspace, changeset, answer, error))
+    /* The mode may have changed while the question was open. */
+    if (!kerf_gate_may_change(gate, ticket, error) ||
+        !kerf_revision_read(&revision, gate->workspace, changeset, answer, error))
         return FALSE;
     if (revision.changeset == NULL)
         return write_all(gate, ticket, changeset, files, label, error);

@@ -18,7 +18,10 @@ choose_way(const KerfErrand *errand)
         return KERF_WAY_DIRECT;
     if (errand->command.outside)
         return KERF_WAY_OUTSIDE;
-    if (level == KERF_SANDBOX_FULL && kerf_staged_is_wanted(errand->gate, errand->ticket))
+    if (kerf_ticket_is_read_only(errand->gate, errand->ticket))
+        return KERF_WAY_READING;
+    if (level == KERF_SANDBOX_FULL && errand->ticket->launched == NULL &&
+        kerf_staged_is_wanted(errand->gate, errand->ticket))
         return KERF_WAY_STAGED;
     /* At the basic level, only the read-only sandbox can hide the workspace's secrets. */
     gboolean helps = kerf_consent_mode_asks(errand->gate, errand->ticket) ||
@@ -48,10 +51,14 @@ run(KerfErrand *errand, KerfOutcome *outcome, GError **error)
 {
     KerfWorkspace *workspace = errand->gate->workspace;
     put_up_fences(errand);
-    if (errand->way == KERF_WAY_READING)
-        return workspace->ops->run(workspace, &errand->command, &outcome->exit,
-                                   errand->ticket->cancellable, error);
-    return kerf_direct_run(errand->gate, errand->ticket, &errand->command, &outcome->exit, error);
+    KerfTicket *ticket = errand->ticket;
+    if (errand->way != KERF_WAY_READING)
+        return kerf_gate_may_change(errand->gate, ticket, error) &&
+               kerf_direct_run(errand->gate, ticket, &errand->command, &outcome->exit, error);
+    if (ticket->launched != NULL)
+        ticket->launched(ticket->author);
+    return workspace->ops->run(workspace, &errand->command, &outcome->exit, ticket->cancellable,
+                               error);
 }
 
 /* Where staging does not work, offers to run it direct. */
@@ -97,6 +104,22 @@ fences_for(KerfGate *gate, const KerfTicket *ticket)
                : kerf_fences_for(gate, ticket);
 }
 
+/* Only the kernel is trusted to keep a command from writing. */
+static gboolean
+can_be_kept_reading(const KerfErrand *errand, GError **error)
+{
+    const char *obstacle =
+        errand->gate->workspace->sandbox->level == KERF_SANDBOX_NONE
+            ? "There is no sandbox to keep a command from writing, so use the file tools. "
+        : errand->command.outside          ? "No command may leave the sandbox. "
+        : errand->ticket->launched != NULL ? "No command may run in the background. "
+                                           : NULL;
+    if (obstacle == NULL || kerf_gate_may_change(errand->gate, errand->ticket, error))
+        return TRUE;
+    g_prefix_error_literal(error, obstacle);
+    return FALSE;
+}
+
 gboolean
 kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCommand *command,
               KerfOutcome *outcome, GError **error)
@@ -106,7 +129,8 @@ kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
         return workspace->ops->run(workspace, command, &outcome->exit, ticket->cancellable, error);
     KerfErrand errand = { gate, ticket, text, *command, .fences = fences_for(gate, ticket) };
     errand.way = choose_way(&errand);
-    gboolean allowed = kerf_leave_to_start(&errand, error);
+    outcome->read_only = errand.way == KERF_WAY_READING && kerf_ticket_is_read_only(gate, ticket);
+    gboolean allowed = can_be_kept_reading(&errand, error) && kerf_leave_to_start(&errand, error);
     /* A question may have been open for a long time. */
     kerf_fences_clear(&errand.fences);
     g_auto(KerfFences) fences = errand.fences = fences_for(gate, ticket);
@@ -117,6 +141,9 @@ kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
     if (outcome->exit.end == KERF_END_EXITED && outcome->exit.code != 0 &&
         errand.command.withheld != NULL && errand.way != KERF_WAY_OUTSIDE)
         kerf_blame_tell(blame, workspace, &fences);
+    if (outcome->read_only && outcome->exit.code != 0)
+        outcome->note =
+            g_strdup("It ran in a read-only sandbox: nothing in the workspace can be written.");
     return TRUE;
 }
 

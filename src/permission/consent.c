@@ -109,6 +109,9 @@ kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, G
     question.why = why != NULL ? why : rule != NULL ? rule : question.why;
     gboolean offers = subjects && verdict == KERF_VERDICT_NONE;
     g_auto(GStrv) always = offers ? kerf_rules_suggest(gate, subjects) : NULL;
+    if (offers && question.why == NULL && !ticket->unproven &&
+        !g_str_equal(question.kind, "network"))
+        kerf_json_set(question.details, "by_mode", kerf_json_bool(TRUE));
     return put_to_user(gate, ticket, question, always, error);
 }
 
@@ -120,8 +123,8 @@ kerf_consent_ask(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GErr
 }
 
 gboolean
-kerf_consent_mode_asks(const KerfGate *gate, const KerfTicket *ticket)
+kerf_consent_mode_asks(KerfGate *gate, const KerfTicket *ticket)
 {
-    return (gate->mode != KERF_MODE_AUTO && !ticket->by_user && !ticket->waived) ||
+    return (kerf_gate_mode(gate) != KERF_MODE_AUTO && !ticket->by_user && !ticket->waived) ||
            ticket->unproven;
 }

@@ -14,7 +14,7 @@ typedef struct {
 } KerfQuestion;
 
 /* Whether even what is not guarded needs a yes. */
-gboolean kerf_consent_mode_asks(const KerfGate *gate, const KerfTicket *ticket);
+gboolean kerf_consent_mode_asks(KerfGate *gate, const KerfTicket *ticket);
 
 /* Returns the answer if it is a yes, which is empty if the rules gave it. */
 cJSON *kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question,

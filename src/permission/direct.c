@@ -70,9 +70,11 @@ record(gpointer data)
         g_prefix_error(&error, "What that command did cannot be undone. ");
         gate->listener.warn(error->message, gate->listener.data);
     }
-    if (changed)
+    if (changed) {
+        g_atomic_int_inc(&gate->writes);
         gate->listener.applied(&(KerfTicket){ .call_id = aftermath->call_id }, files,
                                gate->listener.data);
+    }
     cJSON_Delete(gate->direct->last);
     gate->direct->last = aftermath->label;
     g_free(aftermath->call_id);
@@ -102,10 +104,27 @@ begin_trail(KerfGate *gate, GCancellable *cancellable, cJSON *label)
     return NULL;
 }
 
+/* Over such a time, a trail would take the user's own edits for the command's. */
+static gboolean
+run_untrailed(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command, KerfExit *exit,
+              GError **error)
+{
+    g_autoptr(cJSON) label = kerf_gate_label(gate);
+    kerf_json_set(
+        label, "gap",
+        kerf_json_string("A command ran in the background, and what it did was not recorded."));
+    g_autoptr(KerfChangeset) nothing = kerf_changeset_new();
+    gate->workspace->ops->keep(gate->workspace, nothing, label, NULL);
+    ticket->launched(ticket->author);
+    return gate->workspace->ops->run(gate->workspace, command, exit, ticket->cancellable, error);
+}
+
 gboolean
 kerf_direct_run(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command,
                 KerfExit *exit, GError **error)
 {
+    if (ticket->launched != NULL)
+        return run_untrailed(gate, ticket, command, exit, error);
     Aftermath *aftermath = g_new(Aftermath, 1);
     *aftermath = (Aftermath){ gate, g_strdup(ticket->call_id), .label = kerf_gate_label(gate) };
     aftermath->trail = begin_trail(gate, ticket->cancellable, aftermath->label);

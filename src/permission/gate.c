@@ -71,6 +71,25 @@ kerf_gate_set_review(KerfGate *gate, gboolean review)
     g_atomic_int_set(&gate->review, review);
 }
 
+gboolean
+kerf_gate_is_attended(KerfGate *gate)
+{
+    return gate->listener.ask != NULL;
+}
+
+cJSON *
+kerf_gate_ask(KerfGate *gate, const KerfTicket *ticket, cJSON *approval)
+{
+    g_return_val_if_fail(kerf_gate_is_attended(gate), NULL);
+    return gate->listener.ask(ticket, approval, gate->listener.data);
+}
+
+guint
+kerf_gate_writes(KerfGate *gate)
+{
+    return g_atomic_int_get(&gate->writes);
+}
+
 cJSON *
 kerf_gate_label(KerfGate *gate)
 {

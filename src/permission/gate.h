@@ -6,7 +6,13 @@
 #include "permission/rules_book.h"
 #include "workspace/workspace.h"
 
-typedef enum { KERF_MODE_NORMAL, KERF_MODE_AUTO } KerfMode;
+typedef enum { KERF_MODE_NORMAL, KERF_MODE_AUTO, KERF_MODE_PLAN } KerfMode;
+
+const char *kerf_mode_name(KerfMode mode);
+gboolean kerf_mode_parse(const char *name, KerfMode *mode, GError **error);
+
+/* Who made a call. Only the layers above look inside. */
+typedef struct KerfAuthor KerfAuthor;
 
 /* One tool call on its way through the gate. Used by one thread. */
 typedef struct {
@@ -18,6 +24,12 @@ typedef struct {
     char *revision;       /* set by the gate, for the model, if the user changed what was written */
     gboolean waived;      /* set by the gate: a rule allows the tool, so the mode does not ask */
     GHashTable *readable; /* the gate's own */
+
+    const KerfAuthor *author; /* may be NULL */
+    gboolean read_only;       /* in any mode */
+    const char *const *tools; /* all that it may call; NULL for any */
+    /* Makes its command a background one, and is called once that has leave to start. */
+    void (*launched)(const KerfAuthor *author);
 } KerfTicket;
 
 void kerf_ticket_clear(KerfTicket *ticket);
@@ -30,7 +42,7 @@ typedef struct {
     /* `files` were written. */
     void (*applied)(const KerfTicket *ticket, const cJSON *files, gpointer data);
     /* The file at this absolute path was read or written. */
-    void (*touched)(const char *path, gpointer data);
+    void (*touched)(const KerfTicket *ticket, const char *path, gpointer data);
     /* A sentence for the user. */
     void (*warn)(const char *text, gpointer data);
     gpointer data;
@@ -45,6 +57,22 @@ void kerf_gate_free(KerfGate *gate);
 
 /* For what needs no permission, and for reading what the gate has allowed. */
 KerfWorkspace *kerf_gate_workspace(KerfGate *gate);
+
+/* It may be changed while a turn runs. */
+KerfMode kerf_gate_mode(KerfGate *gate);
+void kerf_gate_set_mode(KerfGate *gate, KerfMode mode);
+
+/* Fails for a call that may change nothing: one in Plan mode, or a read-only subagent's. */
+gboolean kerf_gate_may_change(KerfGate *gate, KerfTicket *ticket, GError **error);
+
+/* Whether anybody is there to answer. */
+gboolean kerf_gate_is_attended(KerfGate *gate);
+
+/* For a question that grants no right. Takes `approval`; NULL once cancelled. */
+cJSON *kerf_gate_ask(KerfGate *gate, const KerfTicket *ticket, cJSON *approval);
+
+/* Goes up whenever files are known to have been written. */
+guint kerf_gate_writes(KerfGate *gate);
 
 /* What is written from now on is undone together. Returns the turn's id, which is its time in
  * microseconds as 16 digits, borrowed until the next turn. */
@@ -83,6 +111,7 @@ void kerf_gate_set_review(KerfGate *gate, gboolean review);
 
 typedef struct {
     KerfExit exit;
+    gboolean read_only; /* since its call may change nothing */
     gboolean discarded; /* it was staged, and its changes were not made */
     guint ignored;      /* how many ignored files its staged changes have changed */
     char *note;         /* NULL, or what the model should be told of its changes; the caller's */

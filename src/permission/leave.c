@@ -76,8 +76,12 @@ kerf_leave_to_start(const KerfErrand *errand, GError **error)
     if (ticket->by_user && place.free && !lost && !ticket->unproven)
         return TRUE;
     KerfSubject command = kerf_leave_subject(errand);
-    command.free =
-        errand->way == KERF_WAY_DIRECT ? !kerf_consent_mode_asks(gate, ticket) : !ticket->unproven;
+    /* In Auto, it is rules on writing that want a stage, and a background command can have none. */
+    gboolean escapes = ticket->launched != NULL && kerf_gate_mode(gate) == KERF_MODE_AUTO &&
+                       kerf_staged_is_wanted(gate, ticket);
+    command.free = errand->way == KERF_WAY_DIRECT
+                       ? !kerf_consent_mode_asks(gate, ticket) && !escapes
+                       : !ticket->unproven;
     g_autoptr(GArray) subjects = g_array_new(TRUE, TRUE, sizeof(KerfSubject));
     g_array_append_val(subjects, command);
     g_array_append_val(subjects, place);
@@ -86,7 +90,9 @@ kerf_leave_to_start(const KerfErrand *errand, GError **error)
     g_autofree char *why =
         lost      ? g_strdup("There is no sandbox, so it would run with all your rights.")
         : exposes ? g_strconcat(guard, " The basic sandbox cannot hide it from commands.", NULL)
-                  : g_strdup(guard);
+        : guard == NULL && escapes
+            ? g_strdup("Rules on writing cannot ask about a background command.")
+            : g_strdup(guard);
     if (lost) {
         KerfSubject *first = (KerfSubject *)subjects->data;
         first->free = TRUE;
@@ -98,7 +104,10 @@ kerf_leave_to_start(const KerfErrand *errand, GError **error)
     cJSON *details = describe(errand);
     if (why == NULL && errand->way == KERF_WAY_DIRECT && kerf_staged_is_wanted(gate, ticket))
         kerf_json_set(details, "obstacle",
-                      kerf_json_string("Only the full sandbox can show its changes first."));
+                      kerf_json_string(ticket->launched != NULL
+                                           ? "It would run in the background, so its changes are "
+                                             "not shown and cannot be undone."
+                                           : "Only the full sandbox can show its changes first."));
     KerfQuestion question = { "command", "Run this command?", why, details,
                               (KerfSubject *)subjects->data };
     if (!kerf_consent_ask(gate, ticket, question, error))

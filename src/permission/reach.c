@@ -11,6 +11,7 @@ enum { MOST_REFUSALS = 20 };
 struct KerfReach {
     KerfGate *gate;
     const char *call_id;
+    const KerfAuthor *author;
     GMutex asking;       /* so that connections to one host share a question */
     GMutex lock;         /* for the rest */
     GHashTable *answers; /* by "host:port": why it was refused, or "" */
@@ -45,8 +46,8 @@ ask(KerfReach *reach, const KerfSubject *subjects, const char *why, GCancellable
                               kerf_json_object("host", kerf_json_string(subjects->text), NULL),
                               subjects };
     g_autoptr(GError) refusal = NULL;
-    kerf_consent_ask(reach->gate, &(KerfTicket){ reach->call_id, .cancellable = ended }, question,
-                     &refusal);
+    kerf_consent_ask(reach->gate, &(KerfTicket){ reach->call_id, ended, .author = reach->author },
+                     question, &refusal);
     if (g_error_matches(refusal, KERF_ERROR, KERF_ERROR_CANCELLED))
         return NULL;
     answer = g_strdup(refusal != NULL ? refusal->message : "");
@@ -84,7 +85,7 @@ kerf_reach_new(KerfGate *gate, const KerfTicket *ticket, KerfCommand *command)
 {
     KerfReach *reach = g_new(KerfReach, 1);
     *reach =
-        (KerfReach){ gate, ticket->call_id,
+        (KerfReach){ gate, ticket->call_id, ticket->author,
                      .answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
     g_mutex_init(&reach->asking);
     g_mutex_init(&reach->lock);

@@ -37,7 +37,7 @@ kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **er
     if (info == NULL || !allow_read(gate, ticket, info, error))
         return NULL;
     if (info->kind == KERF_KIND_FILE)
-        gate->listener.touched(info->path, gate->listener.data);
+        gate->listener.touched(ticket, info->path, gate->listener.data);
     return g_steal_pointer(&info);
 }
 

@@ -37,7 +37,7 @@ gboolean
 kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket)
 {
     return !ticket->by_user && kerf_gate_reviews(gate) &&
-           (gate->mode == KERF_MODE_NORMAL || rules_restrict_writing(gate));
+           (kerf_gate_mode(gate) != KERF_MODE_AUTO || rules_restrict_writing(gate));
 }
 
 void
@@ -108,7 +108,7 @@ subjects_of(const Review *review, gboolean shows)
     KerfGate *gate = review->gate;
     const KerfStage *stage = review->stage;
     const KerfSubject command[] = { kerf_leave_subject(review->errand), { 0 } };
-    if (!shows || review->ticket->waived || gate->mode == KERF_MODE_AUTO ||
+    if (!shows || review->ticket->waived || kerf_gate_mode(gate) == KERF_MODE_AUTO ||
         kerf_rules_judge(gate, command, NULL) == KERF_VERDICT_ALLOW)
         return kerf_changes_subjects(gate, stage->changes, FALSE);
 
@@ -206,7 +206,8 @@ settle(const Review *review, KerfOutcome *outcome)
     g_autofree char *changes = describe_changes(review);
     g_autofree char *why = g_strconcat(error->message, changes, NULL);
     kerf_staged_discard(outcome, why);
-    gboolean forbidden = error->code == KERF_ERROR_DENIED && !ticket->denied;
+    gboolean forbidden = error->code == KERF_ERROR_DENIED && !ticket->denied &&
+                         !kerf_ticket_is_read_only(review->gate, ticket);
     return forbidden ? g_strdup(error->message) : NULL;
 }
 

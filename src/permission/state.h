@@ -10,12 +10,13 @@ typedef struct KerfSurvey KerfSurvey;
 struct KerfGate {
     KerfWorkspace *workspace;
     char *session;
-    KerfMode mode;
+    gint mode;   /* atomic */
     gint review; /* atomic */
     KerfGateListener listener;
     KerfRulebook *rules;
     KerfSecrets *secrets;
     gint secrets_exposed; /* atomic: the user has let commands run that can read them */
+    gint writes;          /* atomic */
     KerfSurvey *survey;
     KerfDirect *direct;
 
@@ -29,3 +30,5 @@ gboolean kerf_ticket_may_read(const KerfTicket *ticket, const char *path);
 
 /* The label for an undo record of the running turn. */
 cJSON *kerf_gate_label(KerfGate *gate);
+
+gboolean kerf_ticket_is_read_only(KerfGate *gate, const KerfTicket *ticket);

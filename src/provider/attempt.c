@@ -14,7 +14,9 @@ typedef struct {
     gpointer reader;
     KerfSse *sse;
     GString *body; /* Kept until an event shows that it is a stream, whatever its Content-Type. */
-    gsize text_told, thinking_told;
+    const GPtrArray *history;
+    GHashTable *ids; /* NULL until a call is told of */
+    gsize text_told, thinking_told, calls_told;
     gboolean is_stream, is_stranger, is_garbled, is_too_large;
 } Attempt;
 
@@ -42,10 +44,25 @@ on_event(const char *name, const char *data, gsize length, gpointer user_data)
 }
 
 static void
+tell_calls(Attempt *attempt)
+{
+    const GPtrArray *calls = attempt->reply->calls;
+    while (attempt->listener->call != NULL && attempt->calls_told < calls->len &&
+           ((KerfReplyCall *)calls->pdata[attempt->calls_told])->whole) {
+        if (attempt->ids == NULL)
+            attempt->ids = kerf_reply_taken_ids(attempt->history);
+        g_autoptr(cJSON) call =
+            kerf_reply_describe_call(calls->pdata[attempt->calls_told++], attempt->ids);
+        attempt->listener->call(call, attempt->listener->data);
+    }
+}
+
+static void
 tell_news(Attempt *attempt)
 {
     const GString *text = attempt->reply->text, *thinking = attempt->reply->thinking;
-    if (text->len == attempt->text_told && thinking->len == attempt->thinking_told)
+    if (attempt->listener->delta == NULL ||
+        (text->len == attempt->text_told && thinking->len == attempt->thinking_told))
         return;
     attempt->listener->delta(text->str + attempt->text_told, thinking->str + attempt->thinking_told,
                              attempt->listener->data);
@@ -72,6 +89,8 @@ receive(int status, const char *bytes, gsize length, gpointer data)
     tell_news(attempt);
     if (has_failed(attempt))
         return KERF_HTTP_HANG_UP;
+    if (attempt->reply->stop == NULL)
+        tell_calls(attempt);
     return attempt->reply->ended ? KERF_HTTP_ENOUGH : KERF_HTTP_MORE;
 }
 
@@ -126,11 +145,13 @@ judge(const Attempt *attempt, const KerfEndpoint *endpoint, const KerfHttpRespon
 
 KerfReply *
 kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *body,
-             const KerfReplyListener *listener, GCancellable *cancellable, KerfFailure **failure)
+             const GPtrArray *history, const KerfReplyListener *listener, GCancellable *cancellable,
+             KerfFailure **failure)
 {
     g_autoptr(KerfReply) reply = kerf_reply_new();
     g_autoptr(GString) kept = g_string_new(NULL);
-    Attempt attempt = { wire, listener, reply, wire->open_reader(reply), .body = kept };
+    Attempt attempt = { wire,         listener,          reply, wire->open_reader(reply),
+                        .body = kept, .history = history };
     g_autoptr(KerfSse) sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, &attempt);
     attempt.sse = sse;
 
@@ -147,6 +168,7 @@ kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *bod
         !has_failed(&attempt))
         read_rest(&attempt);
     wire->close_reader(attempt.reader);
+    g_clear_pointer(&attempt.ids, g_hash_table_unref);
 
     *failure = judge(&attempt, endpoint, response);
     return *failure == NULL ? g_steal_pointer(&reply) : NULL;

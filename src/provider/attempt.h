@@ -7,5 +7,5 @@
 
 /* Returns a reply that has a stop reason, or sets `failure`. Cancelling is one way to fail. */
 KerfReply *kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *body,
-                        const KerfReplyListener *listener, GCancellable *cancellable,
-                        KerfFailure **failure);
+                        const GPtrArray *history, const KerfReplyListener *listener,
+                        GCancellable *cancellable, KerfFailure **failure);

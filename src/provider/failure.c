@@ -188,9 +188,10 @@ explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
                        "add to it, or set another API_KEY");
     }
     if (status != 429 && says(complaint, overflow_signs)) {
-        return lasting(KERF_ERROR_TOO_LARGE,
-                       "The conversation is too long for the model's context window", complaint,
-                       "start a new session, or set MODEL to one with a larger window");
+        return lasting(
+            KERF_ERROR_TOO_LARGE, "The conversation is too long for the model's context window",
+            complaint,
+            "shorten the prompt, start a new session, or set MODEL to one with a larger window");
     }
     if (status == 401 || says(complaint, key_signs)) {
         return lasting(KERF_ERROR_DENIED,

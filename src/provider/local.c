@@ -18,7 +18,7 @@ static char *
 write_body(const Local *local, const KerfRequest *request)
 {
     g_autoptr(cJSON) records = kerf_repair_history(request->history, local->endpoint->origin);
-    return local->wire->write_request(local->endpoint, request->system, request->tools, records);
+    return local->wire->write_request(local->endpoint, request, records);
 }
 
 static cJSON *
@@ -29,8 +29,8 @@ complete(KerfProvider *provider, const KerfRequest *request, const KerfReplyList
     g_autofree char *body = write_body(local, request);
     for (int retry = 1; !g_cancellable_is_cancelled(cancellable); retry++) {
         g_autoptr(KerfFailure) failure = NULL;
-        g_autoptr(KerfReply) reply =
-            kerf_attempt(local->wire, local->endpoint, body, listener, cancellable, &failure);
+        g_autoptr(KerfReply) reply = kerf_attempt(
+            local->wire, local->endpoint, body, request->history, listener, cancellable, &failure);
         if (g_cancellable_is_cancelled(cancellable))
             break;
         if (reply != NULL)
@@ -40,7 +40,8 @@ complete(KerfProvider *provider, const KerfRequest *request, const KerfReplyList
             return NULL;
         }
         gint64 delay_ms = kerf_retry_delay_ms(retry, failure->retry_after_ms);
-        listener->retry(retry, KERF_RETRIES, delay_ms, failure->cause, listener->data);
+        if (listener->retry != NULL)
+            listener->retry(retry, KERF_RETRIES, delay_ms, failure->cause, listener->data);
         kerf_retry_wait(delay_ms, cancellable);
     }
     kerf_fail(error, KERF_ERROR_CANCELLED, "The model call was aborted.");

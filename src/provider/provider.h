@@ -18,9 +18,10 @@ typedef struct {
     const char *system;
     const cJSON *tools;       /* [{name, description, parameters}] */
     const GPtrArray *history; /* of cJSON */
+    gboolean no_calls;        /* the model is to answer in words; some call all the same */
 } KerfRequest;
 
-/* Called on the thread that asked. Strings are borrowed. */
+/* Called on the thread that asked. Strings are borrowed. Any function may be NULL. */
 typedef struct {
     /* All that arrived since the last call. Either may be empty. */
     void (*delta)(const char *text, const char *thinking, gpointer data);
@@ -28,6 +29,9 @@ typedef struct {
      * retries are counted, from 1. `reason` has no full stop. */
     void (*retry)(int attempt, int attempts, gint64 delay_ms, const char *reason, gpointer data);
     gpointer data;
+    /* The next call has all its arguments: {id, name, arguments}. Only the record is final, and may
+     * have it otherwise. */
+    void (*call)(const cJSON *call, gpointer data);
 } KerfReplyListener;
 
 typedef struct KerfProvider KerfProvider;

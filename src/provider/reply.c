@@ -61,23 +61,33 @@ kerf_reply_is_too_large(const KerfReply *reply)
     return reply->size > KERF_REPLY_MAX_SIZE || reply->calls->len > KERF_REPLY_MAX_CALLS;
 }
 
-static cJSON *
-record_calls(const KerfReply *reply, const GPtrArray *history)
+GHashTable *
+kerf_reply_taken_ids(const GPtrArray *history)
 {
-    g_autoptr(GHashTable) taken = kerf_call_ids_new();
+    GHashTable *taken = kerf_call_ids_new();
     for (guint i = 0; i < history->len; i++) {
         KERF_JSON_FOREACH(call, kerf_json_get(history->pdata[i], "calls"))
             g_hash_table_add(taken, g_strdup(kerf_json_get_string(call, "id", "")));
     }
+    return taken;
+}
+
+cJSON *
+kerf_reply_describe_call(const KerfReplyCall *call, GHashTable *taken)
+{
+    return kerf_json_object("id", kerf_json_string(kerf_call_ids_claim(taken, call->id)), "name",
+                            kerf_json_string(call->name->str), "arguments",
+                            kerf_json_string(call->arguments->str), "opaque",
+                            kerf_json_copy(call->opaque), NULL);
+}
+
+static cJSON *
+record_calls(const KerfReply *reply, const GPtrArray *history)
+{
+    g_autoptr(GHashTable) taken = kerf_reply_taken_ids(history);
     cJSON *calls = cJSON_CreateArray();
-    for (guint i = 0; i < reply->calls->len; i++) {
-        const KerfReplyCall *call = reply->calls->pdata[i];
-        const char *id = kerf_call_ids_claim(taken, call->id);
-        cJSON_AddItemToArray(calls, kerf_json_object("id", kerf_json_string(id), "name",
-                                                     kerf_json_string(call->name->str), "arguments",
-                                                     kerf_json_string(call->arguments->str),
-                                                     "opaque", kerf_json_copy(call->opaque), NULL));
-    }
+    for (guint i = 0; i < reply->calls->len; i++)
+        cJSON_AddItemToArray(calls, kerf_reply_describe_call(reply->calls->pdata[i], taken));
     return calls;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     GString *name;
     GString *arguments;
     cJSON *opaque;
+    gboolean whole; /* its arguments have come to their end */
 } KerfReplyCall;
 
 typedef struct {
@@ -37,6 +38,12 @@ void kerf_reply_append(KerfReply *reply, GString *part, const char *text);
 KerfReplyCall *kerf_reply_add_call(KerfReply *reply);
 
 gboolean kerf_reply_is_too_large(const KerfReply *reply);
+
+/* The ids that `history` has used, for kerf_reply_describe_call. */
+GHashTable *kerf_reply_taken_ids(const GPtrArray *history);
+
+/* One of the record's `calls`. Its id joins `taken`. */
+cJSON *kerf_reply_describe_call(const KerfReplyCall *call, GHashTable *taken);
 
 /* The `assistant` record. A call whose id is missing, or is not new to `history`, gets another. */
 cJSON *kerf_reply_record(const KerfReply *reply, const char *origin, const GPtrArray *history);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "provider/endpoint.h"
+#include "provider/provider.h"
 #include "provider/reply.h"
 
 typedef struct {
@@ -10,9 +11,10 @@ typedef struct {
     const char *path;
     const char *key_header; /* The key follows this. */
 
-    /* `records` come from kerf_repair_history. With more of them, the body only grows at its end.
+    /* `records` are the request's history, repaired. With more of them, the body only grows at its
+     * end.
      */
-    char *(*write_request)(const KerfEndpoint *endpoint, const char *system, const cJSON *tools,
+    char *(*write_request)(const KerfEndpoint *endpoint, const KerfRequest *request,
                            const cJSON *records);
 
     /* A reader fills in `reply`, which is whole once the reader has been closed. */

@@ -26,6 +26,10 @@
 #define KERF_OPTION_WITHHOLD "--withhold" /* the same, but a file shows KERF_WITHHELD_TEXT */
 #define KERF_OPTION_UNPLUG "--unplug"     /* a host socket to cover, if it is still there */
 
+/* Takes any value. Landlock does not guard modes, owners, times or attributes, so for a read-only
+ * command at the basic level the calls that set them are refused. */
+#define KERF_OPTION_KEEP_MODES "--keep-modes"
+
 /* A comment in most files that hold secrets. */
 #define KERF_WITHHELD_TEXT                                                                         \
     "# kerf's sandbox withholds this file. To ask for it, name it in run_command's \"secrets\".\n"

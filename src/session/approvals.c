@@ -1,12 +1,16 @@
 #include "session/approvals.h"
 
-struct KerfApprovals {
-    GMutex turnstile; /* held for the whole of a question */
+#include "agent/agent.h"
+#include "agent/tether.h"
 
-    GMutex lock; /* for the rest */
+struct KerfApprovals {
+    GMutex lock;
     GCond changed;
+    gboolean busy; /* for the whole of a question */
     guint serial;
     char *open_id;
+    gboolean by_mode; /* only the mode asks the open question */
+    KerfGate *gate;   /* NULL until its mode has been changed */
     cJSON *answer;
     gboolean keep_open;
 };
@@ -15,7 +19,6 @@ KerfApprovals *
 kerf_approvals_new(void)
 {
     KerfApprovals *approvals = g_new0(KerfApprovals, 1);
-    g_mutex_init(&approvals->turnstile);
     g_mutex_init(&approvals->lock);
     g_cond_init(&approvals->changed);
     return approvals;
@@ -24,32 +27,57 @@ kerf_approvals_new(void)
 void
 kerf_approvals_free(KerfApprovals *approvals)
 {
-    g_mutex_clear(&approvals->turnstile);
     g_mutex_clear(&approvals->lock);
     g_cond_clear(&approvals->changed);
     g_free(approvals);
 }
 
-static void
-wake(GCancellable *cancellable G_GNUC_UNUSED, gpointer data)
+static gboolean
+is_auto(const KerfApprovals *approvals)
 {
-    KerfApprovals *approvals = data;
+    return approvals->gate != NULL && kerf_gate_mode(approvals->gate) == KERF_MODE_AUTO;
+}
+
+/* Waits for the questions before it. Returns its id; NULL if it was cancelled, or need not be
+ * asked. */
+static char *
+open_question(KerfApprovals *approvals, gboolean by_mode, GCancellable *cancellable)
+{
+    gulong handler = kerf_wake_on_cancel(cancellable, &approvals->lock, &approvals->changed);
+    g_mutex_lock(&approvals->lock);
+    gboolean moot;
+    while (!(moot = g_cancellable_is_cancelled(cancellable) || (by_mode && is_auto(approvals))) &&
+           approvals->busy)
+        g_cond_wait(&approvals->changed, &approvals->lock);
+    char *id = moot ? NULL : g_strdup_printf("approval-%u", ++approvals->serial);
+    if (!moot) {
+        approvals->busy = TRUE;
+        approvals->by_mode = by_mode;
+        approvals->open_id = g_strdup(id);
+    }
+    g_mutex_unlock(&approvals->lock);
+    g_cancellable_disconnect(cancellable, handler);
+    return id;
+}
+
+static void
+close_question(KerfApprovals *approvals)
+{
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&approvals->lock);
+    approvals->busy = FALSE;
     g_cond_broadcast(&approvals->changed);
 }
 
-static char *
-open_question(KerfApprovals *approvals)
+static cJSON *
+yes(void)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&approvals->lock);
-    approvals->open_id = g_strdup_printf("approval-%u", ++approvals->serial);
-    return g_strdup(approvals->open_id);
+    return kerf_json_object("allow", kerf_json_bool(TRUE), NULL);
 }
 
 static cJSON *
 await_answer(KerfApprovals *approvals, GCancellable *cancellable, gboolean *keep_open)
 {
-    gulong handler = g_cancellable_connect(cancellable, G_CALLBACK(wake), approvals, NULL);
+    gulong handler = kerf_wake_on_cancel(cancellable, &approvals->lock, &approvals->changed);
     g_mutex_lock(&approvals->lock);
     while (approvals->answer == NULL && !g_cancellable_is_cancelled(cancellable))
         g_cond_wait(&approvals->changed, &approvals->lock);
@@ -66,29 +94,33 @@ kerf_approvals_ask(KerfApprovals *approvals, KerfHistory *history, const KerfTic
                    cJSON *approval)
 {
     g_autoptr(cJSON) details = approval;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&approvals->turnstile);
-    if (g_cancellable_is_cancelled(ticket->cancellable))
-        return NULL;
-
-    g_autofree char *id = open_question(approvals);
+    g_autoptr(cJSON) by_mode = kerf_json_steal(details, "by_mode");
+    g_autofree char *id = open_question(approvals, by_mode != NULL, ticket->cancellable);
+    if (id == NULL)
+        return g_cancellable_is_cancelled(ticket->cancellable) ? NULL : yes();
+    /* A background command's call has ended, so there is nothing to take up after a restart. */
+    gboolean resumable = ticket->author == NULL || ticket->author->job == NULL;
     cJSON *event = kerf_json_typed("approval", "id", kerf_json_string(id), "call_id",
                                    kerf_json_string(ticket->call_id), NULL);
     while (details->child != NULL) {
         cJSON *member = cJSON_DetachItemViaPointer(details, details->child);
         cJSON_AddItemToArray(event, member); /* It keeps its key. */
     }
-    kerf_history_record(
-        history, kerf_json_typed("waiting", "call_id", kerf_json_string(ticket->call_id), NULL));
+    if (resumable)
+        kerf_history_record(history, kerf_json_typed("waiting", "call_id",
+                                                     kerf_json_string(ticket->call_id), NULL));
     kerf_history_emit(history, event);
 
     gboolean keep_open;
     cJSON *answer = await_answer(approvals, ticket->cancellable, &keep_open);
-    if (keep_open)
+    if (resumable && keep_open)
         kerf_history_seal(history);
-    kerf_history_record(history, kerf_json_typed("waiting", NULL));
+    if (resumable)
+        kerf_history_record(history, kerf_json_typed("waiting", NULL));
     kerf_history_emit(
         history, kerf_json_typed("approval_end", "id", kerf_json_string(id), "allow",
                                  kerf_json_bool(kerf_json_get_bool(answer, "allow", FALSE)), NULL));
+    close_question(approvals);
     return answer;
 }
 
@@ -110,4 +142,15 @@ kerf_approvals_keep_open(KerfApprovals *approvals)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&approvals->lock);
     approvals->keep_open = TRUE;
+}
+
+void
+kerf_approvals_follow_mode(KerfApprovals *approvals, KerfGate *gate)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&approvals->lock);
+    approvals->gate = gate;
+    if (is_auto(approvals) && approvals->open_id != NULL && approvals->by_mode &&
+        approvals->answer == NULL)
+        approvals->answer = yes();
+    g_cond_broadcast(&approvals->changed);
 }

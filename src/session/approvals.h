@@ -18,3 +18,6 @@ void kerf_approvals_answer(KerfApprovals *approvals, cJSON *answer);
 
 /* Says that the cancellation to come is the session closing, which leaves the question open. */
 void kerf_approvals_keep_open(KerfApprovals *approvals);
+
+/* In Auto mode, says yes to the questions that only the mode had asked. Borrows `gate`. */
+void kerf_approvals_follow_mode(KerfApprovals *approvals, KerfGate *gate);

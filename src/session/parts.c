@@ -1,6 +1,14 @@
 #include "session/parts.h"
 
+#include "agent/budget.h"
 #include "agent/calls.h"
+#include "agent/crew.h"
+#include "agent/inbox.h"
+#include "agent/jobs.h"
+#include "agent/plan.h"
+#include "agent/services.h"
+#include "agent/todos.h"
+#include "agent/window.h"
 #include "base/paths.h"
 #include "extension/services.h"
 #include "session/place.h"
@@ -11,6 +19,12 @@ static cJSON *
 on_ask(const KerfTicket *ticket, cJSON *approval, gpointer data)
 {
     KerfParts *parts = data;
+    const KerfAuthor *author = ticket->author;
+    kerf_author_await_reply(author);
+    if (author != NULL)
+        kerf_json_set(approval, "task",
+                      kerf_json_string(author->agent->role != NULL ? author->agent->role->task
+                                                                   : author->job));
     return kerf_approvals_ask(parts->approvals, parts->agent.history, ticket, approval);
 }
 
@@ -24,9 +38,12 @@ on_applied(const KerfTicket *ticket, const cJSON *files, gpointer data)
 }
 
 static void
-on_touched(const char *path, gpointer data)
+on_touched(const KerfTicket *ticket, const char *path, gpointer data)
 {
-    kerf_instructions_touch(((KerfParts *)data)->agent.instructions, path);
+    const KerfAgent *agent =
+        ticket->author != NULL ? ticket->author->agent : &((KerfParts *)data)->agent;
+    if (agent->instructions != NULL)
+        kerf_instructions_touch(agent->instructions, path);
 }
 
 static void
@@ -55,12 +72,6 @@ extension_folders(const cJSON *settings, const KerfOffer *trusted, GPtrArray *no
     return g_strv_builder_end(folders);
 }
 
-static gboolean
-is_auto(const cJSON *options)
-{
-    return strcmp(kerf_json_get_string(options, "mode", ""), "auto") == 0;
-}
-
 /* A mistyped name would deny nothing. */
 static void
 check_tool_rules(const KerfParts *parts, GPtrArray *notices)
@@ -77,13 +88,13 @@ check_tool_rules(const KerfParts *parts, GPtrArray *notices)
 }
 
 static void
-open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
+open_tools(KerfParts *parts, const cJSON *options, KerfMode mode, GPtrArray *notices)
 {
     KerfAgent *agent = &parts->agent;
     KerfGateListener listener = { kerf_json_get_bool(options, "interactive", FALSE) ? on_ask : NULL,
                                   on_applied, on_touched, on_warn, parts };
-    parts->gate = kerf_gate_new(agent->workspace, parts->rules, agent->settings, parts->id,
-                                is_auto(options) ? KERF_MODE_AUTO : KERF_MODE_NORMAL, &listener);
+    parts->gate =
+        kerf_gate_new(agent->workspace, parts->rules, agent->settings, parts->id, mode, &listener);
     agent->gate = parts->gate;
     agent->instructions = kerf_instructions_new(parts->gate, agent->history);
 
@@ -93,19 +104,25 @@ open_tools(KerfParts *parts, const cJSON *options, GPtrArray *notices)
     KerfServices *services = kerf_registry_services(agent->registry);
     kerf_services_add_files(services, parts->gate);
     kerf_services_add_processes(services, parts->gate);
-    kerf_calls_add_services(services, agent->history);
+    kerf_agent_add_services(agent);
 }
 
-static cJSON *
-prices_of(const cJSON *settings)
+static void
+open_agent(KerfParts *parts, const cJSON *options, GPtrArray *notices)
 {
-    const cJSON *input = kerf_json_get(settings, "price_input");
-    const cJSON *output = kerf_json_get(settings, "price_output");
-    const cJSON *cached = kerf_json_get(settings, "price_cache_read");
-    if (input == NULL || output == NULL)
-        return NULL;
-    return kerf_json_object("input", kerf_json_copy(input), "output", kerf_json_copy(output),
-                            "cache_read", kerf_json_copy(cached != NULL ? cached : input), NULL);
+    KerfAgent *agent = &parts->agent;
+    agent->session = kerf_json_get_bool(options, "saved", TRUE) ? parts->id : NULL;
+    agent->provider = kerf_provider_new_local(agent->settings, &parts->no_model);
+    agent->setup = parts->no_model != NULL ? parts->no_model->message : NULL;
+    agent->inbox = kerf_inbox_new();
+    agent->window = kerf_window_new(agent->settings);
+    agent->meter = kerf_meter_new(agent->settings);
+    agent->crew = kerf_crew_new();
+    agent->jobs = kerf_jobs_new(agent);
+    g_autoptr(cJSON) prices = kerf_budget_prices(agent->settings);
+    if (prices == NULL && kerf_json_get(agent->settings, "max_cost") != NULL)
+        g_ptr_array_add(
+            notices, g_strdup("max_cost does nothing until price_input and price_output are set."));
 }
 
 /* The names of the settings that the workspace decides, each with its file. */
@@ -122,25 +139,25 @@ overridden(const KerfParts *parts)
 }
 
 static cJSON *
-describe(const KerfParts *parts, const cJSON *options)
+describe(const KerfParts *parts)
 {
     const KerfAgent *agent = &parts->agent;
     return kerf_json_typed("session", "id", kerf_json_string(parts->id), "mode",
-                           kerf_json_string(is_auto(options) ? "auto" : "normal"), "review",
+                           kerf_json_string(kerf_mode_name(kerf_gate_mode(parts->gate))), "review",
                            kerf_json_bool(kerf_gate_reviews(parts->gate)), "sandbox",
                            kerf_json_string(agent->workspace->sandbox->name), "model",
                            kerf_json_copy(kerf_json_get(agent->settings, "model")),
                            "context_window",
                            kerf_json_copy(kerf_json_get(agent->settings, "context_window")),
-                           "prices", prices_of(agent->settings), "trusted", overridden(parts),
-                           "setup", kerf_json_string(agent->setup), NULL);
+                           "prices", kerf_budget_prices(agent->settings), "trusted",
+                           overridden(parts), "setup", kerf_json_string(agent->setup), NULL);
 }
 
 /* The unfinished calls are about to start again, and front ends should see one start of each. */
 static void
 drop_starts(cJSON *events, const KerfAgent *agent)
 {
-    g_autoptr(cJSON) calls = kerf_calls_unfinished(agent->registry, agent->history);
+    g_autoptr(cJSON) calls = kerf_calls_unfinished(agent);
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     KERF_JSON_FOREACH(call, calls)
         g_hash_table_add(ids, (gpointer)kerf_json_get_string(call, "id", ""));
@@ -163,6 +180,19 @@ replay(KerfParts *parts, const cJSON *options, GPtrArray *records)
     if (parts->resumes_turn)
         drop_starts(events, &parts->agent);
     kerf_history_emit(history, kerf_json_typed("history", "records", events, NULL));
+    kerf_todos_announce(&parts->agent, FALSE);
+    kerf_plan_announce(&parts->agent, FALSE);
+}
+
+/* Where nobody can press a key, Auto mode is the yes to a plan. */
+static void
+settle_mode(KerfParts *parts, KerfMode mode)
+{
+    const KerfAgent *agent = &parts->agent;
+    if (mode == KERF_MODE_AUTO && !kerf_gate_is_attended(agent->gate) &&
+        !kerf_plan_build(agent, mode, NULL))
+        kerf_plan_set_mode(agent, mode);
+    kerf_plan_restore(agent);
 }
 
 KerfParts *
@@ -176,19 +206,21 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     KerfAgent *agent = &parts->agent;
     parts->approvals = approvals;
     KerfThreshold threshold = { closing, emit, data };
-    if (!kerf_place_open(parts, options, &threshold, &journal, records, notices, error))
+    KerfMode mode;
+    if (!kerf_mode_parse(kerf_json_get_string(options, "mode", "normal"), &mode, error) ||
+        !kerf_place_open(parts, options, &threshold, &journal, records, notices, error))
         return NULL;
 
     agent->history = kerf_history_new(journal, emit, data);
-    agent->provider = kerf_provider_new_local(agent->settings, &parts->no_model);
-    agent->setup = parts->no_model != NULL ? parts->no_model->message : NULL;
-    open_tools(parts, options, notices);
+    open_agent(parts, options, notices);
+    open_tools(parts, options, mode, notices);
 
-    cJSON *session = describe(parts, options);
+    cJSON *session = describe(parts);
     kerf_place_describe(parts, session);
     emit(session, data);
     if (records->len > 0)
         replay(parts, options, records);
+    settle_mode(parts, mode);
     for (guint i = 0; i < notices->len; i++)
         kerf_history_warn(agent->history, notices->pdata[i]);
     return g_steal_pointer(&parts);
@@ -198,6 +230,11 @@ void
 kerf_parts_free(KerfParts *parts)
 {
     KerfAgent *agent = &parts->agent;
+    g_clear_pointer(&agent->jobs, kerf_jobs_free);
+    g_clear_pointer(&agent->crew, kerf_crew_free);
+    g_clear_pointer(&agent->meter, kerf_meter_free);
+    g_clear_pointer(&agent->window, kerf_window_free);
+    g_clear_pointer(&agent->inbox, kerf_inbox_free);
     g_clear_pointer(&agent->registry, kerf_registry_free);
     g_clear_pointer(&agent->instructions, kerf_instructions_free);
     g_clear_pointer(&parts->gate, kerf_gate_free);

@@ -1,7 +1,7 @@
 /* parts.h: puts together the parts that one session is made of. */
 #pragma once
 
-#include "agent/agent.h"
+#include "agent/turn.h"
 #include "base/settings.h"
 #include "session/approvals.h"
 #include "session/offer.h"

@@ -5,3 +5,5 @@
 
 /* Returns the `reply` event. `cancellable` is cancelled when the session closes. */
 cJSON *kerf_query_answer(KerfParts *parts, const cJSON *query, GCancellable *cancellable);
+
+gboolean kerf_query_is_control(const char *type);

@@ -186,7 +186,7 @@ latest_prompt(KerfHistory *history)
 {
     const GPtrArray *messages = kerf_history_messages(history);
     for (guint i = messages->len; i-- > 0;) {
-        if (kerf_json_has_type(messages->pdata[i], "user"))
+        if (kerf_json_get(messages->pdata[i], "turn") != NULL)
             return kerf_json_get_string(messages->pdata[i], "turn", NULL);
     }
     return NULL;

@@ -1,5 +1,7 @@
 #include "session/rewind.h"
 
+#include "agent/plan.h"
+#include "agent/todos.h"
 #include "base/text.h"
 #include "session/ledger.h"
 #include "session/restore.h"
@@ -165,6 +167,9 @@ kerf_rewind_to_point(KerfParts *parts, const cJSON *command, GCancellable *cance
         KERF_JSON_FOREACH(member, point)
             kerf_json_set(record, member->string, kerf_json_copy(member));
         kerf_history_record(history, record);
+        kerf_todos_announce(&parts->agent, TRUE);
+        kerf_plan_restore(&parts->agent);
+        kerf_plan_announce(&parts->agent, TRUE);
     }
     end(parts, problem, cancellable);
 }

@@ -14,19 +14,21 @@ struct KerfSession {
     GThread *thread;
     KerfApprovals *approvals;
     GCancellable *closing;
+    GMutex controlling; /* held while controls run */
 
     GMutex lock; /* for the rest */
     GCond changed;
     gboolean opened;
     KerfParts *parts; /* set with `opened`; NULL if that failed */
     GQueue commands;  /* that wait for their turn */
+    GQueue controls;
     GCancellable *turn;
     GPtrArray *queries; /* threads that have not been joined */
 };
 
 typedef struct {
     KerfSession *session;
-    cJSON *command;
+    cJSON *command; /* NULL to run the controls that wait */
     GThread *thread;
     gint done;
 } Query;
@@ -52,6 +54,24 @@ next_command(KerfSession *session)
                                                         : g_queue_pop_head(&session->commands);
 }
 
+static cJSON *
+next_control(KerfSession *session)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->lock);
+    return g_queue_pop_head(&session->controls);
+}
+
+static void
+run_controls(KerfSession *session)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->controlling);
+    for (cJSON *control; (control = next_control(session)) != NULL; cJSON_Delete(control)) {
+        g_autoptr(cJSON) reply = kerf_query_answer(session->parts, control, session->closing);
+        if (kerf_json_get(control, "id") != NULL)
+            emit(g_steal_pointer(&reply), session);
+    }
+}
+
 static gpointer
 take_turns(gpointer data)
 {
@@ -71,8 +91,10 @@ take_turns(gpointer data)
 
     if (parts->resumes_turn && !g_cancellable_is_cancelled(session->turn))
         kerf_agent_resume(&parts->agent, session->turn);
-    for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command))
+    for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command)) {
+        run_controls(session);
         kerf_turn_find(kerf_json_get_string(command, "type", ""))(parts, command, session->turn);
+    }
     return NULL;
 }
 
@@ -86,7 +108,9 @@ answer_query(gpointer data)
         g_cond_wait(&session->changed, &session->lock);
     g_mutex_unlock(&session->lock);
 
-    if (session->parts != NULL)
+    if (session->parts != NULL && query->command == NULL)
+        run_controls(session);
+    else if (session->parts != NULL)
         emit(kerf_query_answer(session->parts, query->command, session->closing), session);
     g_atomic_int_set(&query->done, TRUE);
     return NULL;
@@ -134,6 +158,7 @@ session_open(const cJSON *options, KerfEventFunc on_event, gpointer user_data)
                               .turn = g_cancellable_new(),
                               .queries = g_ptr_array_new_with_free_func(join_query) };
     g_mutex_init(&session->emitting);
+    g_mutex_init(&session->controlling);
     g_mutex_init(&session->lock);
     g_cond_init(&session->changed);
     session->thread = g_thread_new("kerf-session", take_turns, session);
@@ -155,6 +180,9 @@ session_send(KerfSession *session, cJSON *command)
     } else if (kerf_turn_find(type) != NULL) {
         g_queue_push_tail(&session->commands, command);
         g_cond_broadcast(&session->changed);
+    } else if (kerf_query_is_control(type)) {
+        g_queue_push_tail(&session->controls, command);
+        start_query(session, NULL);
     } else {
         start_query(session, command);
     }
@@ -172,6 +200,7 @@ session_close(KerfSession *session)
 
     g_thread_join(session->thread);
     g_ptr_array_unref(session->queries);
+    g_queue_clear_full(&session->controls, (GDestroyNotify)cJSON_Delete);
     g_clear_pointer(&session->parts, kerf_parts_free);
     kerf_approvals_free(session->approvals);
     g_object_unref(session->turn);
@@ -179,6 +208,7 @@ session_close(KerfSession *session)
     cJSON_Delete(session->options);
     g_cond_clear(&session->changed);
     g_mutex_clear(&session->lock);
+    g_mutex_clear(&session->controlling);
     g_mutex_clear(&session->emitting);
     g_free(session);
 }

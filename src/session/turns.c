@@ -1,15 +1,7 @@
 #include "session/turns.h"
 
 #include "base/error.h"
-#include "session/restore.h"
 #include "session/rewind.h"
-
-static void
-take_prompt(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
-{
-    g_autofree char *note = kerf_restore_note(parts);
-    kerf_agent_prompt(&parts->agent, kerf_json_get_string(command, "text", ""), note, cancellable);
-}
 
 static void
 run_tool(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
@@ -69,21 +61,16 @@ run_program(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 }
 
 static const KerfTurnKind basics[] = {
-    { "prompt", take_prompt },
-    { "run_tool", run_tool },
-    { "run_command", run_command },
-    { "run_program", run_program },
-    { "undo", kerf_rewind_undo },
-    { "redo", kerf_rewind_redo },
-    { "checkpoint", kerf_rewind_checkpoint },
-    { "rewind", kerf_rewind_to_point },
-    { 0 },
+    { "run_tool", run_tool },           { "run_command", run_command },
+    { "run_program", run_program },     { "undo", kerf_rewind_undo },
+    { "redo", kerf_rewind_redo },       { "checkpoint", kerf_rewind_checkpoint },
+    { "rewind", kerf_rewind_to_point }, { 0 },
 };
 
 KerfTurnFunc
 kerf_turn_find(const char *type)
 {
-    const KerfTurnKind *const parts[] = { basics, kerf_turns_git };
+    const KerfTurnKind *const parts[] = { kerf_turns_model, basics, kerf_turns_git };
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         for (const KerfTurnKind *kind = parts[i]; kind->type != NULL; kind++) {
             if (strcmp(type, kind->type) == 0)

@@ -11,6 +11,7 @@ typedef struct {
     KerfTurnFunc run;
 } KerfTurnKind;
 
+extern const KerfTurnKind kerf_turns_model[];
 extern const KerfTurnKind kerf_turns_git[];
 
 /* NULL if `type` is not such a command. */

@@ -79,6 +79,10 @@ kerf_tools_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfTool *con
             "parameters", tool_schema(tool), "effect", kerf_json_string(effect_names[tool->effect]),
             "on_demand", kerf_json_bool(tool->on_demand), "subject",
             kerf_json_string(tool->subject), NULL);
+        kerf_json_set(definition, "gated", tool->gated ? kerf_json_bool(TRUE) : NULL);
+        kerf_json_set(definition, "eager", tool->eager ? kerf_json_bool(TRUE) : NULL);
+        kerf_json_set(definition, "for_subagents",
+                      tool->for_subagents ? kerf_json_bool(TRUE) : NULL);
         g_autofree char *printed = kerf_json_print(definition);
         host->add_tool(plugin, printed, run_tool, (gpointer)tool);
     }

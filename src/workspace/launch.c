@@ -79,6 +79,8 @@ kerf_launch_arguments(const KerfLaunch *launch, const KerfAllowance *allowance, 
         g_strv_builder_add_many(words, KERF_OPTION_TMP, tmp, NULL);
         kerf_layout_write(launch->layout, words);
     }
+    if (launch->level == KERF_SANDBOX_BASIC && launch->command->read_only)
+        add_number(words, KERF_OPTION_KEEP_MODES, 1);
     add_layers(words, KERF_OPTION_STAGE, launch->command->layers);
     add_layers(words, KERF_OPTION_SHIELD, (const char *const *)launch->downloads);
     g_strv_builder_add(words, "--");

@@ -29,7 +29,7 @@ def test_first_request_is_small_and_names_the_other_tools(kerf, model):
 
 def test_reads_run_together(kerf, model):
     kerf.install("probe")
-    model.script(calls(*[("meet", {})] * 10), say("Done."))
+    model.script(calls(*[("meet", {"n": n}) for n in range(10)]), say("Done."))
     assert kerf.run("exec", "hi").status == 0
     assert model.results() == ["met"] * 10
 

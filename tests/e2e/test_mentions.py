@@ -56,6 +56,7 @@ def test_secrets_and_outside_paths_still_need_a_yes(kerf, model):
 
 @pytest.mark.parametrize(("lines", "count"), [(1, 20), (1500, 5)])
 def test_too_many_or_too_large_are_cut_off_with_a_warning(kerf, model, lines, count):
+    kerf.settings(context_window=1_000_000)
     for n in range(25):
         kerf.write(f"f{n}", ("x" * 55 + "\n") * lines)
     sent, run = attached(kerf, model, " ".join(f"@f{n}" for n in range(25)))

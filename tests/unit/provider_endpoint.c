@@ -57,7 +57,7 @@ test_speaks_the_hosts_dialect(void)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(KerfEndpoint) endpoint = new_endpoint(cases[i][0], "key", NULL);
-        g_autofree char *body = kerf_wire_chat.write_request(endpoint, NULL, NULL, NULL);
+        g_autofree char *body = kerf_wire_chat.write_request(endpoint, &(KerfRequest){ 0 }, NULL);
         g_assert_nonnull(strstr(body, cases[i][1]));
     }
 }

@@ -139,7 +139,8 @@ test_any_history_is_acceptable_and_extends_the_last(void)
             /* Only a prompt settles which of the calls before it will never have a result. */
             if (!kerf_json_has_type(record, "user"))
                 continue;
-            char *body = kerf_wire_chat.write_request(&endpoint, "system", NULL, records);
+            char *body = kerf_wire_chat.write_request(
+                &endpoint, &(KerfRequest){ .system = "system" }, records);
             g_assert_true(g_str_has_prefix(body, last));
             g_assert_true(g_str_has_suffix(body, "]}"));
             body[strlen(body) - 2] = '\0';

@@ -44,6 +44,9 @@ typedef struct {
 
     /* Returns the text for the model, or NULL with an error that says how to do better. */
     char *(*run)(KerfCall *call, GError **error);
+
+    /* As in docs/extensions.md. */
+    gboolean gated, eager, for_subagents;
 } KerfTool;
 
 /* For `activate`. `tools` ends with NULL, and must last as long as the process. */

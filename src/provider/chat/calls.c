@@ -101,6 +101,7 @@ extend(KerfReply *reply, Slot *slot, const Fragment *fragment)
         kerf_reply_append(reply, call->name, fragment->name);
     kerf_reply_append(reply, call->arguments, fragment->arguments);
     follow_arguments(slot, fragment->arguments);
+    call->whole = slot->closed;
 }
 
 void

@@ -112,7 +112,7 @@ write_tools(const cJSON *tools)
 }
 
 char *
-kerf_chat_write_request(const KerfEndpoint *endpoint, const char *system, const cJSON *tools,
+kerf_chat_write_request(const KerfEndpoint *endpoint, const KerfRequest *request,
                         const cJSON *records)
 {
     const Dialect *dialect = find_dialect(endpoint->host);
@@ -122,8 +122,10 @@ kerf_chat_write_request(const KerfEndpoint *endpoint, const char *system, const 
         cJSON_AddTrueToObject(cJSON_AddObjectToObject(body, "stream_options"), "include_usage");
     if (endpoint->max_output > 0)
         kerf_json_set(body, dialect->limit_field, kerf_json_int(endpoint->max_output));
-    if (kerf_json_first(tools) != NULL)
-        kerf_json_set(body, "tools", write_tools(tools));
-    kerf_json_set(body, "messages", write_messages(endpoint->model, system, records));
+    if (kerf_json_first(request->tools) != NULL) {
+        kerf_json_set(body, "tools", write_tools(request->tools));
+        kerf_json_set(body, "tool_choice", request->no_calls ? kerf_json_string("none") : NULL);
+    }
+    kerf_json_set(body, "messages", write_messages(endpoint->model, request->system, records));
     return kerf_json_print(body);
 }

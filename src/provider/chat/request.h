@@ -1,7 +1,7 @@
 /* request.h: writes a Chat Completions request. wire.h has the contract. */
 #pragma once
 
-#include "provider/endpoint.h"
+#include "provider/wire.h"
 
-char *kerf_chat_write_request(const KerfEndpoint *endpoint, const char *system, const cJSON *tools,
+char *kerf_chat_write_request(const KerfEndpoint *endpoint, const KerfRequest *request,
                               const cJSON *records);

@@ -3,6 +3,7 @@
 #include "report.h"
 
 #include <errno.h>
+#include <linux/fs.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdint.h>
@@ -30,6 +31,18 @@ static const int host_ipc[] = {
     SCMP_SYS(shmget), SCMP_SYS(shmat),      SCMP_SYS(shmctl),    SCMP_SYS(semget), SCMP_SYS(semop),
     SCMP_SYS(semctl), SCMP_SYS(semtimedop), SCMP_SYS(msgget),    SCMP_SYS(msgsnd), SCMP_SYS(msgrcv),
     SCMP_SYS(msgctl), SCMP_SYS(mq_open),    SCMP_SYS(mq_unlink),
+};
+
+/* Newer than libseccomp's table. Such calls have one number on every architecture. */
+enum { FCHMODAT2 = 452, SETXATTRAT = 463, REMOVEXATTRAT = 466, FILE_SETATTR = 469 };
+
+static const int metadata[] = {
+    SCMP_SYS(chmod),       SCMP_SYS(fchmod),       SCMP_SYS(fchmodat),     FCHMODAT2,
+    SCMP_SYS(chown),       SCMP_SYS(fchown),       SCMP_SYS(lchown),       SCMP_SYS(fchownat),
+    SCMP_SYS(utime),       SCMP_SYS(utimes),       SCMP_SYS(futimesat),    SCMP_SYS(utimensat),
+    SCMP_SYS(setxattr),    SCMP_SYS(lsetxattr),    SCMP_SYS(fsetxattr),    SETXATTRAT,
+    SCMP_SYS(removexattr), SCMP_SYS(lremovexattr), SCMP_SYS(fremovexattr), REMOVEXATTRAT,
+    FILE_SETATTR,
 };
 
 enum { SOCKET_TYPE_MASK = 0xf };
@@ -83,6 +96,17 @@ stand_in_for_namespaces(scmp_filter_ctx filter)
                            SCMP_A0(SCMP_CMP_NE, 0, 0), SCMP_A2(SCMP_CMP_NE, 0, 0)));
 }
 
+static void
+keep_modes(scmp_filter_ctx filter)
+{
+    for (size_t i = 0; i < sizeof metadata / sizeof *metadata; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), metadata[i], 0));
+    refuse_if(filter, SCMP_SYS(ioctl), EPERM,
+              SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, FS_IOC_SETFLAGS));
+    refuse_if(filter, SCMP_SYS(ioctl), EPERM,
+              SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, FS_IOC_FSSETXATTR));
+}
+
 void
 apply_filter(const Plan *plan, bool unix_sockets_fenced)
 {
@@ -106,5 +130,7 @@ apply_filter(const Plan *plan, bool unix_sockets_fenced)
         stand_in_for_namespaces(filter);
     if (plan->level == LEVEL_BASIC && !unix_sockets_fenced)
         refuse_unix_sockets(filter);
+    if (plan->keep_modes)
+        keep_modes(filter);
     check(seccomp_load(filter));
 }

@@ -75,6 +75,8 @@ read_plan(const char *mode, int count, char **words)
             plan.max_processes = strtol(words[i + 1], NULL, 10);
         else if (strcmp(words[i], KERF_OPTION_MEGABYTES) == 0)
             plan.max_megabytes = strtol(words[i + 1], NULL, 10);
+        else if (strcmp(words[i], KERF_OPTION_KEEP_MODES) == 0)
+            plan.keep_modes = true;
         else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
             plan.tmp = words[i + 1];
         else if (strcmp(words[i], KERF_OPTION_STAGE) == 0)

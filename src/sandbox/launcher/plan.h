@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     Level level;
     long max_processes, max_megabytes;
+    bool keep_modes;
     const char *cwd;
     const char *tmp;
     Mount *mounts;

@@ -1,4 +1,4 @@
-#include "cleaner.h"
+#include "base/cleaner.h"
 
 #include "base/text.h"
 
@@ -14,31 +14,31 @@ typedef enum {
     IN_STRING,      /* ESC ] title BEL */
 } State;
 
-struct Cleaner {
+struct KerfCleaner {
     State state;
     guint parameter;
 
     char partial[4]; /* the start of a character */
     gsize n_partial;
 
-    gunichar line[CLEANER_LINE_CHARACTERS];
+    gunichar line[KERF_CLEANER_LINE_CHARACTERS];
     guint length, cursor;
 };
 
-Cleaner *
-cleaner_new(void)
+KerfCleaner *
+kerf_cleaner_new(void)
 {
-    return g_new0(Cleaner, 1);
+    return g_new0(KerfCleaner, 1);
 }
 
 void
-cleaner_free(Cleaner *cleaner)
+kerf_cleaner_free(KerfCleaner *cleaner)
 {
     g_free(cleaner);
 }
 
 void
-cleaner_peek(const Cleaner *cleaner, GString *out)
+kerf_cleaner_peek(const KerfCleaner *cleaner, GString *out)
 {
     for (guint i = 0; i < cleaner->length; i++) {
         if (cleaner->line[i] < DELETE)
@@ -49,16 +49,16 @@ cleaner_peek(const Cleaner *cleaner, GString *out)
 }
 
 static void
-give_out_line(Cleaner *cleaner, GString *out)
+give_out_line(KerfCleaner *cleaner, GString *out)
 {
-    cleaner_peek(cleaner, out);
+    kerf_cleaner_peek(cleaner, out);
     cleaner->length = cleaner->cursor = 0;
 }
 
 static void
-put(Cleaner *cleaner, gunichar character, GString *out)
+put(KerfCleaner *cleaner, gunichar character, GString *out)
 {
-    if (cleaner->cursor == CLEANER_LINE_CHARACTERS)
+    if (cleaner->cursor == KERF_CLEANER_LINE_CHARACTERS)
         give_out_line(cleaner, out);
     while (cleaner->length < cleaner->cursor)
         cleaner->line[cleaner->length++] = ' ';
@@ -67,7 +67,7 @@ put(Cleaner *cleaner, gunichar character, GString *out)
 }
 
 static void
-put_partial_as_invalid(Cleaner *cleaner, GString *out)
+put_partial_as_invalid(KerfCleaner *cleaner, GString *out)
 {
     g_autofree char *spelled = kerf_text_from_bytes(cleaner->partial, cleaner->n_partial);
     cleaner->n_partial = 0;
@@ -77,7 +77,7 @@ put_partial_as_invalid(Cleaner *cleaner, GString *out)
 
 /* NUL comes this way too, so that it is spelled out like any byte that is not text. */
 static void
-take_character_byte(Cleaner *cleaner, guchar byte, GString *out)
+take_character_byte(KerfCleaner *cleaner, guchar byte, GString *out)
 {
     cleaner->partial[cleaner->n_partial++] = (char)byte;
     gsize wanted = MIN(g_utf8_skip[(guchar)cleaner->partial[0]], 4);
@@ -94,7 +94,7 @@ take_character_byte(Cleaner *cleaner, guchar byte, GString *out)
 }
 
 static void
-take_text(Cleaner *cleaner, guchar byte, GString *out)
+take_text(KerfCleaner *cleaner, guchar byte, GString *out)
 {
     if (cleaner->n_partial > 0 && (byte & 0xC0) != 0x80)
         put_partial_as_invalid(cleaner, out);
@@ -115,7 +115,7 @@ take_text(Cleaner *cleaner, guchar byte, GString *out)
 }
 
 static void
-erase_in_line(Cleaner *cleaner)
+erase_in_line(KerfCleaner *cleaner)
 {
     if (cleaner->parameter == 0) {
         cleaner->length = MIN(cleaner->length, cleaner->cursor);
@@ -129,7 +129,7 @@ erase_in_line(Cleaner *cleaner)
 
 /* Only moves within the line count: earlier lines have been given out. */
 static void
-obey(Cleaner *cleaner, guchar command)
+obey(KerfCleaner *cleaner, guchar command)
 {
     guint count = MAX(cleaner->parameter, 1);
     if (command == 'K')
@@ -137,7 +137,7 @@ obey(Cleaner *cleaner, guchar command)
     else if (command == 'G')
         cleaner->cursor = count - 1;
     else if (command == 'C')
-        cleaner->cursor = MIN(cleaner->cursor + count, CLEANER_LINE_CHARACTERS);
+        cleaner->cursor = MIN(cleaner->cursor + count, KERF_CLEANER_LINE_CHARACTERS);
     else if (command == 'D')
         cleaner->cursor -= MIN(count, cleaner->cursor);
 }
@@ -154,7 +154,7 @@ after_escape(guchar byte)
 
 /* `byte` is printable ASCII. */
 static void
-take_sequence(Cleaner *cleaner, guchar byte)
+take_sequence(KerfCleaner *cleaner, guchar byte)
 {
     if (cleaner->state == IN_ESCAPE) {
         cleaner->state = after_escape(byte);
@@ -170,7 +170,7 @@ take_sequence(Cleaner *cleaner, guchar byte)
 }
 
 void
-cleaner_feed(Cleaner *cleaner, const char *bytes, gsize length, GString *out)
+kerf_cleaner_feed(KerfCleaner *cleaner, const char *bytes, gsize length, GString *out)
 {
     for (gsize i = 0; i < length; i++) {
         guchar byte = bytes[i];
@@ -187,7 +187,7 @@ cleaner_feed(Cleaner *cleaner, const char *bytes, gsize length, GString *out)
 }
 
 void
-cleaner_finish(Cleaner *cleaner, GString *out)
+kerf_cleaner_finish(KerfCleaner *cleaner, GString *out)
 {
     put_partial_as_invalid(cleaner, out);
     give_out_line(cleaner, out);

@@ -5,20 +5,20 @@
 #include <glib.h>
 
 /* A longer line is given out in pieces, and \r goes back only to the start of the last. */
-enum { CLEANER_LINE_CHARACTERS = 4096 };
+enum { KERF_CLEANER_LINE_CHARACTERS = 4096 };
 
-typedef struct Cleaner Cleaner;
+typedef struct KerfCleaner KerfCleaner;
 
-Cleaner *cleaner_new(void);
-void cleaner_free(Cleaner *cleaner);
+KerfCleaner *kerf_cleaner_new(void);
+void kerf_cleaner_free(KerfCleaner *cleaner);
 
 /* Appends the text that can no longer change to `out`. Input may be cut anywhere. */
-void cleaner_feed(Cleaner *cleaner, const char *bytes, gsize length, GString *out);
+void kerf_cleaner_feed(KerfCleaner *cleaner, const char *bytes, gsize length, GString *out);
 
 /* Appends the unfinished line as it stands. */
-void cleaner_peek(const Cleaner *cleaner, GString *out);
+void kerf_cleaner_peek(const KerfCleaner *cleaner, GString *out);
 
 /* Appends whatever is held back. For the end of the input. */
-void cleaner_finish(Cleaner *cleaner, GString *out);
+void kerf_cleaner_finish(KerfCleaner *cleaner, GString *out);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cleaner, cleaner_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfCleaner, kerf_cleaner_free)

@@ -1,6 +1,6 @@
 /* The cleaning and bounding of a command's output. */
-#include "capture.h"
-#include "cleaner.h"
+#include "base/cleaner.h"
+#include "base/clipping.h"
 
 #include <string.h>
 
@@ -10,14 +10,14 @@ enum { SEED = 20240607, ROUNDS = 1000 };
 static char *
 clean(const char *bytes, gsize length, GRand *random)
 {
-    g_autoptr(Cleaner) cleaner = cleaner_new();
+    g_autoptr(KerfCleaner) cleaner = kerf_cleaner_new();
     GString *out = g_string_new(NULL);
     for (gsize at = 0, size = 0; at < length; at += size) {
         size = random != NULL ? (gsize)g_rand_int_range(random, 1, 9) : length;
         size = MIN(size, length - at);
-        cleaner_feed(cleaner, bytes + at, size, out);
+        kerf_cleaner_feed(cleaner, bytes + at, size, out);
     }
-    cleaner_finish(cleaner, out);
+    kerf_cleaner_finish(cleaner, out);
     return g_string_free(out, FALSE);
 }
 
@@ -104,7 +104,7 @@ static void
 test_long_line(void)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (int i = 0; i < 3 * CLEANER_LINE_CHARACTERS + 1; i++)
+    for (int i = 0; i < 3 * KERF_CLEANER_LINE_CHARACTERS + 1; i++)
         g_string_append(line, i % 3 == 0 ? "😀" : "x");
     g_autofree char *text = clean(line->str, line->len, NULL);
     g_assert_cmpstr(text, ==, line->str);
@@ -138,14 +138,14 @@ test_capture(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < ROUNDS; round++) {
         gsize half = g_rand_int_range(random, 8, 64);
-        g_autoptr(Capture) capture = capture_new(half);
+        g_autoptr(KerfClipping) clipping = kerf_clipping_new(half);
         g_autoptr(GString) all = g_string_new(NULL);
         for (int count = g_rand_int_range(random, 0, 120); count > 0; count--) {
             const char *word = pick(random, words);
             g_string_append(all, word);
-            capture_add(capture, word, strlen(word));
+            kerf_clipping_add(clipping, word, strlen(word));
         }
-        g_autofree char *kept = capture_text(capture);
+        g_autofree char *kept = kerf_clipping_text(clipping);
         check_capture(kept, all, half);
     }
 }
@@ -158,6 +158,6 @@ main(int argc, char **argv)
     g_test_add_func("/cleaner/any-bytes-cut-anywhere-give-the-same-plain-text", test_any_bytes);
     g_test_add_func("/cleaner/colour-leaves-the-text", test_colour_leaves_the_text);
     g_test_add_func("/cleaner/a-long-line-is-kept-whole", test_long_line);
-    g_test_add_func("/capture/keeps-head-and-tail-and-counts-the-rest", test_capture);
+    g_test_add_func("/clipping/keeps-head-and-tail-and-counts-the-rest", test_capture);
     return g_test_run();
 }

@@ -1,0 +1,22 @@
+/* budget.h: the steps and dollars that a turn may spend before the user is asked. */
+#pragma once
+
+#include "agent/agent.h"
+
+/* {input, output, cache_read} in dollars a million tokens; NULL if they are not set. */
+cJSON *kerf_budget_prices(const cJSON *settings);
+
+/* Counts the dollars of a turn, those of its subagents too. Thread-safe. */
+KerfMeter *kerf_meter_new(const cJSON *settings);
+void kerf_meter_free(KerfMeter *meter);
+void kerf_meter_reset(KerfMeter *meter);
+void kerf_meter_add(KerfMeter *meter, const cJSON *usage);
+
+/* A sentence on the budget that is spent after `steps` replies, or NULL. */
+char *kerf_budget_spent(const KerfAgent *agent, gint64 steps);
+
+/* Whether the user grants as much again. Nobody does if nobody is there. */
+gboolean kerf_budget_renew(const KerfAgent *agent, const char *why, GCancellable *cancellable);
+
+/* Whether `call_id`, which may be NULL, stands for that question. */
+gboolean kerf_budget_is_question(const char *call_id);

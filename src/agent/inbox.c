@@ -1,0 +1,98 @@
+#include "agent/inbox.h"
+
+enum { MAX_PROMPT = 16 << 20 };
+
+struct KerfInbox {
+    GMutex lock;
+    gboolean open, hurried;
+    GQueue messages;
+    GCancellable *step;
+};
+
+KerfInbox *
+kerf_inbox_new(void)
+{
+    KerfInbox *inbox = g_new0(KerfInbox, 1);
+    g_mutex_init(&inbox->lock);
+    return inbox;
+}
+
+void
+kerf_inbox_free(KerfInbox *inbox)
+{
+    kerf_inbox_set_open(inbox, FALSE);
+    g_mutex_clear(&inbox->lock);
+    g_free(inbox);
+}
+
+void
+kerf_inbox_set_open(KerfInbox *inbox, gboolean open)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    g_queue_clear_full(&inbox->messages, (GDestroyNotify)cJSON_Delete);
+    inbox->open = open;
+    inbox->hurried = FALSE;
+}
+
+const char *
+kerf_prompt_fault(const char *text)
+{
+    if (strlen(text) > MAX_PROMPT)
+        return "The prompt is over 16 MB.";
+    return text[strspn(text, " \t\r\n")] == '\0' ? "The prompt is empty." : NULL;
+}
+
+void
+kerf_inbox_add(KerfInbox *inbox, const char *id, const char *text)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    if (inbox->open)
+        g_queue_push_tail(&inbox->messages, kerf_json_typed("user", "text", kerf_json_string(text),
+                                                            "message", kerf_json_string(id), NULL));
+}
+
+gboolean
+kerf_inbox_withdraw(KerfInbox *inbox, const char *id)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    for (GList *link = inbox->messages.head; link != NULL; link = link->next) {
+        if (strcmp(kerf_json_get_string(link->data, "message", ""), id) == 0) {
+            cJSON_Delete(link->data);
+            g_queue_delete_link(&inbox->messages, link);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+cJSON *
+kerf_inbox_take(KerfInbox *inbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    return g_queue_pop_head(&inbox->messages);
+}
+
+gboolean
+kerf_inbox_hurry(KerfInbox *inbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    inbox->hurried = inbox->open;
+    g_cancellable_cancel(inbox->step);
+    return inbox->open;
+}
+
+gboolean
+kerf_inbox_is_hurried(KerfInbox *inbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    return inbox->hurried;
+}
+
+void
+kerf_inbox_set_step(KerfInbox *inbox, GCancellable *step)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    inbox->step = step;
+    if (inbox->hurried)
+        g_cancellable_cancel(step);
+}

@@ -1,0 +1,28 @@
+/* inbox.h: what the user sends to a turn that is running. Thread-safe. */
+#pragma once
+
+#include "agent/agent.h"
+
+KerfInbox *kerf_inbox_new(void);
+void kerf_inbox_free(KerfInbox *inbox);
+
+/* Empties it. While it is closed, it drops what it is given. */
+void kerf_inbox_set_open(KerfInbox *inbox, gboolean open);
+
+/* Why `text` cannot be sent as a prompt, or NULL. */
+const char *kerf_prompt_fault(const char *text);
+
+void kerf_inbox_add(KerfInbox *inbox, const char *id, const char *text);
+gboolean kerf_inbox_withdraw(KerfInbox *inbox, const char *id);
+
+/* The oldest, as a `user` record; NULL if there is none. */
+cJSON *kerf_inbox_take(KerfInbox *inbox);
+
+/* Asks for the answer now, and cancels the step's tools. FALSE if it is closed. */
+gboolean kerf_inbox_hurry(KerfInbox *inbox);
+gboolean kerf_inbox_is_hurried(KerfInbox *inbox);
+
+/* Gives it the handle of the step's tools, or NULL. */
+void kerf_inbox_set_step(KerfInbox *inbox, GCancellable *step);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfInbox, kerf_inbox_free)

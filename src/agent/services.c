@@ -1,0 +1,126 @@
+#include "agent/services.h"
+
+#include "agent/jobs.h"
+#include "agent/plan.h"
+#include "agent/subagent.h"
+#include "agent/todos.h"
+#include "agent/window.h"
+#include "base/error.h"
+
+static const KerfAgent *
+agent_of(const KerfServiceRequest *request, const KerfAgent *own)
+{
+    const KerfAuthor *author = request->caller->ticket->author;
+    return author != NULL ? author->agent : own;
+}
+
+gboolean
+kerf_agent_require_own(const KerfServiceRequest *request, GError **error)
+{
+    const KerfAuthor *author = request->caller->ticket->author;
+    return author == NULL || author->agent->role == NULL ||
+           kerf_fail(error, KERF_ERROR_DENIED, "A subagent cannot do that.");
+}
+
+static cJSON *
+serve_progress(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
+{
+    const KerfTicket *ticket = request->caller->ticket;
+    const char *text = kerf_json_get_string(request->params, "text", NULL);
+    kerf_history_emit(
+        agent_of(request, own)->history,
+        kerf_json_typed(
+            "tool_output", "call_id",
+            kerf_json_string(ticket->author != NULL ? ticket->author->call_id : ticket->call_id),
+            "text", kerf_json_string(text), NULL));
+    return cJSON_CreateObject();
+}
+
+static cJSON *
+serve_room(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
+{
+    return kerf_json_object("characters",
+                            kerf_json_int(kerf_window_room(agent_of(request, own)->window)), NULL);
+}
+
+static cJSON *
+serve_get(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
+{
+    const char *key = kerf_json_get_string(request->params, "key", NULL);
+    return kerf_json_object(
+        "value",
+        kerf_history_state(agent_of(request, own)->history, request->caller->extension, key), NULL);
+}
+
+static cJSON *
+serve_set(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
+{
+    KerfHistory *history = agent_of(request, own)->history;
+    const char *key = kerf_json_get_string(request->params, "key", NULL);
+    const cJSON *value = kerf_json_get(request->params, "value");
+    g_autoptr(cJSON) old = kerf_history_state(history, request->caller->extension, key);
+    if (!cJSON_Compare(old, value, TRUE))
+        kerf_history_set_state(history, request->caller->extension, key, kerf_json_copy(value));
+    return cJSON_CreateObject();
+}
+
+static cJSON *
+read_answer(const cJSON *answer, const char *const *options, gboolean multiple)
+{
+    cJSON *chosen = cJSON_CreateArray();
+    for (int i = 0; options[i] != NULL && (multiple || chosen->child == NULL); i++) {
+        gboolean picked = FALSE;
+        KERF_JSON_FOREACH(choice, kerf_json_get(answer, "choices"))
+            picked |= cJSON_IsNumber(choice) && choice->valueint == i;
+        if (picked)
+            cJSON_AddItemToArray(chosen, kerf_json_string(options[i]));
+    }
+    return kerf_json_object("choices", chosen, "text",
+                            kerf_json_string(kerf_json_get_string(answer, "text", NULL)), NULL);
+}
+
+static cJSON *
+serve_ask(const KerfServiceRequest *request, gpointer own, GError **error)
+{
+    KerfGate *gate = agent_of(request, own)->gate;
+    if (!kerf_gate_is_attended(gate)) {
+        kerf_fail(
+            error, KERF_ERROR_DENIED,
+            "Nobody is here to answer. Take the most sensible course, and say which you took.");
+        return NULL;
+    }
+    g_auto(GStrv) options = kerf_json_get_strv(request->params, "options");
+    gboolean multiple = *options != NULL && kerf_json_get_bool(request->params, "multiple", FALSE);
+    g_autoptr(cJSON) answer = kerf_gate_ask(
+        gate, request->caller->ticket,
+        kerf_json_object("kind", kerf_json_string("question"), "question",
+                         kerf_json_copy(kerf_json_get(request->params, "question")), "options",
+                         *options != NULL ? kerf_json_strv((const char *const *)options) : NULL,
+                         "multiple", multiple ? kerf_json_bool(TRUE) : NULL, NULL));
+    if (kerf_json_get_bool(answer, "allow", FALSE))
+        return read_answer(answer, (const char *const *)options, multiple);
+    request->caller->ticket->denied = answer != NULL;
+    if (answer == NULL)
+        kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user, without an answer.");
+    else
+        kerf_fail(error, KERF_ERROR_DENIED, "The user chose not to answer. %s",
+                  kerf_json_get_string(answer, "reason", "Use your own judgement."));
+    return NULL;
+}
+
+void
+kerf_agent_add_services(KerfAgent *agent)
+{
+    static const KerfService table[] = {
+        { "call.progress", 0, "text", serve_progress },
+        { "call.room", 0, "", serve_room },
+        { "state.get", 0, "key", serve_get },
+        { "state.set", 0, "key", serve_set },
+        { "user.ask", KERF_MAY_STATE | KERF_MAY_WRITE | KERF_MAY_EXECUTE, "question", serve_ask },
+    };
+    kerf_services_add(kerf_registry_services(agent->registry), table, G_N_ELEMENTS(table), agent);
+    kerf_todos_add_services(agent);
+    kerf_plan_add_services(agent);
+    kerf_subagent_add_services(agent);
+    kerf_jobs_add_services(agent);
+}

@@ -1,0 +1,191 @@
+#include "agent/turn.h"
+
+#include "agent/budget.h"
+#include "agent/compaction.h"
+#include "agent/context.h"
+#include "agent/findings.h"
+#include "agent/inbox.h"
+#include "agent/loop.h"
+#include "agent/review.h"
+#include "agent/user_calls.h"
+#include "base/error.h"
+
+static void
+notify(const KerfLoop *turn, const char *name, const cJSON *event)
+{
+    g_auto(KerfTicket) ticket = { .call_id = "", .cancellable = turn->cancellable };
+    kerf_registry_notify(turn->agent->registry, &ticket, name, event);
+}
+
+/* Returns the turn's id. */
+static const char *
+begin(const KerfLoop *turn, const char *title)
+{
+    const KerfAgent *agent = turn->agent;
+    if (kerf_history_header(agent->history) == NULL)
+        kerf_history_record(agent->history, kerf_context_header(agent, title));
+    const char *id = kerf_gate_begin_turn(agent->gate, title);
+    kerf_meter_reset(agent->meter);
+    kerf_instructions_forget(agent->instructions);
+    kerf_inbox_set_open(agent->inbox, TRUE);
+    g_autoptr(cJSON) event = kerf_json_typed("turn_start", NULL);
+    kerf_history_emit(agent->history, kerf_json_copy(event));
+    notify(turn, "turn:start", event);
+    return id;
+}
+
+static void
+begin_with_prompt(const KerfLoop *turn, const char *text)
+{
+    const char *id = begin(turn, text);
+    kerf_history_record(turn->agent->history,
+                        kerf_json_typed("user", "text", kerf_json_string(text), "turn",
+                                        kerf_json_string(id), NULL));
+}
+
+/* Takes `error`, which is NULL if all went well. */
+static void
+end(const KerfLoop *turn, GError *error)
+{
+    gboolean aborted = error != NULL && g_cancellable_is_cancelled(turn->cancellable);
+    const char *reason = aborted         ? "aborted"
+                         : turn->limited ? "limit"
+                         : error != NULL ? "error"
+                                         : "done";
+    cJSON *event =
+        kerf_json_typed("turn_end", "reason", kerf_json_string(reason), "message",
+                        error != NULL && !aborted ? kerf_json_string(error->message) : NULL, NULL);
+    g_clear_error(&error);
+    kerf_inbox_set_open(turn->agent->inbox, FALSE);
+    notify(turn, "turn:end", event);
+    kerf_gate_settle(turn->agent->gate);
+    kerf_history_record(turn->agent->history, event);
+}
+
+static void
+converse_and_end(KerfLoop *turn)
+{
+    GError *error = NULL;
+    kerf_loop_run(turn, &error);
+    end(turn, error);
+}
+
+static void
+end_without_model(const KerfLoop *turn)
+{
+    GError *error = NULL;
+    kerf_loop_may_go_on(turn, &error);
+    end(turn, error);
+}
+
+void
+kerf_agent_refuse(const KerfAgent *agent, const char *problem)
+{
+    kerf_history_emit(agent->history, kerf_json_typed("turn_start", NULL));
+    kerf_history_emit(agent->history,
+                      kerf_json_typed("turn_end", "reason", kerf_json_string("error"), "message",
+                                      kerf_json_string(problem), NULL));
+}
+
+void
+kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
+                  GCancellable *cancellable)
+{
+    const char *problem = agent->provider == NULL ? agent->setup : kerf_prompt_fault(text);
+    if (problem != NULL) {
+        kerf_agent_refuse(agent, problem);
+        return;
+    }
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    begin_with_prompt(&turn, text);
+    kerf_history_note(agent->history, note);
+    kerf_loop_attach_mentions(&turn, FALSE);
+    converse_and_end(&turn);
+}
+
+void
+kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable)
+{
+    g_return_if_fail(agent->provider != NULL);
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    GError *error = NULL;
+    begin(&turn, "");
+    const char *waiting = kerf_history_waiting_call(agent->history);
+    if (kerf_user_calls_is_command(waiting)) { /* It never ran, and nobody waits for a reply. */
+        end_without_model(&turn);
+        return;
+    }
+    if (kerf_budget_is_question(waiting))
+        kerf_loop_pause(&turn, "Paused, since a budget was spent.", &error);
+    else if (kerf_user_calls_is_mention(waiting))
+        kerf_loop_attach_mentions(&turn, TRUE);
+    else
+        kerf_loop_resume_calls(&turn);
+    if (error == NULL)
+        kerf_loop_run(&turn, &error);
+    end(&turn, error);
+}
+
+void
+kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,
+                    GCancellable *cancellable)
+{
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    g_autofree char *id = g_uuid_string_random();
+    begin(&turn, name);
+    kerf_calls_run_one(&(KerfBatch){ agent, .cancellable = cancellable }, id, name, arguments);
+    end_without_model(&turn);
+}
+
+void
+kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable *cancellable)
+{
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    g_autofree char *title = g_strconcat("!", command, NULL);
+    begin(&turn, title);
+    kerf_user_calls_run((KerfBatch){ agent, .cancellable = cancellable }, command);
+    end_without_model(&turn);
+}
+
+void
+kerf_agent_compact(const KerfAgent *agent, const char *focus, GCancellable *cancellable)
+{
+    if (agent->provider == NULL || kerf_history_header(agent->history) == NULL) {
+        kerf_agent_refuse(agent,
+                          agent->provider == NULL ? agent->setup : "There is nothing to compact.");
+        return;
+    }
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    GError *error = NULL;
+    begin(&turn, "/compact");
+    kerf_compact(agent, KERF_COMPACT_MANUAL, focus, cancellable, &error);
+    end(&turn, error);
+}
+
+void
+kerf_agent_review(const KerfAgent *agent, const char *branch, GCancellable *cancellable)
+{
+    g_autoptr(GError) obstacle = NULL;
+    g_autofree char *brief =
+        agent->provider != NULL ? kerf_review_brief(agent, branch, cancellable, &obstacle) : NULL;
+    if (brief == NULL) {
+        kerf_agent_refuse(agent, obstacle != NULL ? obstacle->message : agent->setup);
+        return;
+    }
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    g_autofree char *typed = g_strjoin(" ", "/code-review", branch, NULL);
+    GError *error = NULL;
+    begin_with_prompt(&turn, typed);
+    g_autofree char *report =
+        kerf_user_calls_delegate((KerfBatch){ agent, .cancellable = cancellable }, "review",
+                                 branch != NULL ? branch : "the working diff", brief);
+    if (report != NULL) {
+        g_autofree char *findings = kerf_findings_arrange(report);
+        kerf_history_record(agent->history,
+                            kerf_json_typed("assistant", "text", kerf_json_string(findings), "stop",
+                                            kerf_json_string("end"), NULL));
+    } else {
+        kerf_fail(&error, KERF_ERROR_FAILED, "The review was not finished.");
+    }
+    end(&turn, error);
+}

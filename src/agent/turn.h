@@ -1,0 +1,26 @@
+/* turn.h: each function is one whole turn of a session's own agent, from turn_start to turn_end, on
+ * the caller's thread. */
+#pragma once
+
+#include "agent/agent.h"
+
+/* `note` is NULL, or something that the model should know along with it. */
+void kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
+                       GCancellable *cancellable);
+
+/* Carries on from the question that was open when the session was closed. */
+void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);
+
+/* One tool call, without the model. */
+void kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,
+                         GCancellable *cancellable);
+
+/* The user's own shell command. The model is not called, and sees it with the next prompt. */
+void kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable *cancellable);
+
+/* `focus` and `branch` may be NULL. */
+void kerf_agent_compact(const KerfAgent *agent, const char *focus, GCancellable *cancellable);
+void kerf_agent_review(const KerfAgent *agent, const char *branch, GCancellable *cancellable);
+
+/* A turn that only says why it cannot be taken. */
+void kerf_agent_refuse(const KerfAgent *agent, const char *problem);
