@@ -1,5 +1,6 @@
 #include "agent/plan.h"
 
+#include "agent/jobs.h"
 #include "agent/plan_files.h"
 #include "agent/plan_notes.h"
 #include "agent/plan_text.h"
@@ -178,6 +179,11 @@ kerf_plan_tell(const KerfAgent *agent)
     begin_retro_if_built(agent);
     if (!mark_told(agent))
         return;
+    g_autofree char *running =
+        kerf_gate_mode(agent->gate) == KERF_MODE_PLAN ? kerf_jobs_print(agent->jobs) : NULL;
+    if (running != NULL)
+        kerf_history_warn(agent->history, "Plan mode does not confine the background commands that "
+                                          "were running already. /tasks can stop them.");
     g_autofree char *note = kerf_plan_guidance(agent);
     kerf_history_note(agent->history, note != NULL ? note : kerf_plan_note_of_ending);
 }

@@ -88,7 +88,7 @@ read_body(cJSON *plan, char **lines)
     g_autoptr(GRegex) step = g_regex_new(STEP, 0, 0, NULL);
     g_autoptr(cJSON) loose = cJSON_CreateArray(), labelled = cJSON_CreateArray();
     cJSON *into = loose;
-    gboolean fenced = FALSE, awaits_goal = FALSE;
+    gboolean fenced = FALSE, awaits_goal = FALSE, had_goal = FALSE;
     for (; *lines != NULL; lines++) {
         fenced ^= toggles_fence(*lines);
         if (fenced || **lines == '\0')
@@ -97,9 +97,10 @@ read_body(cJSON *plan, char **lines)
         char kind = named != NULL ? g_ascii_tolower(*named[1]) : '\0';
         if (numbered != NULL && into != NULL)
             cJSON_AddItemToArray(into, kerf_json_string(numbered[1]));
-        else if (kind == 'g' || (awaits_goal && named == NULL))
+        else if ((kind == 'g' && !had_goal) || (awaits_goal && named == NULL))
             set_goal(plan, named != NULL ? named[2] : *lines);
-        awaits_goal = kind == 'g' && (named[2] == NULL || *named[2] == '\0');
+        awaits_goal = kind == 'g' && !had_goal && (named[2] == NULL || *named[2] == '\0');
+        had_goal |= kind == 'g';
         if (named != NULL)
             into = kind == 's' && labelled->child == NULL ? labelled
                    : kind == 'g' || kind == 'k'           ? loose

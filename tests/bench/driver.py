@@ -49,6 +49,12 @@ class Pty:
         while self._read(quiet):
             pass
 
+    def drain(self, seconds):
+        """Unlike settle, it returns while a spinner turns."""
+        end = time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            self._read(left)
+
     def delay(self, keys, marker):
         """Milliseconds from typing `keys` until `marker` is drawn."""
         typed = time.perf_counter()

@@ -6,13 +6,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import defaultdict
 from pathlib import Path
 
 from driver import Pty
-from support.kerf import Kerf
-from support.model import Model, Reply, call, chunk, ending, say
+from support.commands import Sleeper
+from support.kerf import Kerf, wait_until
+from support.model import Model, Reply, call, calls, chunk, ending, say
+from support.requests import route
 
 SECTION = """## Step {0}
 
@@ -146,8 +149,35 @@ def commands(kerf, model):
                 yield f"{files:,} files: {what} (ms)", took
 
 
+def escape(kerf, model):
+    """From Esc until the screen says that the turn has stopped and no command's process is left."""
+    sleeper, never = Sleeper(), threading.Event()
+    endless = Reply([chunk({"content": "¶"}), never])
+    sleep = call("run_command", command=f"echo ¶; {sleeper}")
+    four = calls(*[("task", {"prompt": f"{n}", "agent": "review"}) for n in range(4)])
+    streaming_four = Reply([*four.parts[:-3], *endless.parts])
+    for what, reply, subagent, requests, sleeps in (
+        ("a stream", endless, None, 1, 0),
+        ("a command", sleep, None, 1, 1),
+        ("four subagents that stream", four, endless, 5, 0),
+        ("a stream and four subagents in commands", streaming_four, sleep, 5, 4),
+    ):
+        for _ in range(15):
+            route(model, reply, say("§"), subagent=subagent)
+            model.requests.clear()
+            with Pty(kerf) as pty:
+                pty.settle()
+                os.write(pty.fd, b"go\r")
+                wait_until(lambda n=(requests, sleeps): (len(model.requests), sleeper.count()) == n)
+                pty.drain(0.2)
+                took = pty.delay("\x1b", "Stopped.")
+                assert sleeper.count() == 0
+                pty.delay("more\r", "§")
+                yield f"Esc ends {what} (ms)", took
+
+
 def main():
-    scenarios = {f.__name__: f for f in (launch, idle, keys, stream, browse, commands)}
+    scenarios = {f.__name__: f for f in (launch, idle, keys, stream, browse, commands, escape)}
     for name in sys.argv[1:] or scenarios:
         samples = defaultdict(list)
         with tempfile.TemporaryDirectory() as folder:
@@ -158,7 +188,8 @@ def main():
                 samples[figure].append(value)
             model.close()
         for figure, values in samples.items():
-            print(f"{figure:<58} {statistics.median(values):8.2f}  median of {len(values)}")
+            spread = f"median of {len(values)}, at most {max(values):.2f}"
+            print(f"{figure:<58} {statistics.median(values):8.2f}  {spread}")
 
 
 if __name__ == "__main__":
