@@ -71,6 +71,15 @@ kerf_catalog_read(const char *root, const char *id, const char *const *types, GE
     return read_records(sessions, id, types, error);
 }
 
+gboolean
+kerf_catalog_has(const char *root, const char *id)
+{
+    g_autofree char *name = g_strconcat(id, KERF_JOURNAL_SUFFIX, NULL);
+    g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
+    struct stat status;
+    return sessions >= 0 && fstatat(sessions, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 const char *
 kerf_catalog_title(const GPtrArray *records)
 {

@@ -13,6 +13,7 @@
 struct KerfPolicy {
     GStrv folders;
     const char *root; /* the first of them */
+    char *origin;     /* NULL unless it is one of kerf's worktrees */
     char *cache;      /* NULL if it could not be made */
     GStrv secrets;
     KerfLayout *hidden; /* the secrets, with links as they were at the start */
@@ -62,13 +63,18 @@ resolve(const char *path)
 }
 
 KerfPolicy *
-kerf_policy_new(const char *const *folders)
+kerf_policy_new(const char *const *folders, const char *origin)
 {
     KerfPolicy *policy = g_new0(KerfPolicy, 1);
     policy->folders = g_strdupv((char **)folders);
     policy->root = policy->folders[0];
     policy->secrets = kerf_secret_paths();
     policy->hidden = kerf_layout_new();
+    policy->origin = g_strdup(origin);
+    if (origin != NULL) {
+        g_autoptr(KerfRepository) own = kerf_repository_find(policy->root);
+        kerf_layout_set(policy->hidden, own->top, KERF_ACCESS_READ);
+    }
     kerf_layout_set(policy->hidden, policy->root, KERF_ACCESS_WRITE);
     for (char **secret = policy->secrets; *secret != NULL; secret++) {
         g_autofree char *real = resolve_existing_part(*secret);
@@ -83,6 +89,7 @@ void
 kerf_policy_free(KerfPolicy *policy)
 {
     g_strfreev(policy->folders);
+    g_free(policy->origin);
     g_free(policy->cache);
     g_strfreev(policy->secrets);
     kerf_layout_free(policy->hidden);
@@ -148,7 +155,8 @@ kerf_policy_prepare(KerfPolicy *policy)
 {
     make_if_in_workspace(policy, kerf_path_config(NULL));
     make_if_in_workspace(policy, kerf_path_state(NULL));
-    g_autofree char *key = kerf_path_workspace_key(policy->root);
+    g_autofree char *key =
+        kerf_path_workspace_key(policy->origin != NULL ? policy->origin : policy->root);
     g_autofree char *caches = kerf_path_cache("sandbox");
     g_autofree char *cache = g_build_filename(caches, key, NULL);
     if (g_mkdir_with_parents(cache, 0700) == 0)
@@ -257,6 +265,28 @@ unplug_host_sockets(KerfLayout *layout)
     }
 }
 
+/* The origin's secrets and sessions are hidden with it. Its Python environment is on PATH. */
+static void
+hide_origin(KerfLayout *layout, const char *root, gboolean with_mounts)
+{
+    g_autoptr(KerfRepository) origin = kerf_repository_find(root);
+    g_autofree char *home = resolve_existing_part(g_get_home_dir());
+    if (!kerf_path_is_within(home, origin->top))
+        kerf_layout_narrow(layout, origin->top, KERF_ACCESS_HIDE);
+    const char *python = g_getenv("VIRTUAL_ENV");
+    g_autofree char *real = python != NULL ? realpath(python, NULL) : NULL;
+    if (real != NULL && g_str_equal(real, python) && kerf_path_is_within(real, origin->top))
+        kerf_layout_set(layout, real, KERF_ACCESS_READ);
+
+    const char *const names[] = { "HEAD", "index" };
+    for (gsize i = 0; with_mounts && origin->own != NULL && i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(origin->own, names[i], NULL),
+                        *file = resolve(path);
+        if (file != NULL)
+            kerf_layout_narrow(layout, file, KERF_ACCESS_READ);
+    }
+}
+
 static void
 fill_layout(KerfLayout *layout, const KerfPolicy *policy, gboolean read_only, gboolean with_mounts,
             KerfWatch *watch)
@@ -269,11 +299,15 @@ fill_layout(KerfLayout *layout, const KerfPolicy *policy, gboolean read_only, gb
         KerfRepository *repository = kerf_repository_find(*folder);
         g_ptr_array_add(repositories, repository);
         kerf_layout_reveal(layout, repository->top);
+        if (policy->origin != NULL && folder == policy->folders) /* It lies in a hidden folder. */
+            kerf_layout_set(layout, repository->top, KERF_ACCESS_READ);
         kerf_layout_set(layout, *folder, access);
         if (repository->store != NULL)
             kerf_layout_set(layout, repository->store, access);
     }
     kerf_layout_narrow(layout, "/sys", KERF_ACCESS_READ);
+    if (policy->origin != NULL)
+        hide_origin(layout, policy->origin, with_mounts);
 
     for (guint i = 0; i < repositories->len; i++)
         protect_controls(layout, watch, policy->folders[i], repositories->pdata[i], with_mounts);

@@ -6,8 +6,9 @@
 
 typedef struct KerfPolicy KerfPolicy;
 
-/* `folders` are canonical: the workspace's root, then any that were added. Creates nothing. */
-KerfPolicy *kerf_policy_new(const char *const *folders);
+/* `folders` are canonical: the workspace's root, then any that were added. Creates nothing.
+ * `origin` is NULL, or the workspace that this one is a worktree of. */
+KerfPolicy *kerf_policy_new(const char *const *folders, const char *origin);
 void kerf_policy_free(KerfPolicy *policy);
 
 /* Makes the workspace's own cache folder, before any layout is asked for. Returns its path,

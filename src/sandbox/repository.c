@@ -92,15 +92,6 @@ add_controls(GPtrArray *controls, const char *folder)
     add_controls_below(controls, folder, "modules");
 }
 
-/* Of linked worktrees, only the workspace's own: there may be many, and each costs a mount. */
-static void
-add_worktree_controls(KerfRepository *repository)
-{
-    g_autofree char *own = read_pointer(repository->top, ".git", "gitdir: ");
-    if (own != NULL && strcmp(own, repository->store) != 0)
-        add_controls(repository->controls, own);
-}
-
 KerfRepository *
 kerf_repository_find(const char *root)
 {
@@ -111,12 +102,16 @@ kerf_repository_find(const char *root)
     struct stat status;
     if (lstat(dot_git, &status) == 0 && S_ISDIR(status.st_mode)) {
         repository->store = g_strdup(dot_git);
+        repository->own = g_strdup(dot_git);
     } else {
         g_ptr_array_add(repository->controls, g_strdup(dot_git));
         repository->store = follow_git_file(repository->top, dot_git);
         if (repository->store != NULL)
-            add_worktree_controls(repository);
+            repository->own = read_pointer(repository->top, ".git", "gitdir: ");
     }
+    /* Of linked worktrees, only the workspace's own: there may be many, and each costs a mount. */
+    if (repository->own != NULL && strcmp(repository->own, repository->store) != 0)
+        add_controls(repository->controls, repository->own);
     if (repository->store != NULL)
         add_controls(repository->controls, repository->store);
     if (strcmp(repository->top, root) != 0)
@@ -129,6 +124,7 @@ kerf_repository_free(KerfRepository *repository)
 {
     g_free(repository->top);
     g_free(repository->store);
+    g_free(repository->own);
     g_ptr_array_unref(repository->controls);
     g_free(repository);
 }

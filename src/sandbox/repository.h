@@ -6,6 +6,7 @@
 typedef struct {
     char *top;           /* the working tree's root, which may be above the workspace */
     char *store;         /* the folder that a commit writes to; NULL if there is none to trust */
+    char *own;           /* the folder with its HEAD and index; NULL if `store` is */
     GPtrArray *controls; /* paths, present or not, through which git can be made to run programs */
 } KerfRepository;
 

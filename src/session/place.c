@@ -1,6 +1,9 @@
 #include "session/place.h"
 
+#include "base/error.h"
+#include "base/paths.h"
 #include "journal/catalog.h"
+#include "session/site.h"
 #include "session/trust.h"
 #include "workspace/local.h"
 
@@ -49,14 +52,21 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
     for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
         g_ptr_array_add(notices, g_strdup(*text));
 
-    KerfWorkspace *workspace = kerf_workspace_new_local(kerf_json_get_string(options, "cwd", "."),
-                                                        parts->agent.settings, notices, error);
+    KerfWorkspace *workspace = kerf_workspace_new_local(
+        kerf_json_get_string(options, "cwd", "."), NULL, parts->agent.settings, notices, error);
     if (workspace != NULL)
         tell_of_sandbox(workspace->sandbox, notices);
     parts->agent.workspace = workspace;
     if (workspace != NULL)
         parts->rules = kerf_rulebook_new(workspace, kerf_settings_rules(parts->settings), error);
     return parts->rules != NULL;
+}
+
+static gboolean
+is_resumed(const cJSON *options)
+{
+    return *kerf_json_get_string(options, "resume", "") != '\0' ||
+           kerf_json_get_bool(options, "resume", FALSE);
 }
 
 /* Sets the id. `journal` stays NULL for a session that is not saved. */
@@ -66,7 +76,7 @@ open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtr
 {
     const char *root = parts->agent.workspace->root;
     const char *wanted = kerf_json_get_string(options, "resume", "");
-    if (*wanted != '\0' || kerf_json_get_bool(options, "resume", FALSE)) {
+    if (is_resumed(options)) {
         parts->id = kerf_catalog_find(root, *wanted != '\0' ? wanted : NULL, error);
         *journal = parts->id ? kerf_journal_open(root, parts->id, records, notices, error) : NULL;
         return *journal != NULL;
@@ -75,6 +85,23 @@ open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtr
     if (kerf_json_get_bool(options, "saved", TRUE))
         *journal = kerf_journal_new(root, parts->id);
     return TRUE;
+}
+
+/* Once the journal's lock is held. Only the state folder says that a session has a worktree. */
+static gboolean
+open_site(KerfParts *parts, const cJSON *options, GCancellable *closing, KerfJournal **journal,
+          GPtrArray *notices, GError **error)
+{
+    gboolean known = kerf_worktree_is_known(parts->agent.workspace->root, parts->id);
+    gboolean wanted = kerf_json_get_bool(options, "worktree", FALSE);
+    gboolean opened =
+        !known && wanted && is_resumed(options)
+            ? kerf_fail(error, KERF_ERROR_INVALID,
+                        "Session %s began without a worktree, and cannot move to one.", parts->id)
+            : !(known || wanted) || kerf_site_open(parts, notices, closing, error);
+    if (!opened)
+        g_clear_pointer(journal, kerf_journal_free);
+    return opened;
 }
 
 gboolean
@@ -86,20 +113,39 @@ kerf_place_open(KerfParts *parts, const cJSON *options, const KerfThreshold *thr
                              &(Visit){ parts->approvals, threshold }, &parts->trusted, notices,
                              error) &&
            open_workspace(parts, options, notices, error) &&
-           open_journal(parts, options, journal, records, notices, error);
+           open_journal(parts, options, journal, records, notices, error) &&
+           open_site(parts, options, threshold->closing, journal, notices, error);
 }
 
 void
 kerf_place_describe(const KerfParts *parts, cJSON *session)
 {
     kerf_json_set(session, "cwd", kerf_json_string(parts->agent.workspace->root));
+    if (parts->site != NULL)
+        kerf_json_set(session, "origin", kerf_json_string(parts->site->origin->root));
+}
+
+void
+kerf_place_greet(const KerfParts *parts)
+{
+    if (parts->site == NULL)
+        return;
+    g_autofree char *origin = kerf_path_abbreviate(parts->site->origin->root);
+    cJSON *text = kerf_json_printf("This session works in a git worktree of its own, without "
+                                   "ignored and secret files. /merge brings its changes to %s.",
+                                   origin);
+    kerf_history_emit(
+        parts->agent.history,
+        kerf_json_typed("notice", "level", kerf_json_string("info"), "text", text, NULL));
 }
 
 void
 kerf_place_close(KerfParts *parts)
 {
-    KerfWorkspace *workspace = parts->agent.workspace;
     g_clear_pointer(&parts->rules, kerf_rulebook_free);
+    if (parts->site != NULL)
+        kerf_site_close(parts);
+    KerfWorkspace *workspace = parts->agent.workspace;
     if (workspace != NULL)
         workspace->ops->free(workspace);
     g_clear_pointer(&parts->settings, kerf_settings_free);

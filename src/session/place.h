@@ -18,5 +18,8 @@ gboolean kerf_place_open(KerfParts *parts, const cJSON *options, const KerfThres
 /* Adds its members to the `session` event. */
 void kerf_place_describe(const KerfParts *parts, cJSON *session);
 
+/* Says what the user should know of the place, after `session` and any `history`. */
+void kerf_place_greet(const KerfParts *parts);
+
 /* Also after kerf_place_open has failed. */
 void kerf_place_close(KerfParts *parts);

@@ -71,6 +71,11 @@ copy_records(KerfJournal *journal, const GPtrArray *records, const cJSON *point,
 static cJSON *
 fork_session(const KerfQuery *query, GError **error)
 {
+    if (query->parts->site != NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "A worktree belongs to one session, so this one cannot be forked.");
+        return NULL;
+    }
     const char *root = query->parts->agent.workspace->root,
                *turn = kerf_json_get_string(query->members, "turn", "");
     g_autoptr(cJSON) point = kerf_history_point(query->parts->agent.history, turn);

@@ -6,6 +6,7 @@
 #include "session/checks.h"
 #include "session/export.h"
 #include "session/query.h"
+#include "session/site.h"
 #include "workspace/capture.h"
 #include "workspace/draft.h"
 
@@ -13,10 +14,18 @@ enum { TITLE_LENGTH = 80, PREVIEW_MESSAGES = 12, PREVIEW_LENGTH = 2000 };
 
 static const char *const spoken_types[] = { "user", "assistant", NULL };
 
+/* The one in the user's own folder. */
+static KerfWorkspace *
+origin_of(const KerfQuery *query)
+{
+    const KerfParts *parts = query->parts;
+    return parts->site != NULL ? parts->site->origin : parts->agent.workspace;
+}
+
 static const char *
 root_of(const KerfQuery *query)
 {
-    return query->parts->agent.workspace->root;
+    return origin_of(query)->root;
 }
 
 static cJSON *
@@ -86,7 +95,7 @@ rename_session(const KerfQuery *query, GError **error)
 static KerfFileInfo *
 export_target(const KerfQuery *query, const char *format, GError **error)
 {
-    KerfWorkspace *workspace = query->parts->agent.workspace;
+    KerfWorkspace *workspace = origin_of(query);
     const char *wanted = kerf_json_get_string(query->members, "path", "");
     for (int copy = 1;; copy++) {
         g_autofree char *name =
@@ -106,7 +115,7 @@ export_target(const KerfQuery *query, const char *format, GError **error)
 static cJSON *
 export_session(const KerfQuery *query, GError **error)
 {
-    KerfWorkspace *workspace = query->parts->agent.workspace;
+    KerfWorkspace *workspace = origin_of(query);
     const char *format = kerf_json_get_string(query->members, "format", "md");
     g_autoptr(GPtrArray) records = own_records(query, kerf_export_types, error);
     g_autofree char *text =
@@ -134,12 +143,21 @@ static cJSON *
 branch(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 {
     const char *const script =
-        "git symbolic-ref --quiet --short HEAD || git rev-parse --short HEAD";
+        query->parts->site != NULL
+            ? "git symbolic-ref --quiet --short HEAD || echo worktree"
+            : "git symbolic-ref --quiet --short HEAD || git rev-parse --short HEAD";
     g_autoptr(GString) name =
         kerf_capture(query->parts->agent.workspace, (const char *[]){ "sh", "-c", script, NULL },
                      PATH_MAX, query->cancellable, NULL);
     return kerf_json_object("name", name != NULL ? kerf_json_string(g_strchomp(name->str)) : NULL,
                             NULL);
+}
+
+static cJSON *
+check_worktree(const KerfQuery *query, GError **error)
+{
+    g_autofree char *commit = kerf_worktree_check(origin_of(query), query->cancellable, error);
+    return commit != NULL ? kerf_json_pick(query->members, "prompt", NULL) : NULL;
 }
 
 static cJSON *
@@ -167,6 +185,7 @@ const KerfQueryKind kerf_queries_sessions[] = {
     { "rename", rename_session },
     { "export", export_session },
     { "branch", branch },
+    { "check_worktree", check_worktree },
     { "list_tools", list_tools },
     { "check", check },
     { 0 },

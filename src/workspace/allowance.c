@@ -67,13 +67,16 @@ variables_to_pass(const cJSON *settings, GPtrArray *notices)
 }
 
 static GStrv
-folders_to_open(const char *root, const cJSON *settings, GPtrArray *notices)
+folders_to_open(const char *root, const KerfLineage *lineage, const cJSON *settings,
+                GPtrArray *notices)
 {
     GPtrArray *folders = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     g_ptr_array_add(folders, g_strdup(root));
     KERF_JSON_FOREACH(name, kerf_json_get(settings, "add_dirs")) {
         g_autofree char *expanded = kerf_path_expand(name->valuestring);
-        g_autofree char *path = g_canonicalize_filename(expanded, root);
+        g_autofree char *meant =
+            g_canonicalize_filename(expanded, kerf_lineage_origin(lineage, root));
+        g_autofree char *path = kerf_lineage_carry(lineage, meant);
         g_autofree char *real = realpath(path, NULL);
         if (real == NULL || !g_file_test(real, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(notices, g_strdup_printf("add_dirs: %s is not a folder.", path));
@@ -85,14 +88,16 @@ folders_to_open(const char *root, const cJSON *settings, GPtrArray *notices)
 }
 
 KerfAllowance *
-kerf_allowance_new(const char *root, const cJSON *settings, GPtrArray *notices)
+kerf_allowance_new(const char *root, const KerfLineage *lineage, const cJSON *settings,
+                   GPtrArray *notices)
 {
     KerfAllowance *allowance = g_new(KerfAllowance, 1);
     *allowance = (KerfAllowance){
         .level = level_named(kerf_json_get_string(settings, "sandbox", "")),
         .max_processes = kerf_json_get_int(settings, "max_processes", G_MAXINT32),
         .max_megabytes = kerf_json_get_int(settings, "max_memory_mb", most_of_the_memory()),
-        .folders = folders_to_open(root, settings, notices),
+        .folders = folders_to_open(root, lineage, settings, notices),
+        .lineage = lineage,
         .variables = variables_to_pass(settings, notices),
     };
     return allowance;

@@ -27,12 +27,14 @@ kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper, GCancell
 {
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) complaint = g_string_new(NULL);
-    KerfCommand command = {
-        helper->argv,         helper->cwd,
-        helper->env,          .timeout_ms = TIMEOUT_MS,
-        .read_only = TRUE,    .layers = helper->layers,
-        .on_output = collect, .data = &(Capture){ output, complaint, helper->limit }
-    };
+    KerfCommand command = { helper->argv,
+                            helper->cwd,
+                            helper->env,
+                            .timeout_ms = helper->writes ? 0 : TIMEOUT_MS,
+                            .read_only = !helper->writes,
+                            .layers = helper->layers,
+                            .on_output = collect,
+                            .data = &(Capture){ output, complaint, helper->limit } };
     KerfExit exit;
     if (!workspace->ops->run(workspace, &command, &exit, cancellable, error))
         return NULL;
@@ -42,7 +44,8 @@ kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper, GCancell
 
     g_autofree char *valid = g_utf8_make_valid(complaint->str, -1);
     g_autofree char *reason = kerf_text_headline(valid, MAX_COMPLAINT);
-    kerf_fail(error, KERF_ERROR_FAILED, "%s failed: %s", helper->argv[0],
+    kerf_fail(error, KERF_ERROR_FAILED, "%s failed: %s",
+              helper->name != NULL ? helper->name : helper->argv[0],
               exit.end == KERF_END_EXITED ? reason : "it did not finish.");
     return NULL;
 }

@@ -18,6 +18,8 @@ typedef struct {
     gsize limit;
     int worst_code; /* the highest exit code that is no failure */
     const char *const *layers;
+    gboolean writes;  /* it may change what commands may, and has no time limit */
+    const char *name; /* for errors; NULL for argv[0] */
 } KerfHelper;
 
 GString *kerf_capture_helper(KerfWorkspace *workspace, const KerfHelper *helper,

@@ -175,17 +175,64 @@ kerf_commit_read(KerfCommit *commit, const char *name, KerfImage *image)
     return TRUE;
 }
 
+static git_diff *
+compare(KerfCommit *commit, const char *other, GError **error)
+{
+    g_autoptr(git_object) tree = NULL;
+    git_diff *diff = NULL;
+    git_diff_options options = { GIT_DIFF_OPTIONS_VERSION, .flags = GIT_DIFF_INCLUDE_TYPECHANGE };
+    if (find_tree(&tree, commit->repository, other, error) &&
+        git_diff_tree_to_tree(&diff, commit->repository, (git_tree *)commit->tree, (git_tree *)tree,
+                              &options) != 0)
+        fail_git(error);
+    return diff;
+}
+
 gboolean
 kerf_commit_compare(KerfCommit *commit, const char *other, GHashTable *names, GError **error)
 {
-    g_autoptr(git_object) tree = NULL;
-    g_autoptr(git_diff) diff = NULL;
-    if (!find_tree(&tree, commit->repository, other, error))
-        return FALSE;
-    if (git_diff_tree_to_tree(&diff, commit->repository, (git_tree *)commit->tree, (git_tree *)tree,
-                              NULL) != 0)
-        return fail_git(error);
-    for (gsize i = 0; i < git_diff_num_deltas(diff); i++)
+    g_autoptr(git_diff) diff = compare(commit, other, error);
+    for (gsize i = 0; diff != NULL && i < git_diff_num_deltas(diff); i++)
         g_hash_table_add(names, g_strdup(git_diff_get_delta(diff, i)->new_file.path));
+    return diff != NULL;
+}
+
+/* Once `room` is used up, a file is known only by its size. */
+static gboolean
+read_raw(git_repository *repository, const git_diff_file *file, KerfImage *image, gint64 *room,
+         GError **error)
+{
+    g_autoptr(git_blob) blob = NULL;
+    if (file->mode == GIT_FILEMODE_UNREADABLE || file->mode == GIT_FILEMODE_COMMIT) {
+        image->kind = file->mode == GIT_FILEMODE_COMMIT ? KERF_KIND_FOLDER : KERF_KIND_NONE;
+        return TRUE;
+    }
+    if (git_blob_lookup(&blob, repository, &file->id) != 0)
+        return fail_git(error);
+    *image = (KerfImage){ file->mode == GIT_FILEMODE_LINK ? KERF_KIND_LINK : KERF_KIND_FILE,
+                          file->mode & 0777, .size = (gint64)git_blob_rawsize(blob) };
+    /* So that two such files of one size still differ. */
+    memcpy(&image->modified, file->id.id, sizeof image->modified);
+    if (image->kind == KERF_KIND_LINK || image->size <= MIN(*room, KERF_CHANGE_MAX_FILE)) {
+        image->bytes = g_bytes_new(git_blob_rawcontent(blob), image->size);
+        *room -= image->size;
+    }
     return TRUE;
+}
+
+KerfChangeset *
+kerf_commit_changes(KerfCommit *commit, const char *top, const char *other, GError **error)
+{
+    g_autoptr(git_diff) diff = compare(commit, other, error);
+    g_autoptr(KerfChangeset) changes = diff != NULL ? kerf_changeset_new() : NULL;
+    gint64 room = KERF_CHANGE_MAX_BYTES;
+    for (gsize i = 0; diff != NULL && i < git_diff_num_deltas(diff); i++) {
+        const git_diff_delta *delta = git_diff_get_delta(diff, i);
+        g_autofree char *path = g_build_filename(top, delta->new_file.path, NULL);
+        KerfChange *change = kerf_changeset_add(changes, path, &(KerfImage){ 0 });
+        if (!read_raw(commit->repository, &delta->old_file, &change->before, &room, error) ||
+            !read_raw(commit->repository, &delta->new_file, &change->after, &room, error))
+            return NULL;
+    }
+    return g_steal_pointer(&changes);
 }

@@ -27,4 +27,8 @@ gboolean kerf_commit_read(KerfCommit *commit, const char *name, KerfImage *image
 gboolean kerf_commit_compare(KerfCommit *commit, const char *other, GHashTable *names,
                              GError **error);
 
+/* How the commit or tree `other` differs, byte for byte as git holds the two. */
+KerfChangeset *kerf_commit_changes(KerfCommit *commit, const char *top, const char *other,
+                                   GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfCommit, kerf_commit_free)

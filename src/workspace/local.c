@@ -243,8 +243,8 @@ read_umask(void)
 }
 
 KerfWorkspace *
-kerf_workspace_new_local(const char *folder, const cJSON *settings, GPtrArray *notices,
-                         GError **error)
+kerf_workspace_new_local(const char *folder, const KerfLineage *lineage, const cJSON *settings,
+                         GPtrArray *notices, GError **error)
 {
     char *root = realpath(folder, NULL);
     if (root == NULL) {
@@ -253,12 +253,15 @@ kerf_workspace_new_local(const char *folder, const cJSON *settings, GPtrArray *n
     }
 
     Local *local = g_new(Local, 1);
-    KerfAllowance *allowance = kerf_allowance_new(root, settings, notices);
+    KerfAllowance *allowance = kerf_allowance_new(root, lineage, settings, notices);
     local->runner = kerf_runner_new(root, allowance);
     local->store = kerf_store_new(root, kerf_json_get_int(settings, "undo_mb", 0) << 20);
-    local->base =
-        (KerfWorkspace){ &local_ops, root, read_umask(), kerf_runner_sandbox(local->runner),
-                         (const char *const *)allowance->folders };
+    local->base = (KerfWorkspace){ &local_ops,
+                                   root,
+                                   read_umask(),
+                                   kerf_runner_sandbox(local->runner),
+                                   (const char *const *)allowance->folders,
+                                   lineage };
     kerf_store_recover(local->store, notices);
     kerf_stage_sweep();
     return &local->base;

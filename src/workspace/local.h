@@ -4,6 +4,6 @@
 #include "workspace/workspace.h"
 
 /* Sets the sandbox up, and rolls back a write that was cut off. Sentences that the user should see
- * are added to `notices`. */
-KerfWorkspace *kerf_workspace_new_local(const char *folder, const cJSON *settings,
-                                        GPtrArray *notices, GError **error);
+ * are added to `notices`. Borrows `lineage`, which may be NULL. */
+KerfWorkspace *kerf_workspace_new_local(const char *folder, const KerfLineage *lineage,
+                                        const cJSON *settings, GPtrArray *notices, GError **error);

@@ -292,7 +292,8 @@ kerf_runner_new(const char *root, KerfAllowance *allowance)
     KerfRunner *runner = g_new0(KerfRunner, 1);
     runner->root = g_strdup(root);
     runner->allowance = allowance;
-    runner->policy = kerf_policy_new((const char *const *)allowance->folders);
+    runner->policy = kerf_policy_new((const char *const *)allowance->folders,
+                                     kerf_lineage_origin(allowance->lineage, NULL));
     runner->forwards = kerf_forwards_new(open_inside, runner);
     g_mutex_init(&runner->lock);
     open_launcher(runner);

@@ -3,75 +3,19 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "workspace/capture.h"
+#include "workspace/plumbing.h"
 
 #include <string.h>
 
-enum { MAX_OUTPUT = 32 << 20, MAX_NESTING = 8, CONFIG_NO_MATCH = 1 };
+enum { MAX_NESTING = 8 };
 
 /* How many fields come before the path in each kind of porcelain v2 record. */
 enum { FIELDS_OTHER = 1, FIELDS_CHANGED = 8, FIELDS_UNMERGED = 10 };
 
 typedef struct {
-    KerfWorkspace *workspace;
-    GCancellable *cancellable;
-    GStrv env;
+    KerfPlumbing git;
     cJSON *files;
 } Status;
-
-static gboolean
-is_confined(const Status *status)
-{
-    return status->workspace->sandbox->level != KERF_SANDBOX_NONE;
-}
-
-static GString *
-run_git(const Status *status, const char *const *argv, int worst_code, GError **error)
-{
-    KerfHelper helper = { argv, (const char *const *)status->env, .limit = MAX_OUTPUT,
-                          .worst_code = worst_code };
-    return kerf_capture_helper(status->workspace, &helper, status->cancellable, error);
-}
-
-static void
-set_variable(Status *status, const char *name, const char *value)
-{
-    status->env = g_environ_setenv(status->env, name, value, TRUE);
-}
-
-/* Through the environment, since -c cannot name a key that holds "=". */
-static void
-blank_settings(Status *status, const GPtrArray *keys)
-{
-    g_autoptr(GStrvBuilder) env = g_strv_builder_new();
-    g_strv_builder_addv(env, (const char **)status->env);
-    for (guint i = 0; i < keys->len; i++) {
-        g_autofree char *key = g_strdup_printf("GIT_CONFIG_KEY_%u=%s", i, (char *)keys->pdata[i]);
-        g_autofree char *value = g_strdup_printf("GIT_CONFIG_VALUE_%u=", i);
-        g_strv_builder_add_many(env, key, value, NULL);
-    }
-    g_strfreev(status->env);
-    status->env = g_strv_builder_end(env);
-    g_autofree char *count = g_strdup_printf("%u", keys->len);
-    set_variable(status, "GIT_CONFIG_COUNT", count);
-}
-
-/* Status runs a file's filter to compare it. The user's own filters go too, as git-lfs runs
- * programs that the repository names. */
-static gboolean
-disarm_filters(Status *status, GError **error)
-{
-    const char *argv[] = {
-        "git", "config", "-z", "--name-only", "--get-regexp", "^filter\\.", NULL
-    };
-    g_autoptr(GString) output = run_git(status, argv, CONFIG_NO_MATCH, error);
-    if (output == NULL)
-        return FALSE;
-    if (output->len > MAX_OUTPUT)
-        return kerf_fail(error, KERF_ERROR_TOO_LARGE, "git's configuration has too many filters.");
-    g_autoptr(GPtrArray) keys = kerf_capture_records(output);
-    blank_settings(status, keys);
-    return TRUE;
-}
 
 const char *
 kerf_status_path(const char *record)
@@ -104,41 +48,37 @@ status_of(const char *record)
     }
 }
 
+/* `scope` is a pathspec. */
 static GString *
-run_status(const Status *status, const char *folder, GError **error)
+run_status(KerfPlumbing *git, const char *folder, const char *scope, GError **error)
 {
     /* Unconfined, git may not enter submodules, whose filters are unknown. Looking for renames
      * could make a partial clone fetch. */
     g_autofree char *place = g_strconcat("./", folder, NULL);
-    const char *argv[] = { "git",
-                           "-C",
-                           place,
-                           "--no-optional-locks",
-                           "-c",
-                           "core.fsmonitor=",
-                           "-c",
-                           "core.hooksPath=/dev/null",
-                           "status",
-                           "--porcelain=v2",
-                           "-z",
-                           "--branch",
-                           "--no-ahead-behind",
-                           "--no-renames",
-                           "--untracked-files=all",
-                           "--ignored=matching",
-                           is_confined(status) ? "--ignore-submodules=none"
-                                               : "--ignore-submodules=dirty",
-                           "--",
-                           ".",
-                           NULL };
-    return run_git(status, argv, 0, error);
+    const char *submodules =
+        kerf_plumbing_is_confined(git) ? "--ignore-submodules=none" : "--ignore-submodules=dirty";
+    const char *words[] = { "-C",
+                            place,
+                            "status",
+                            "--porcelain=v2",
+                            "-z",
+                            "--branch",
+                            "--no-ahead-behind",
+                            "--no-renames",
+                            "--untracked-files=all",
+                            "--ignored=matching",
+                            submodules,
+                            "--",
+                            scope,
+                            NULL };
+    return kerf_plumbing_disarm(git, error) ? kerf_plumbing_read(git, words, 0, error) : NULL;
 }
 
 /* `folder` is "" or a submodule's path with its "/". git starts each path with `prefix`. */
 static gboolean
 add_changes(Status *status, const char *folder, const char *prefix, int depth, GError **error)
 {
-    g_autoptr(GString) output = run_status(status, folder, error);
+    g_autoptr(GString) output = run_status(&status->git, folder, ".", error);
     if (output == NULL)
         return FALSE;
     g_autoptr(GPtrArray) records = kerf_capture_records(output);
@@ -155,8 +95,8 @@ add_changes(Status *status, const char *folder, const char *prefix, int depth, G
                              kerf_json_object("path", kerf_json_string(shown), "status",
                                               kerf_json_string(state), NULL));
         /* A submodule that cannot be read still has its own mark. */
-        if (submodule && (record[7] == 'M' || record[8] == 'U') && is_confined(status) &&
-            depth < MAX_NESTING)
+        if (submodule && (record[7] == 'M' || record[8] == 'U') &&
+            kerf_plumbing_is_confined(&status->git) && depth < MAX_NESTING)
             add_changes(status, path, "", depth + 1, NULL);
     }
     return TRUE;
@@ -166,58 +106,71 @@ static cJSON *
 read_status(Status *status, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    const char *argv[] = { "git", "rev-parse", "--show-prefix", NULL };
-    g_autoptr(GString) prefix = run_git(status, argv, 0, &failure);
+    const char *words[] = { "rev-parse", "--show-prefix", NULL };
+    g_autoptr(GString) prefix = kerf_plumbing_read(&status->git, words, 0, &failure);
     if (prefix == NULL && strstr(failure->message, "not a git repository (or any") == NULL) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
     if (prefix != NULL) {
         g_string_truncate(prefix, prefix->len - (prefix->len > 0));
-        if ((!is_confined(status) && !disarm_filters(status, error)) ||
-            !add_changes(status, "", prefix->str, 0, error))
+        if (!add_changes(status, "", prefix->str, 0, error))
             return NULL;
     }
     return kerf_json_object("repository", kerf_json_bool(prefix != NULL), "files",
                             g_steal_pointer(&status->files), NULL);
 }
 
-static Status
-status_new(KerfWorkspace *workspace, GCancellable *cancellable)
-{
-    Status status = { workspace, cancellable, .files = cJSON_CreateArray() };
-    set_variable(&status, "LC_ALL", "C");
-    /* No transport is allowed, so a missing object starts no ssh or helper to fetch it. */
-    set_variable(&status, "GIT_ALLOW_PROTOCOL", "");
-    set_variable(&status, "GIT_NO_LAZY_FETCH", "1");
-    return status;
-}
-
-static void
-status_clear(Status *status)
-{
-    g_strfreev(status->env);
-    cJSON_Delete(status->files);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Status, status_clear)
-
 cJSON *
 kerf_status_read(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
 {
-    g_auto(Status) status = status_new(workspace, cancellable);
-    return read_status(&status, error);
+    Status status = { { workspace, .cancellable = cancellable }, cJSON_CreateArray() };
+    cJSON *result = read_status(&status, error);
+    kerf_plumbing_clear(&status.git);
+    cJSON_Delete(status.files);
+    return result;
+}
+
+static GString *
+read_whole(KerfWorkspace *workspace, const char *scope, GCancellable *cancellable, GError **error)
+{
+    g_auto(KerfPlumbing) git = { workspace, .cancellable = cancellable };
+    g_autoptr(GString) output = run_status(&git, "", scope, error);
+    if (output == NULL || output->len <= KERF_PLUMBING_MAX_OUTPUT)
+        return g_steal_pointer(&output);
+    kerf_fail(error, KERF_ERROR_TOO_LARGE, "git status lists too many files.");
+    return NULL;
 }
 
 GString *
 kerf_status_porcelain(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
 {
-    g_auto(Status) status = status_new(workspace, cancellable);
-    if (!is_confined(&status) && !disarm_filters(&status, error))
-        return NULL;
-    g_autoptr(GString) output = run_status(&status, "", error);
-    if (output == NULL || output->len <= MAX_OUTPUT)
-        return g_steal_pointer(&output);
-    kerf_fail(error, KERF_ERROR_TOO_LARGE, "git status lists too many files.");
-    return NULL;
+    return read_whole(workspace, ".", cancellable, error);
+}
+
+gboolean
+kerf_status_names(KerfWorkspace *workspace, GHashTable *names, char **head,
+                  GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GString) output = read_whole(workspace, ":/", cancellable, error);
+    if (output == NULL)
+        return FALSE;
+    g_autoptr(GPtrArray) records = kerf_capture_records(output);
+    for (guint i = 0; i < records->len; i++) {
+        const char *record = records->pdata[i], *name = kerf_status_path(record);
+        if (*head == NULL)
+            *head = g_strdup(kerf_status_head(record));
+        if (*record != '#' && *record != '!' && name != NULL)
+            g_hash_table_add(names, g_strndup(name, strlen(name) - g_str_has_suffix(name, "/")));
+    }
+    return TRUE;
+}
+
+const char *
+kerf_status_head(const char *record)
+{
+    const char *const lead = "# branch.oid ";
+    return g_str_has_prefix(record, lead) && !g_str_has_suffix(record, "(initial)")
+               ? record + strlen(lead)
+               : NULL;
 }

@@ -13,3 +13,11 @@ GString *kerf_status_porcelain(KerfWorkspace *workspace, GCancellable *cancellab
 /* The path in one of those records, from the top of the working tree. Borrowed; NULL if it has
  * none. */
 const char *kerf_status_path(const char *record);
+
+/* The same for the id of HEAD. */
+const char *kerf_status_head(const char *record);
+
+/* Adds to the set `names`, which owns its keys, all in the repository that is neither committed nor
+ * ignored. `head` starts NULL, and stays so before the first commit. */
+gboolean kerf_status_names(KerfWorkspace *workspace, GHashTable *names, char **head,
+                           GCancellable *cancellable, GError **error);

@@ -13,8 +13,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#define HEAD_RECORD "# branch.oid "
-
 enum { LARGEST_READ = 8 << 20, MOST_READ = 64 << 20, MOST_LOST = 100 };
 
 /* One git status. Names are from the top of the working tree. */
@@ -67,9 +65,8 @@ take_survey(Survey *survey, KerfWorkspace *workspace, GCancellable *cancellable,
     g_autoptr(GPtrArray) records = kerf_capture_records(output);
     for (guint i = 0; i < records->len; i++) {
         const char *record = records->pdata[i], *name = kerf_status_path(record);
-        if (g_str_has_prefix(record, HEAD_RECORD) && !g_str_has_suffix(record, "(initial)") &&
-            survey->head == NULL)
-            survey->head = g_strdup(record + strlen(HEAD_RECORD));
+        if (kerf_status_head(record) != NULL && survey->head == NULL)
+            survey->head = g_strdup(kerf_status_head(record));
         /* What is in a repository of its own is as unknown as what is ignored. */
         else if (*record != '#' && name != NULL)
             g_hash_table_add(*record == '!' || g_str_has_suffix(name, "/") ? survey->ignored

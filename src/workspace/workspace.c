@@ -28,3 +28,9 @@ kerf_workspace_relative(const KerfWorkspace *workspace, const char *path)
     const char *rest = path + strlen(workspace->root);
     return *rest == '\0' ? "." : rest + (*rest == '/');
 }
+
+const char *
+kerf_workspace_origin(const KerfWorkspace *workspace)
+{
+    return kerf_lineage_origin(workspace->lineage, workspace->root);
+}

@@ -117,6 +117,7 @@ struct KerfWorkspace {
     guint umask;
     const KerfSandboxState *sandbox;
     const char *const *folders; /* the root, then those that the user added */
+    const KerfLineage *lineage; /* NULL unless it is one of kerf's worktrees */
 };
 
 /* Whether the canonical `path` is in one of its folders. */
@@ -124,3 +125,6 @@ gboolean kerf_workspace_contains(const KerfWorkspace *workspace, const char *pat
 
 /* `path` as people should see it: relative if it is inside. Borrowed from `path`. */
 const char *kerf_workspace_relative(const KerfWorkspace *workspace, const char *path);
+
+/* The folder that has its sessions, settings and rules: its root, unless it is a worktree. */
+const char *kerf_workspace_origin(const KerfWorkspace *workspace);

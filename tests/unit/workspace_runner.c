@@ -18,7 +18,7 @@ set_up(Fixture *fixture, gconstpointer level)
     g_assert_no_errno(g_mkdir_with_parents(root, 0700));
     fixture->root = realpath(root, NULL);
     fixture->runner =
-        kerf_runner_new(fixture->root, kerf_allowance_new(fixture->root, settings, NULL));
+        kerf_runner_new(fixture->root, kerf_allowance_new(fixture->root, NULL, settings, NULL));
     g_assert_cmpstr(kerf_runner_sandbox(fixture->runner)->reason, ==, NULL);
 }
 

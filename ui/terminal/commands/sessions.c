@@ -3,6 +3,8 @@
 #include "terminal/panes/resume.h"
 #include "terminal/panes/settings.h"
 
+#define WORKTREE_OPTION "--worktree"
+
 static gboolean
 is_idle(KerfApp *app)
 {
@@ -12,20 +14,71 @@ is_idle(KerfApp *app)
 }
 
 static void
-run_new(KerfApp *app, const char *prompt)
+give_prompt(KerfChat *chat, const char *prompt)
 {
-    KerfChat *chat = kerf_sessions_require_room(app)
-                         ? kerf_sessions_new(app, kerf_sessions_is_blank(app->chat))
-                         : NULL;
-    if (chat != NULL && *prompt != '\0')
+    if (*prompt != '\0')
         kerf_chat_prompt(chat, prompt);
+}
+
+/* The session on the screen stays, even if it is blank: it is the one that works on the origin. */
+static void
+open_worktree(KerfApp *app, const char *prompt)
+{
+    if (kerf_sessions_require_room(app))
+        give_prompt(
+            kerf_app_open_chat(app, kerf_json_object("worktree", kerf_json_bool(TRUE), NULL)),
+            prompt);
+}
+
+static void
+on_worktree_checked(const cJSON *result, const char *error, gpointer user_data)
+{
+    KerfApp *app = user_data;
+    if (error != NULL)
+        kerf_chat_say(app->chat, KERF_MESSAGE_ERROR, error);
+    else
+        open_worktree(app, kerf_json_get_string(result, "prompt", ""));
+}
+
+static void
+run_new(KerfApp *app, const char *arguments)
+{
+    g_autofree char *first = g_strndup(arguments, strcspn(arguments, " \t\n"));
+    g_autofree char *rest = g_strchug(g_strdup(arguments + strlen(first)));
+    if (!kerf_sessions_require_room(app))
+        return;
+    if (!g_str_has_prefix(first, "--"))
+        give_prompt(kerf_sessions_new(app, kerf_sessions_is_blank(app->chat)), arguments);
+    else if (!g_str_equal(first, WORKTREE_OPTION))
+        kerf_app_flash(app, "The only option of /new is " WORKTREE_OPTION ".");
+    else if (!app->chat->open)
+        open_worktree(app, rest);
+    else /* Asked first, so that a refusal leaves no dead session on the screen. */
+        kerf_link_query(app->chat->link,
+                        kerf_json_typed("check_worktree", "prompt", kerf_json_string(rest), NULL),
+                        on_worktree_checked, app);
+}
+
+static GStrv
+complete_new(G_GNUC_UNUSED KerfApp *app, const char *before)
+{
+    return g_strsplit(*before == '\0' ? WORKTREE_OPTION : "", " ", -1);
+}
+
+static void
+tell_of_worktree(KerfApp *app)
+{
+    if (kerf_json_get(app->chat->session, "origin") != NULL)
+        kerf_app_flash(app, "Work that was not merged is kept. /resume reopens it.");
 }
 
 static void
 run_clear(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 {
-    if (is_idle(app))
-        kerf_sessions_new(app, TRUE);
+    if (!is_idle(app))
+        return;
+    tell_of_worktree(app);
+    kerf_sessions_new(app, TRUE);
 }
 
 static void
@@ -34,6 +87,7 @@ run_close(KerfApp *app, G_GNUC_UNUSED const char *arguments)
     KerfChat *chat = app->chat;
     if (!is_idle(app))
         return;
+    tell_of_worktree(app);
     if (kerf_sessions_show_next(app))
         kerf_app_close_chat(app, chat);
     else
@@ -113,7 +167,7 @@ run_quit(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 }
 
 const KerfSlashCommand kerf_commands_sessions[] = {
-    { "new", "open another live session", run_new, .usage = "[prompt]" },
+    { "new", "open another live session", run_new, "[--worktree] [prompt]", complete_new },
     { "clear", "close this session and start a new one", .run = run_clear },
     { "close", "close this session; it can be resumed", .run = run_close },
     { "resume", "reopen a saved session", run_resume, .usage = "[id or title]" },

@@ -1,0 +1,52 @@
+"""The screen's side of worktrees."""
+
+from support.browser import wait_rows
+from support.model import call, say
+
+
+def test_where_no_worktree_can_be_made_the_session_goes_on(screen, model, kerf):
+    screen.start().send("/new --worktree hello")
+    screen.wait_for("A worktree needs a git repository")
+    kerf.git("init", "--quiet")
+    screen.send("/new --worktree")
+    screen.wait_for("has none yet")
+    screen.send("/new --worktre")
+    screen.wait_for("The only option of /new is --worktree")
+    screen.send("/merge")
+    screen.wait_idle("no worktree to merge")
+    model.script(say("Still here."))
+    screen.send("hello")
+    screen.wait_idle("Still here.")
+    assert not (kerf.home / ".local/state/kerf/worktrees").exists()
+
+
+def test_a_worktree_is_browsed_committed_closed_and_resumed(screen, model, kerf):
+    kerf.commit_all()
+    for text in "origin", "worktree":
+        model.script(call("write_file", path=f"{text}.txt", content="x\n"), say(f"In the {text}."))
+    screen.start("--auto", "first", size=(120, 40)).wait_idle("In the origin.")
+    screen.send("/new --worktree second")
+    screen.wait_idle("In the worktree.")
+    screen.press("C-e")
+    wait_rows(screen, "origin.txt ?", "worktree.txt ?")
+    screen.press("Escape")
+    screen.wait_gone("Esc close")
+
+    model.script(say("Add a file"))
+    screen.send("/commit")
+    screen.wait_for("detached HEAD: a new commit, of 1 file")
+    screen.answer("y")
+    screen.wait_idle("✓ commit")
+    screen.send("/close")
+    screen.wait_for("In the origin.", "Work that was not merged is kept")
+    assert not (kerf.project / "worktree.txt").exists()
+
+    screen.send("/resume second")
+    screen.wait_for("In the worktree.", "/merge brings")
+    screen.send("/merge")
+    screen.answer("y")
+    screen.wait_idle("✓ merge")
+    assert kerf.git("status", "--short") == "?? origin.txt\n?? worktree.txt\n"
+    screen.send("/export talk.md")
+    screen.wait_for("Exported to talk.md")
+    assert b"In the worktree." in kerf.read("talk.md")
