@@ -39,7 +39,9 @@ static void
 compile_path(KerfWorkspace *workspace, KerfRuleEntry *entry)
 {
     g_autofree char *rest = NULL;
-    g_autofree char *folder = kerf_glob_anchor(workspace->root, entry->rule.pattern, &rest);
+    g_autofree char *meant =
+        kerf_glob_anchor(kerf_workspace_origin(workspace), entry->rule.pattern, &rest);
+    g_autofree char *folder = kerf_lineage_carry(workspace->lineage, meant);
     entry->place = g_build_filename(folder, rest, NULL);
     entry->globs[0] = kerf_glob_compile(folder, rest);
 
@@ -147,7 +149,7 @@ kerf_rulebook_entries(KerfRulebook *book, GError **error)
 KerfRulebook *
 kerf_rulebook_new(KerfWorkspace *workspace, const cJSON *fixed, GError **error)
 {
-    g_autofree char *key = kerf_path_workspace_key(workspace->root);
+    g_autofree char *key = kerf_path_workspace_key(kerf_workspace_origin(workspace));
     g_autofree char *name = g_strconcat("rules/", key, ".json", NULL);
     KerfRulebook *book = g_new(KerfRulebook, 1);
     *book =
@@ -206,7 +208,8 @@ make_edit(cJSON *object, gpointer data, GError **error)
                          edit->rule, edit->file == HERE ? "this folder" : "everywhere");
     /* For whoever looks into the folder, where files are named by a hash. */
     if (edit->file == HERE)
-        kerf_json_set(object, "workspace", kerf_json_string(edit->book->workspace->root));
+        kerf_json_set(object, "workspace",
+                      kerf_json_string(kerf_workspace_origin(edit->book->workspace)));
     kerf_json_set(object, SETTING, g_steal_pointer(&lists));
     return TRUE;
 }

@@ -221,6 +221,7 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     if (records->len > 0)
         replay(parts, options, records);
     settle_mode(parts, mode);
+    kerf_place_greet(parts);
     for (guint i = 0; i < notices->len; i++)
         kerf_history_warn(agent->history, notices->pdata[i]);
     return g_steal_pointer(&parts);

@@ -1,13 +1,26 @@
 /* queries_review.c: switches staging, and lets the user amend a change that awaits approval. */
 #include "permission/revision.h"
 #include "session/query.h"
+#include "session/site.h"
 #include "workspace/diff.h"
+
+/* A merge is put by the gate of the origin. */
+static KerfGate *
+gate_of(const KerfQuery *query)
+{
+    const KerfSite *site = query->parts->site;
+    g_autoptr(KerfChangeset) merge =
+        site != NULL ? kerf_gate_proposal(site->gate,
+                                          kerf_json_get_string(query->members, "call_id", ""), NULL)
+                     : NULL;
+    return merge != NULL ? site->gate : query->parts->gate;
+}
 
 static KerfChangeset *
 proposal_of(const KerfQuery *query, GError **error)
 {
-    return kerf_gate_proposal(query->parts->gate,
-                              kerf_json_get_string(query->members, "call_id", ""), error);
+    return kerf_gate_proposal(gate_of(query), kerf_json_get_string(query->members, "call_id", ""),
+                              error);
 }
 
 static cJSON *
@@ -17,7 +30,7 @@ proposed_file(const KerfQuery *query, GError **error)
     if (proposal == NULL)
         return NULL;
     const KerfChange *change =
-        kerf_revision_find(kerf_gate_workspace(query->parts->gate), proposal,
+        kerf_revision_find(kerf_gate_workspace(gate_of(query)), proposal,
                            kerf_json_get_string(query->members, "path", ""), error);
     if (change == NULL)
         return NULL;
@@ -30,7 +43,7 @@ proposed_file(const KerfQuery *query, GError **error)
 static cJSON *
 amended_diff(const KerfQuery *query, GError **error)
 {
-    const KerfWorkspace *workspace = kerf_gate_workspace(query->parts->gate);
+    const KerfWorkspace *workspace = kerf_gate_workspace(gate_of(query));
     g_autoptr(KerfChangeset) proposal = proposal_of(query, error);
     if (proposal == NULL)
         return NULL;

@@ -3,6 +3,7 @@
 #include "agent/user_calls.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "session/deed.h"
 
 enum { NAMES_SHOWN = 8, NAMES_TOLD = 50 };
 
@@ -15,24 +16,10 @@ typedef struct {
     char *left; /* the files that others changed, and that stay as they are */
 } Job;
 
-static char *
-list_paths(const KerfWorkspace *workspace, const GPtrArray *paths, guint most)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(paths->len, most); i++) {
-        g_autofree char *name =
-            kerf_text_visible(kerf_workspace_relative(workspace, paths->pdata[i]), "");
-        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", name);
-    }
-    if (paths->len > most)
-        g_string_append_printf(text, " and %u more", paths->len - most);
-    return g_string_free(text, FALSE);
-}
-
 static void
 tell_lost(KerfParts *parts, const GPtrArray *paths)
 {
-    g_autofree char *names = list_paths(parts->agent.workspace, paths, NAMES_SHOWN);
+    g_autofree char *names = kerf_deed_list(parts->agent.workspace, paths, NAMES_SHOWN);
     g_autofree char *text = g_strdup_printf(
         "These cannot be restored, since no copy was kept or something else is in the way: %s.",
         names);
@@ -68,7 +55,7 @@ describe_bulk(const KerfWorkspace *workspace, const GPtrArray *changes)
             g_ptr_array_add(paths, change->path);
     }
     g_autofree char *count = kerf_text_count(paths->len, "ignored path goes", "ignored paths go");
-    g_autofree char *names = list_paths(workspace, paths, NAMES_SHOWN);
+    g_autofree char *names = kerf_deed_list(workspace, paths, NAMES_SHOWN);
     return paths->len > 0 ? kerf_json_printf("%s back too: %s.", count, names) : NULL;
 }
 
@@ -106,7 +93,7 @@ restore_disturbed(Job *job, const KerfChangeset *sum, GError **error)
     g_autoptr(KerfReversal) reversal = workspace->ops->reverse(workspace, sum, TRUE, error);
     if (reversal == NULL)
         return FALSE;
-    g_autofree char *names = list_paths(workspace, reversal->disturbed, NAMES_SHOWN);
+    g_autofree char *names = kerf_deed_list(workspace, reversal->disturbed, NAMES_SHOWN);
     cJSON *details = kerf_json_object(
         "question",
         kerf_json_printf("Change %s all the same?", reversal->disturbed->len == 1 ? "it" : "them"),
@@ -213,7 +200,7 @@ kerf_restore_note(KerfParts *parts)
         if (!((KerfChange *)changes->pdata[i])->bulk)
             g_ptr_array_add(paths, ((KerfChange *)changes->pdata[i])->path);
     }
-    g_autofree char *names = list_paths(workspace, paths, NAMES_TOLD);
+    g_autofree char *names = kerf_deed_list(workspace, paths, NAMES_TOLD);
     return paths->len > 0 ? g_strdup_printf(
                                 "With undo or redo, the user has put these back as they were at an "
                                 "earlier point, so read them again before you rely on them: %s.",
