@@ -66,9 +66,10 @@ kerf_front_matter_read(const char *text, const char **body, GError **error)
     }
     *body = text + closed;
 
-    g_autofree char *matter = g_strndup(text + opened, closing - opened);
+    g_autoptr(GString) matter = g_string_new_len(text + opened, closing - opened);
+    g_string_replace(matter, "\u00A0", " ", 0); /* as pasted from a web page */
     g_auto(GStrv) entries =
-        g_regex_split_simple("\\n(?=[A-Za-z][\\w -]{0,40}:)", matter, G_REGEX_RAW, 0);
+        g_regex_split_simple("\\n(?=[A-Za-z][\\w -]{0,40}:)", matter->str, G_REGEX_RAW, 0);
     cJSON *fields = cJSON_CreateObject();
     for (char **entry = entries; *entry != NULL; entry++) {
         char *colon = g_ascii_isalpha(**entry) ? strchr(*entry, ':') : NULL;

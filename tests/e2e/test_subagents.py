@@ -185,6 +185,7 @@ def use_tester(kerf, model, *flags, subagent=None):
         ("x.MD", "\ufeff" + TESTER.replace("\n", "\r\n")),
         ("x.md", "\n\n" + TESTER.replace("\n", "  \n\n")),
         ("x.md", TESTER.replace("name: tester", "Name: Tester").replace("tools", "TOOLS")),
+        ("x.md", TESTER.replace(": ", ":\u00a0")),
         ("tester.md", TESTER.replace("name: tester\n", "# no name\n")),
         ("x.md", TESTER.replace("run_command", "[Bash]").replace("small", '"small" # cheap')),
         (
