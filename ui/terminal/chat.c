@@ -1,8 +1,13 @@
 #include "terminal/chat.h"
 
 #include "base/json.h"
+#include "base/text.h"
+#include "terminal/alarm.h"
 #include "terminal/items/call.h"
 #include "terminal/items/start.h"
+#include "terminal/widgets/progress.h"
+
+enum { ASKER_CHARACTERS = 200 };
 
 KerfChat *
 kerf_chat_new(const cJSON *options)
@@ -10,7 +15,8 @@ kerf_chat_new(const cJSON *options)
     KerfChat *chat = g_new0(KerfChat, 1);
     chat->session = kerf_json_copy(options);
     chat->transcript = kerf_transcript_new();
-    chat->calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    kerf_feed_init(&chat->feed, chat->transcript);
+    kerf_tasks_init(&chat->tasks);
     chat->points = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     chat->draft = kerf_editor_new_folding();
     kerf_transcript_add(chat->transcript, kerf_start_new());
@@ -24,12 +30,16 @@ kerf_chat_free(KerfChat *chat)
     kerf_chat_end_approval(chat);
     cJSON_Delete(chat->session);
     kerf_transcript_free(chat->transcript);
-    g_hash_table_unref(chat->calls);
+    kerf_feed_clear(&chat->feed);
+    kerf_tasks_clear(&chat->tasks);
     g_hash_table_unref(chat->points);
-    g_free(chat->ended_command_id);
+    g_clear_pointer(&chat->mode.rest, kerf_alarm_free);
+    cJSON_Delete(chat->plan.about);
+    cJSON_Delete(chat->plan.saved);
+    kerf_menu_close(&chat->plan.menu);
     kerf_composer_clear(&chat->composer);
     kerf_editor_free(chat->draft);
-    g_queue_clear_full(&chat->waiting, g_free);
+    kerf_queue_clear(&chat->waiting);
     g_free(chat->sent);
     g_free(chat->fatal);
     g_free(chat->title);
@@ -53,17 +63,10 @@ kerf_chat_obstacle(const KerfChat *chat)
     return NULL;
 }
 
-gboolean
-kerf_is_shell_command(const char *text)
-{
-    return text[0] == '!' && (text[1] != '[' || text[2] == ' ' || text[2] == '[');
-}
-
 static void
 enqueue(KerfChat *chat, const char *before, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_queue_push_tail(&chat->waiting, g_strconcat(before, valid, NULL));
+    g_queue_push_tail(&chat->waiting, kerf_queued_new(before, text));
     kerf_chat_advance(chat);
 }
 
@@ -90,39 +93,83 @@ kerf_chat_start_turn(KerfChat *chat, cJSON *command)
 void
 kerf_chat_advance(KerfChat *chat)
 {
-    const char *next = g_queue_peek_head(&chat->waiting);
-    gboolean shell = next != NULL && kerf_is_shell_command(next);
+    const KerfQueued *next = g_queue_peek_head(&chat->waiting);
+    gboolean shell = next != NULL && kerf_is_shell_command(next->text);
     if (chat->fatal != NULL || (!shell && kerf_chat_obstacle(chat) != NULL))
         kerf_chat_return_prompts(chat);
-    if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0)
+    if (chat->turn == KERF_TURN_RUNNING && !chat->stopping)
+        kerf_queue_steer(&chat->waiting, chat->link);
+    if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0 ||
+        kerf_queue_find_wanted(&chat->waiting) != NULL)
         return;
-    g_autofree char *text = g_queue_pop_head(&chat->waiting);
+    g_autoptr(KerfQueued) queued = g_queue_pop_head(&chat->waiting);
+    char *text = queued->text;
     kerf_chat_start_turn(chat,
                          shell ? kerf_json_typed("run_command", "command",
                                                  kerf_json_string(g_strchug(text + 1)), NULL)
                                : kerf_json_typed("prompt", "text", kerf_json_string(text), NULL));
     if (!shell)
-        chat->sent = g_steal_pointer(&text);
+        chat->sent = g_steal_pointer(&queued->text);
 }
 
 void
 kerf_chat_return_prompts(KerfChat *chat)
 {
-    if (chat->waiting.length == 0)
+    kerf_queue_return(&chat->waiting, chat->draft);
+}
+
+static void
+return_one(KerfChat *chat, KerfQueued *queued)
+{
+    GQueue one = G_QUEUE_INIT;
+    g_queue_remove(&chat->waiting, queued);
+    g_queue_push_tail(&one, queued);
+    kerf_queue_return(&one, chat->draft);
+}
+
+static void
+say_too_late(KerfChat *chat)
+{
+    kerf_chat_say(chat, KERF_MESSAGE_INFO, "Too late to edit that message: the model has it.");
+}
+
+static void
+on_unsteered(const cJSON *result, G_GNUC_UNUSED const char *error, gpointer user_data)
+{
+    KerfChat *chat = user_data;
+    KerfQueued *queued = kerf_queue_find_wanted(&chat->waiting);
+    if (queued == NULL)
         return;
-    g_autoptr(GString) text = g_string_new(NULL);
-    /* Enter must not run what follows a command as more of it. */
-    if (kerf_is_shell_command(g_queue_peek_head(&chat->waiting)) &&
-        (chat->waiting.length > 1 || !kerf_editor_is_empty(chat->draft)))
-        g_string_append_c(text, ' ');
-    for (const GList *at = chat->waiting.head; at != NULL; at = at->next)
-        g_string_append_printf(text, "%s\n", (char *)at->data);
-    g_queue_clear_full(&chat->waiting, g_free);
-    if (kerf_editor_is_empty(chat->draft))
-        g_string_truncate(text, text->len - 1);
-    gsize caret = kerf_editor_caret(chat->draft) + text->len;
-    kerf_editor_replace(chat->draft, 0, 0, text->str);
-    kerf_editor_replace(chat->draft, caret, caret, "");
+    queued->wanted_back = FALSE;
+    if (queued->message == NULL || kerf_json_get_bool(result, "withdrawn", FALSE))
+        return_one(chat, queued);
+    else if (!chat->stopping)
+        say_too_late(chat);
+}
+
+gboolean
+kerf_chat_take_back(KerfChat *chat)
+{
+    KerfQueued *newest = g_queue_peek_tail(&chat->waiting);
+    if (newest == NULL || kerf_queue_find_wanted(&chat->waiting) != NULL)
+        return newest != NULL;
+    if (newest->message == NULL) {
+        return_one(chat, newest);
+        return TRUE;
+    }
+    newest->wanted_back = TRUE;
+    kerf_link_query(chat->link,
+                    kerf_json_typed("unsteer", "message", kerf_json_string(newest->message), NULL),
+                    on_unsteered, chat);
+    return TRUE;
+}
+
+void
+kerf_chat_steered(KerfChat *chat, const char *message)
+{
+    g_autoptr(KerfQueued) queued = kerf_queue_take(&chat->waiting, message);
+    if (queued != NULL && queued->wanted_back)
+        say_too_late(chat);
 }
 
 gboolean
@@ -130,12 +177,76 @@ kerf_chat_stop(KerfChat *chat)
 {
     if (chat->turn == KERF_TURN_NONE && chat->waiting.length == 0)
         return FALSE;
-    kerf_chat_return_prompts(chat);
+    /* Only the turn's end tells which steers it has not taken. */
+    if (!kerf_queue_unsteer(&chat->waiting, chat->link))
+        kerf_chat_return_prompts(chat);
     chat->stopping = chat->turn != KERF_TURN_NONE;
     /* A turn that has not started is stopped when it does, so that it is sure to end. */
     if (chat->turn == KERF_TURN_RUNNING)
         kerf_link_send(chat->link, kerf_json_typed("abort", NULL));
     return TRUE;
+}
+
+gboolean
+kerf_chat_asks(const KerfChat *chat, const char *kind)
+{
+    return g_str_equal(kerf_json_get_string(chat->approval.request, "kind", ""), kind);
+}
+
+static const cJSON *
+asking_task(const KerfChat *chat)
+{
+    const KerfTask *task =
+        kerf_tasks_find(&chat->tasks, kerf_json_get_string(chat->approval.request, "task", NULL));
+    return task != NULL ? task->about : NULL;
+}
+
+gboolean
+kerf_chat_is_asked_in_background(const KerfChat *chat)
+{
+    return asking_task(chat) != NULL && !kerf_task_is_agent(asking_task(chat));
+}
+
+/* The row of a task's call may be far above, or still to come, so it asks on one of its own. */
+static KerfItem *
+new_asker(const KerfChat *chat)
+{
+    const cJSON *about = asking_task(chat);
+    g_autofree char *title =
+        kerf_text_headline(kerf_json_get_string(about, "title", ""), ASKER_CHARACTERS);
+    g_autoptr(cJSON) start =
+        kerf_json_object("name",
+                         about != NULL ? kerf_json_printf("%s: %s", kerf_task_noun(about), title)
+                         : chat->open  ? kerf_json_string("A task")
+                                       : kerf_json_string("trust"),
+                         NULL);
+    KerfItem *row = kerf_call_item_new();
+    kerf_call_item_start(row, start);
+    return row;
+}
+
+void
+kerf_chat_ask(KerfChat *chat, const cJSON *request)
+{
+    KerfApproval *approval = &chat->approval;
+    kerf_chat_end_approval(chat);
+    approval->request = kerf_json_copy(request);
+    gboolean budget = kerf_chat_asks(chat, "budget");
+    approval->transient = budget || !chat->open || kerf_json_get(request, "task") != NULL;
+    if (budget)
+        approval->call = kerf_message_new(
+            KERF_MESSAGE_WARNING, kerf_json_get_string(request, "why", "A budget is spent."));
+    else if (approval->transient)
+        approval->call = new_asker(chat);
+    else
+        approval->call = kerf_feed_call(&chat->feed, request);
+    if (approval->transient)
+        kerf_transcript_add(chat->transcript, approval->call);
+    if (!budget)
+        kerf_call_item_ask(approval->call, approval->request);
+    if (kerf_chat_asks(chat, "question"))
+        approval->form = kerf_form_new(request);
+    kerf_transcript_reveal(chat->transcript, approval->call);
 }
 
 void
@@ -153,9 +264,13 @@ kerf_chat_end_approval(KerfChat *chat)
     KerfApproval *approval = &chat->approval;
     if (approval->request == NULL)
         return;
-    kerf_call_item_ask(approval->call, NULL);
+    if (approval->transient)
+        kerf_item_erase(approval->call);
+    else
+        kerf_call_item_ask(approval->call, NULL);
     kerf_transcript_follow(chat->transcript);
     cJSON_Delete(approval->request);
     g_clear_pointer(&approval->reason, kerf_editor_free);
+    g_clear_pointer(&approval->form, kerf_form_free);
     *approval = (KerfApproval){ 0 };
 }

@@ -3,12 +3,10 @@
 #pragma once
 
 #include "terminal/input/composer.h"
-#include "terminal/items/message.h"
-#include "terminal/items/reply.h"
-#include "terminal/link.h"
+#include "terminal/input/form.h"
+#include "terminal/queue.h"
 #include "terminal/tally.h"
-#include "terminal/widgets/editor.h"
-#include "terminal/widgets/transcript.h"
+#include "terminal/tasks.h"
 
 typedef enum {
     KERF_TURN_NONE,
@@ -19,11 +17,26 @@ typedef enum {
 typedef struct {
     cJSON *request;      /* the event, or NULL if nothing is asked */
     KerfItem *call;      /* which shows it */
+    gboolean transient;  /* that item is no call's row, and goes when it is answered */
     gint64 shown_at;     /* 0 until it is first drawn */
     gboolean armed;      /* the answer keys are on the screen, and so they count */
     gboolean rule_shown; /* and so is the rule that "always" would save */
     KerfEditor *reason;  /* while the user says why not */
+    KerfForm *form;      /* if it is a question of the model's */
+    gboolean entered;    /* the user has moved from a draft into that */
 } KerfApproval;
+
+typedef struct {
+    const char *chosen; /* until the engine has confirmed it */
+    int unanswered;     /* how many changes it has yet to confirm */
+    GSource *rest;      /* while Auto is shown but held back */
+} KerfModeChange;
+
+typedef struct {
+    cJSON *about;  /* the latest `plan` event, or NULL */
+    KerfMenu menu; /* what to do with it, in review */
+    cJSON *saved;  /* the saved plans as last listed, for completion */
+} KerfPlan;
 
 typedef struct {
     KerfLink *link;
@@ -38,20 +51,19 @@ typedef struct {
     guint disk_version; /* goes up whenever the agent may have changed a file */
 
     KerfTranscript *transcript;
-    KerfItem *replies[KERF_N_REPLY_KINDS]; /* those now streaming */
-    GHashTable *calls;                     /* items without a result, by call id */
-    KerfItem *ended_command;               /* whose changes may follow its result */
-    char *ended_command_id;
+    KerfFeed feed;
     GHashTable *points; /* by turn: how many items a rewind to there keeps */
     KerfApproval approval;
+    KerfModeChange mode;
+    KerfPlan plan;
+    KerfTasks tasks;
 
     KerfEditor *draft;
     KerfComposer composer;
     gint64 typed_at;
 
-    /* Prompts wait here and not in the engine, so that a stopped turn can give them back. */
-    GQueue waiting;
-    char *sent; /* until the engine says that it took it */
+    GQueue waiting; /* of KerfQueued */
+    char *sent;     /* until the engine says that it took it */
     KerfTurn turn;
     gint64 turn_started_at;
     gboolean stopping;
@@ -66,14 +78,11 @@ void kerf_chat_say(KerfChat *chat, KerfMessageKind kind, const char *text);
 /* Why no prompt can be sent, or NULL. */
 const char *kerf_chat_obstacle(const KerfChat *chat);
 
-/* Sends `text` as soon as the session is open and idle. */
+/* Sends `text` as soon as the session is open. A running turn may take it at its next step. */
 void kerf_chat_prompt(KerfChat *chat, const char *text);
 
-/* The same for a shell command of the user's own. It waits as it was typed, after a "!". */
+/* The same for a shell command of the user's own. It waits for the turn to end. */
 void kerf_chat_run(KerfChat *chat, const char *command);
-
-/* Whether `text` is such a command. A Markdown image is not. */
-gboolean kerf_is_shell_command(const char *text);
 
 /* Sends the next waiting prompt if it can go now, or returns them all if none ever can. */
 void kerf_chat_advance(KerfChat *chat);
@@ -84,8 +93,23 @@ void kerf_chat_start_turn(KerfChat *chat, cJSON *command);
 /* Moves the waiting prompts back to the draft. */
 void kerf_chat_return_prompts(KerfChat *chat);
 
+/* The same for the newest alone, unless the model gets it first. FALSE if none waits. */
+gboolean kerf_chat_take_back(KerfChat *chat);
+
+/* The turn has taken the `steer` with this id. */
+void kerf_chat_steered(KerfChat *chat, const char *message);
+
 /* FALSE if there was nothing to stop. */
 gboolean kerf_chat_stop(KerfChat *chat);
+
+/* Shows `request`, an `approval` event, which is copied. */
+void kerf_chat_ask(KerfChat *chat, const cJSON *request);
+
+/* Whether the pending approval is of this `kind`. */
+gboolean kerf_chat_asks(const KerfChat *chat, const char *kind);
+
+/* Whether it is a background command's, and so no part of a turn. */
+gboolean kerf_chat_is_asked_in_background(const KerfChat *chat);
 
 /* Takes `members`, those of the `answer` command but for its type and id. */
 void kerf_chat_answer(KerfChat *chat, cJSON *members);

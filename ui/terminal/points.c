@@ -27,10 +27,12 @@ kerf_points_rewind(KerfChat *chat, cJSON *event)
         g_hash_table_lookup(chat->points, kerf_json_get_string(event, "turn", "")));
     if (kept == 0)
         return;
+    /* A background command's question outlives the turn, and so is asked again below. */
+    g_autoptr(cJSON) asked = kerf_json_get(chat->approval.request, "task") != NULL
+                                 ? kerf_json_copy(chat->approval.request)
+                                 : NULL;
     kerf_chat_end_approval(chat);
-    g_hash_table_remove_all(chat->calls);
-    memset(chat->replies, 0, sizeof chat->replies);
-    chat->ended_command = NULL;
+    kerf_feed_forget(&chat->feed);
     const GPtrArray *items = kerf_transcript_items(chat->transcript);
     for (guint i = kept; i < items->len; i++)
         kerf_item_erase(items->pdata[i]);
@@ -39,6 +41,8 @@ kerf_points_rewind(KerfChat *chat, cJSON *event)
                   kerf_json_get_bool(event, "files", FALSE)
                       ? "Rewound to here."
                       : "The conversation was rewound to here. Files were left as they are.");
+    if (asked != NULL)
+        kerf_chat_ask(chat, asked);
 }
 
 void
@@ -48,6 +52,6 @@ kerf_points_offer_prompt(KerfChat *chat, const cJSON *point)
     if (prompt == NULL)
         return;
     g_queue_push_head(&chat->waiting,
-                      g_strconcat(kerf_is_shell_command(prompt) ? " " : "", prompt, NULL));
+                      kerf_queued_new(kerf_is_shell_command(prompt) ? " " : "", prompt));
     kerf_chat_return_prompts(chat);
 }

@@ -26,7 +26,13 @@ open_chat(KerfApp *app, cJSON *options, gboolean replace)
 KerfChat *
 kerf_sessions_new(KerfApp *app, gboolean replace)
 {
-    return open_chat(app, cJSON_CreateObject(), replace);
+    /* Clearing a conversation ends its planning too. */
+    gboolean leaves_plan =
+        replace && !kerf_sessions_is_blank(app->chat) &&
+        g_str_equal(kerf_json_get_string(app->options->session, "mode", ""), "plan");
+    return open_chat(
+        app, kerf_json_object("mode", leaves_plan ? kerf_json_string("normal") : NULL, NULL),
+        replace);
 }
 
 void
@@ -78,6 +84,21 @@ kerf_sessions_require_idle(KerfApp *app)
     else if (!chat->open)
         kerf_app_flash(app, "This session is not open.");
     return chat->open && chat->turn == KERF_TURN_NONE;
+}
+
+void
+kerf_sessions_start_model_turn(KerfApp *app, cJSON *command)
+{
+    const char *obstacle = kerf_chat_obstacle(app->chat);
+    if (obstacle != NULL)
+        kerf_app_flash(app, "%s", obstacle);
+    if (obstacle != NULL || !kerf_sessions_require_idle(app)) {
+        cJSON_Delete(command);
+        return;
+    }
+    if (app->chat->approval.request == NULL)
+        kerf_transcript_follow(app->chat->transcript);
+    kerf_chat_start_turn(app->chat, command);
 }
 
 gboolean

@@ -24,6 +24,9 @@ gboolean kerf_sessions_require_idle(KerfApp *app);
 /* The same for whether one more can be live. */
 gboolean kerf_sessions_require_room(KerfApp *app);
 
+/* Takes `command`, and starts it in the session on the screen, if that is idle and has a model. */
+void kerf_sessions_start_model_turn(KerfApp *app, cJSON *command);
+
 /* Opens a session that asks about the workspace's own configuration, whatever was answered before.
  */
 void kerf_sessions_ask_about_trust(KerfApp *app);

@@ -11,7 +11,7 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    gint64 context_tokens;            /* as of the latest reply */
+    gint64 context_tokens;            /* as of the latest reply or compaction */
     gint64 input, output, cache_read; /* tokens in all */
     GTree *files;                     /* KerfChangedFile by path, or NULL */
     gboolean files_stale;             /* some of their changes have been taken back */
@@ -23,6 +23,10 @@ typedef struct {
 
 void kerf_tally_clear(KerfTally *tally);
 
-/* These take the members of that name from session events. */
+/* In dollars. `prices` may be NULL. */
+double kerf_tally_cost(const KerfTally *tally, const cJSON *prices);
+
+/* These take the members of that name from session events. Only a reply fills the context. */
 void kerf_tally_usage(KerfTally *tally, const cJSON *usage);
+void kerf_tally_reply(KerfTally *tally, const cJSON *usage);
 void kerf_tally_files(KerfTally *tally, const cJSON *files);

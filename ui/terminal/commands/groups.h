@@ -14,6 +14,9 @@ typedef struct {
 
 extern const KerfSlashCommand kerf_commands_help[];
 extern const KerfSlashCommand kerf_commands_sessions[];
+extern const KerfSlashCommand kerf_commands_modes[];
+extern const KerfSlashCommand kerf_commands_work[];
+extern const KerfSlashCommand kerf_commands_context[];
 extern const KerfSlashCommand kerf_commands_reading[];
 extern const KerfSlashCommand kerf_commands_input[];
 extern const KerfSlashCommand kerf_commands_permissions[];

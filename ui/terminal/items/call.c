@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "terminal/widgets/diff.h"
 #include "terminal/widgets/effects.h"
+#include "terminal/widgets/progress.h"
 #include "terminal/widgets/slices.h"
 #include "terminal/widgets/tail.h"
 
@@ -32,6 +33,7 @@ typedef struct Call {
     gint64 duration_ms;
     KerfTail *output; /* NULL until there is some */
     cJSON *changed;
+    cJSON *task; /* its subagent's, until there is a result */
     const cJSON *approval;
     KerfDiffColours *colours; /* NULL until there is a diff */
     char *searched;           /* what its own rows are made of, once a search has asked */
@@ -60,6 +62,10 @@ outcome_of(const Call *call)
                                                  : call->summary;
     if (outcome->width == 0 && words != NULL)
         kerf_line_printf(outcome, KERF_STYLE_DETAIL, "  %s", words);
+    if (call->task != NULL && call->state == RUNNING) {
+        kerf_line_pad(outcome, outcome->width + 2);
+        kerf_progress_add_state(outcome, call->task, TRUE);
+    }
     if (call->duration_ms >= NOTICEABLE_MS)
         kerf_line_printf(outcome, KERF_STYLE_DETAIL, "  %.1fs", call->duration_ms / 1000.0);
     return outcome;
@@ -87,6 +93,8 @@ add_row(Call *call)
     gboolean whole = row->width + outcome->width <= width;
     kerf_line_clip(row, MAX(width - outcome->width, (int)strlen(call->name) + SHORTEST_SUBJECT));
     kerf_line_append(row, outcome);
+    if (call->state == RUNNING && row->width + SHORTEST_SUBJECT <= width)
+        kerf_progress_add_doing(row, call->task);
     kerf_line_clip(row, width);
     return whole;
 }
@@ -328,6 +336,7 @@ clear(KerfItem *item)
     g_clear_pointer(&call->reads, g_ptr_array_unref);
     g_clear_pointer(&call->colours, kerf_diff_colours_free);
     cJSON_Delete(call->changed);
+    cJSON_Delete(call->task);
 }
 
 static const KerfItemOps ops = {
@@ -433,6 +442,7 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
     call->state = kerf_json_get_bool(event, "denied", FALSE)  ? DENIED
                   : kerf_json_get_bool(event, "error", FALSE) ? FAILED
                                                               : DONE;
+    g_clear_pointer(&call->task, cJSON_Delete);
     call->duration_ms = kerf_json_get_int(event, "duration_ms", 0);
     copy_member(&call->name, event, "name", "");
     copy_member(&call->summary, event, "summary", NULL);
@@ -444,6 +454,14 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
     const char *text = kerf_json_get_string(event, "text", "");
     g_free(call->result);
     call->result = call->output == NULL && *text != '\0' ? g_strdup(text) : NULL;
+}
+
+void
+kerf_call_item_progress(KerfItem *item, const cJSON *task)
+{
+    Call *call = change(item);
+    cJSON_Delete(call->task);
+    call->task = kerf_json_copy(task);
 }
 
 void

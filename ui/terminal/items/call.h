@@ -13,6 +13,9 @@ void kerf_call_item_output(KerfItem *item, const cJSON *event);
 void kerf_call_item_changes(KerfItem *item, cJSON *event); /* steals its files */
 void kerf_call_item_result(KerfItem *item, const cJSON *event);
 
+/* `task` is that event, for the subagent that the call started. */
+void kerf_call_item_progress(KerfItem *item, const cJSON *task);
+
 /* Shows the whole of `approval`, which is borrowed until this is called again with NULL. */
 void kerf_call_item_ask(KerfItem *item, const cJSON *approval);
 

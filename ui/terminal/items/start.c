@@ -56,14 +56,18 @@ layout(KerfItem *item)
 {
     if (item->width >= NARROWEST_WITH_LOGO)
         add_logo(item);
-    g_autoptr(KerfLine) hints = kerf_line_new();
-    kerf_hint_add_text(hints, "/", "commands");
-    kerf_hint_add_text(hints, "@", "mention a file");
-    kerf_hint_add_text(hints, "!", "run");
-    kerf_hint_add(hints, KERF_ACTION_BROWSE, "browse");
-    kerf_hint_add_text(hints, "/help", "more");
+    g_autoptr(KerfLine) typed = kerf_line_new();
+    kerf_hint_add_text(typed, "/", "commands");
+    kerf_hint_add_text(typed, "@", "mention a file");
+    kerf_hint_add_text(typed, "!", "run");
+    kerf_hint_add_text(typed, "/help", "more");
+    g_autoptr(KerfLine) keys = kerf_line_new();
+    kerf_hint_add(keys, KERF_ACTION_BROWSE, "browse");
+    kerf_hint_add(keys, KERF_ACTION_TASKS, "tasks");
+    kerf_hint_add(keys, KERF_ACTION_NEXT_MODE, "Normal, Auto or Plan");
     g_autoptr(KerfLine) indent = kerf_line_of(KERF_STYLE_TEXT, "  ");
-    kerf_lines_wrap(item->lines, hints, (KerfFlow){ .width = item->width, .first = indent });
+    kerf_lines_wrap(item->lines, typed, (KerfFlow){ .width = item->width, .first = indent });
+    kerf_lines_wrap(item->lines, keys, (KerfFlow){ .width = item->width, .first = indent });
     add_recent(item, ((Start *)item)->recent);
 }
 

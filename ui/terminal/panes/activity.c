@@ -2,18 +2,19 @@
 
 #include "base/text.h"
 #include "terminal/alarm.h"
+#include "terminal/items/checklist.h"
 #include "terminal/widgets/hints.h"
 
-enum { WAITING_ROWS = 3 };
+enum { WAITING_ROWS = 3, GAP = 3, SHORTEST_TODO = 8 };
 
 static const char *
 doing(const KerfChat *chat)
 {
     if (chat->stopping)
         return "Stopping";
-    if (chat->replies[KERF_REPLY_TEXT] != NULL)
+    if (chat->feed.replies[KERF_REPLY_TEXT] != NULL)
         return "Writing";
-    return chat->replies[KERF_REPLY_THINKING] != NULL ? "Thinking" : "Working";
+    return chat->feed.replies[KERF_REPLY_THINKING] != NULL ? "Thinking" : "Working";
 }
 
 static void
@@ -43,8 +44,33 @@ add_what_is_below(const KerfChat *chat, KerfLine *line)
     }
 }
 
+/* What the side pane would show, in `room` cells. */
+static void
+add_tasks(const KerfChat *chat, KerfLine *line, int room)
+{
+    int commands = kerf_tasks_count_live(&chat->tasks, FALSE);
+    KerfTodoCount todos = kerf_todos_count(chat->tasks.todos);
+    g_autoptr(KerfLine) jobs = kerf_line_new();
+    if (commands > 0)
+        kerf_line_printf(jobs, KERF_STYLE_DETAIL, "%*s%d in background",
+                         todos.content != NULL ? GAP : 0, "", commands);
+    if (todos.content != NULL) {
+        kerf_line_printf(line, KERF_STYLE_ACCENT, "%d/%d", todos.done, todos.total);
+        g_autofree char *headline = kerf_text_headline(todos.content, MAX(room, 1));
+        if (line->width + SHORTEST_TODO + jobs->width <= room) {
+            kerf_line_printf(line, KERF_STYLE_TEXT, " %s", headline);
+            kerf_line_clip(line, room - jobs->width);
+        }
+    }
+    kerf_line_append(line, jobs);
+    g_autoptr(KerfLine) hint = kerf_line_new();
+    kerf_hint_add(hint, KERF_ACTION_TASKS, "tasks");
+    if (line->width > 0 && line->width + GAP + hint->width <= room)
+        kerf_hint_add(line, KERF_ACTION_TASKS, "tasks");
+}
+
 void
-kerf_activity_draw(KerfApp *app, KerfRect area)
+kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks)
 {
     const KerfChat *chat = app->chat;
     app->activity_row = area;
@@ -55,6 +81,8 @@ kerf_activity_draw(KerfApp *app, KerfRect area)
     else if (chat->turn != KERF_TURN_NONE && chat->approval.request == NULL)
         add_progress(app, left);
     add_what_is_below(chat, left->width > 0 ? right : left);
+    if (with_tasks && right->width == 0)
+        add_tasks(chat, right, area.width - left->width - GAP);
     kerf_canvas_ends(area, left, right);
 }
 
@@ -73,10 +101,15 @@ kerf_waiting_draw(const KerfChat *chat, KerfRect area)
         if (row == area.height - 1 && row > 0 && prompt->next != NULL) {
             kerf_line_printf(line, KERF_STYLE_DETAIL, "%u more", chat->waiting.length - row);
         } else {
-            g_autofree char *headline = kerf_text_headline(prompt->data, area.width);
+            g_autofree char *headline =
+                kerf_text_headline(((KerfQueued *)prompt->data)->text, area.width);
             kerf_line_add(line, KERF_STYLE_TEXT, headline);
         }
-        kerf_line_clip(line, area.width);
-        kerf_canvas_line(area, row, line);
+        g_autoptr(KerfLine) hint = kerf_line_new();
+        if (row == area.height - 1 && chat->approval.request == NULL &&
+            kerf_editor_is_empty(chat->draft))
+            kerf_hint_add(hint, KERF_ACTION_UP, "edit");
+        kerf_line_clip(line, area.width - hint->width - GAP);
+        kerf_canvas_ends((KerfRect){ area.x, area.y + row, area.width, 1 }, line, hint);
     }
 }

@@ -3,7 +3,8 @@
 
 #include "terminal/app.h"
 
-void kerf_activity_draw(KerfApp *app, KerfRect area);
+/* `with_tasks` adds the current todo and the background commands, for lack of a side pane. */
+void kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks);
 
 int kerf_waiting_height(const KerfChat *chat);
 void kerf_waiting_draw(const KerfChat *chat, KerfRect area);

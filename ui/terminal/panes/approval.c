@@ -13,12 +13,13 @@ question_of(const KerfApproval *approval)
 }
 
 static void
-add_answer_keys(KerfLine *line, const KerfApproval *approval)
+add_answer_keys(KerfLine *line, const KerfChat *chat)
 {
+    const KerfApproval *approval = &chat->approval;
     kerf_review_approval_add_keys(line, approval->request, TRUE);
     if (kerf_json_first(kerf_json_get(approval->request, "files")) != NULL)
         kerf_hint_add(line, KERF_ACTION_REVIEW, "view");
-    if (!g_str_equal(kerf_json_get_string(approval->request, "kind", ""), "trust"))
+    if (!kerf_chat_asks(chat, "trust") && !kerf_chat_is_asked_in_background(chat))
         kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
 }
 
@@ -40,7 +41,7 @@ int
 kerf_approval_height(const KerfApp *app, int width)
 {
     g_autoptr(KerfLine) keys = kerf_line_new();
-    add_answer_keys(keys, &app->chat->approval);
+    add_answer_keys(keys, app->chat);
     g_autoptr(GPtrArray) rules = rule_rows(&app->chat->approval, width);
     return kerf_question_height(question_of(&app->chat->approval), keys, width) + (int)rules->len;
 }
@@ -53,7 +54,7 @@ add_keys(KerfLine *line, const KerfApp *app, gboolean visible)
         kerf_hint_add(line, KERF_ACTION_SEND, "decline");
         kerf_hint_add(line, KERF_ACTION_CANCEL, "back");
     } else if (approval->armed) {
-        add_answer_keys(line, approval);
+        add_answer_keys(line, app->chat);
     } else if (!visible) {
         kerf_line_add(line, KERF_STYLE_DETAIL, "enlarge to answer");
     } else if (kerf_question_awaits_pause(app, app->chat->typed_at) &&

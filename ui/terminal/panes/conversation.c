@@ -2,9 +2,12 @@
 
 #include "terminal/browser/browser.h"
 #include "terminal/commands.h"
+#include "terminal/modes.h"
 #include "terminal/panes/activity.h"
 #include "terminal/panes/approval.h"
+#include "terminal/panes/ask.h"
 #include "terminal/panes/bars.h"
+#include "terminal/panes/plan.h"
 #include "terminal/panes/prompt.h"
 #include "terminal/panes/reading.h"
 #include "terminal/panes/side.h"
@@ -27,36 +30,57 @@ draw_rule(KerfRect *area, gboolean wanted, KerfStyle style)
     kerf_canvas_rule(kerf_rect_take_bottom(area, wanted), style);
 }
 
+/* In a low window it takes all the rows, and the draft's too while that does not have the keys. */
+static KerfRect
+take_form_area(KerfChat *chat, KerfRect *area, gboolean roomy)
+{
+    if (chat->approval.form == NULL)
+        return kerf_rect_take_bottom(area, 0);
+    int limit = roomy ? area->height * 2 / 3 : area->height - !kerf_ask_has_keys(chat);
+    return kerf_rect_take_bottom(area, kerf_ask_height(chat, area->width, limit));
+}
+
 static void
 draw(KerfView *view, KerfRect screen)
 {
     KerfApp *app = view->app;
     KerfChat *chat = app->chat;
     gboolean asking = chat->approval.request != NULL, rules = screen.height >= ROWS_FOR_RULES;
-    KerfStyle border = asking ? KERF_STYLE_WARNING : KERF_STYLE_BORDER;
+    gboolean approving = asking && chat->approval.form == NULL;
+    gboolean reviewing = kerf_plan_awaits_review(chat);
+    KerfStyle border = asking      ? KERF_STYLE_WARNING
+                       : reviewing ? KERF_STYLE_ACCENT
+                                   : KERF_STYLE_BORDER;
     KerfRect area = kerf_rect_inset(screen);
+    gboolean legible = screen.height >= ROWS_FOR_ACTIVITY && area.width >= NARROWEST_READABLE;
 
     kerf_tabs_draw(kerf_rect_take_top(&area, screen.height >= ROWS_FOR_HEADER), app);
     kerf_status_draw(kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_STATUS), chat);
     draw_rule(&area, rules, border);
+    if (chat->approval.form != NULL)
+        kerf_ask_arm(app, legible);
+    KerfRect form = take_form_area(chat, &area, rules);
     int input_rows = kerf_prompt_height(chat, area.width, screen.height / 3);
     kerf_prompt_draw(chat, kerf_rect_take_bottom(&area, input_rows));
+    if (chat->approval.form != NULL)
+        kerf_ask_draw(app, form, legible);
 
-    int question_rows = asking ? kerf_approval_height(app, area.width) : 0;
+    int question_rows = approving ? kerf_approval_height(app, area.width) : 0;
     KerfRect question = kerf_rect_take_bottom(&area, rules ? question_rows : MIN(question_rows, 1));
+    if (reviewing)
+        kerf_plan_draw_banner(chat, kerf_rect_take_bottom(&area, rules ? KERF_BANNER_ROWS : 1));
     draw_rule(&area, rules, border);
     kerf_waiting_draw(chat, kerf_rect_take_bottom(&area, rules ? kerf_waiting_height(chat) : 0));
-    area = kerf_side_draw(area, chat);
+    int whole_width = area.width;
+    area = kerf_side_draw(app, area);
     KerfRect activity = kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_ACTIVITY);
-    if (screen.height >= ROWS_FOR_HEADER && !asking)
+    if (screen.height >= ROWS_FOR_HEADER && !asking && !reviewing)
         kerf_rect_take_bottom(&area, 1);
 
     kerf_transcript_draw(chat->transcript, area);
-    kerf_activity_draw(app, activity);
-    if (asking)
-        kerf_approval_draw(app, question,
-                           area.height > 0 && activity.height > 0 &&
-                               area.width >= NARROWEST_READABLE);
+    kerf_activity_draw(app, activity, area.width == whole_width);
+    if (approving)
+        kerf_approval_draw(app, question, legible && area.height > 0 && activity.height > 0);
 }
 
 static void
@@ -101,6 +125,12 @@ act_on_chat(KerfApp *app, KerfAction action)
         kerf_browser_open(app);
         return TRUE;
     }
+    if (action == KERF_ACTION_TASKS)
+        return kerf_command_run(app, "/tasks");
+    if (action == KERF_ACTION_NEXT_MODE) {
+        kerf_mode_cycle(app->chat);
+        return TRUE;
+    }
     if (action == KERF_ACTION_NEXT_SESSION) {
         if (!kerf_sessions_show_next(app))
             kerf_app_flash(app, "This is the only live session. /new opens another.");
@@ -114,6 +144,15 @@ act_on_chat(KerfApp *app, KerfAction action)
 }
 
 static gboolean
+answer(KerfApp *app, const KerfInput *input)
+{
+    const KerfApproval *approval = &app->chat->approval;
+    if (approval->form != NULL)
+        return kerf_ask_input(app, input);
+    return approval->request != NULL && kerf_approval_input(app, input);
+}
+
+static gboolean
 input(KerfView *view, const KerfInput *input)
 {
     Conversation *conversation = (Conversation *)view;
@@ -124,9 +163,9 @@ input(KerfView *view, const KerfInput *input)
     gboolean timeline_offered = conversation->timeline_offered && fresh;
     conversation->quit_offered = conversation->timeline_offered = FALSE;
 
-    if ((chat->approval.request != NULL && kerf_approval_input(app, input)) ||
-        act_on_chat(app, kerf_action_for(KERF_SCOPE_CHAT, input->key)) ||
-        kerf_reading_input(app, input) || kerf_prompt_input(app, input))
+    if (answer(app, input) || act_on_chat(app, kerf_action_for(KERF_SCOPE_CHAT, input->key)) ||
+        kerf_reading_input(app, input) || kerf_plan_input(app, input) ||
+        kerf_prompt_input(app, input))
         return TRUE;
 
     KerfAction arrow = kerf_action_for(KERF_SCOPE_EDITOR, input->key);

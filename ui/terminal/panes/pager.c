@@ -9,29 +9,44 @@ typedef struct {
     KerfTranscript *content;
 } Pager;
 
-static void
-draw(KerfView *view, KerfRect screen)
+void
+kerf_pager_draw(KerfTranscript *content, KerfRect screen, const char *title, const char *note)
 {
-    Pager *pager = (Pager *)view;
     g_autoptr(KerfLine) hints = kerf_line_new();
     kerf_hint_add(hints, KERF_ACTION_CANCEL, "close");
     kerf_hint_add_pair(hints, KERF_ACTION_PREVIOUS, KERF_ACTION_NEXT, "scroll");
     kerf_hint_add(hints, KERF_ACTION_PAGE_DOWN, "next page");
-    kerf_transcript_draw(pager->content, kerf_page_draw(screen, pager->title, hints));
+    if (note != NULL)
+        kerf_line_printf(hints, KERF_STYLE_DETAIL, "   %s", note);
+    kerf_transcript_draw(content, kerf_page_draw(screen, title, hints));
+}
+
+gboolean
+kerf_pager_scroll(KerfTranscript *content, KerfKey key)
+{
+    if (kerf_transcript_act(content, kerf_action_for(KERF_SCOPE_SCROLL, key)))
+        return TRUE;
+    KerfAction action = kerf_action_for(KERF_SCOPE_LIST, key);
+    int step = (action == KERF_ACTION_NEXT) - (action == KERF_ACTION_PREVIOUS);
+    if (step != 0)
+        kerf_transcript_scroll(content, step);
+    return step != 0;
+}
+
+static void
+draw(KerfView *view, KerfRect screen)
+{
+    Pager *pager = (Pager *)view;
+    kerf_pager_draw(pager->content, screen, pager->title, NULL);
 }
 
 static gboolean
 input(KerfView *view, const KerfInput *input)
 {
-    Pager *pager = (Pager *)view;
-    if (kerf_transcript_act(pager->content, kerf_action_for(KERF_SCOPE_SCROLL, input->key)))
-        return TRUE;
-    KerfAction action = kerf_action_for(KERF_SCOPE_LIST, input->key);
-    if (action == KERF_ACTION_CHOOSE)
-        kerf_view_close(view);
-    else if (action != KERF_ACTION_NONE)
-        kerf_transcript_scroll(pager->content, action == KERF_ACTION_PREVIOUS ? -1 : 1);
-    return action != KERF_ACTION_NONE;
+    if (kerf_action_for(KERF_SCOPE_LIST, input->key) != KERF_ACTION_CHOOSE)
+        return kerf_pager_scroll(((Pager *)view)->content, input->key);
+    kerf_view_close(view);
+    return TRUE;
 }
 
 static void

@@ -7,6 +7,8 @@
 #include "terminal/external.h"
 #include "terminal/input/completion.h"
 #include "terminal/input/recall.h"
+#include "terminal/modes.h"
+#include "terminal/panes/plan.h"
 #include "terminal/preferences.h"
 
 enum { MARK_WIDTH = 2, NARROWEST_WITH_MARK = 6, LABEL_WIDTH = 8, NARROWEST_WITH_LABEL = 40 };
@@ -40,7 +42,11 @@ placeholder_of(const KerfChat *chat)
 {
     if (chat->fatal != NULL)
         return "The session could not be opened. /quit leaves.";
-    return chat->title == NULL && kerf_chat_obstacle(chat) == NULL ? "What should kerf do?" : "";
+    if (kerf_plan_awaits_review(chat))
+        return "Type to revise the plan";
+    if (chat->title != NULL || kerf_chat_obstacle(chat) != NULL)
+        return "";
+    return kerf_mode_is(chat, "plan") ? "What should kerf plan?" : "What should kerf do?";
 }
 
 static Face
@@ -59,6 +65,8 @@ face_of(KerfChat *chat)
                        "history",     KERF_STYLE_ACCENT };
     Face face = { chat->draft, kerf_completion_menu(chat), ">", placeholder_of(chat),
                   NULL,        KERF_STYLE_ACCENT };
+    if (face.menu == NULL)
+        face.menu = kerf_plan_menu(chat);
     const KerfVi *vi = vi_of(chat);
     if (vi != NULL) {
         face.label = kerf_vi_is_normal(vi) ? "NORMAL" : "INSERT";
@@ -211,7 +219,10 @@ act(KerfApp *app, KerfAction action)
 static gboolean
 walk(KerfChat *chat, int direction)
 {
-    return direction != 0 && chat->approval.request == NULL && kerf_recall_walk(chat, direction);
+    if (direction == 0 || chat->approval.request != NULL)
+        return FALSE;
+    return (direction < 0 && kerf_editor_is_empty(chat->draft) && kerf_chat_take_back(chat)) ||
+           kerf_recall_walk(chat, direction);
 }
 
 static gboolean

@@ -83,16 +83,11 @@ kerf_question_allow_always(KerfChat *chat)
     return TRUE;
 }
 
-gboolean
-kerf_question_is_of_trust(const KerfChat *chat)
-{
-    return g_str_equal(kerf_json_get_string(chat->approval.request, "kind", ""), "trust");
-}
-
 void
 kerf_question_ask_why_not(KerfChat *chat)
 {
-    if (kerf_question_is_of_trust(chat))
+    if (kerf_chat_asks(chat, "trust") || kerf_chat_asks(chat, "budget") ||
+        kerf_chat_is_asked_in_background(chat))
         kerf_chat_answer(chat, kerf_json_object("allow", kerf_json_bool(FALSE), NULL));
     else
         chat->approval.reason = kerf_editor_new();

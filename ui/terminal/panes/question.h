@@ -24,7 +24,5 @@ void kerf_question_allow(KerfChat *chat, cJSON *take);
 /* FALSE if the question offers no rule. */
 gboolean kerf_question_allow_always(KerfChat *chat);
 
+/* If no model would hear the reason, it just declines. */
 void kerf_question_ask_why_not(KerfChat *chat);
-
-/* Whether it comes before the session opens, so that no model awaits the answer. */
-gboolean kerf_question_is_of_trust(const KerfChat *chat);

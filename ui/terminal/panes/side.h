@@ -1,7 +1,7 @@
-/* side.h: the pane beside the transcript, with the files that the session has changed. */
+/* side.h: the pane beside the transcript, with the tasks and the changed files. */
 #pragma once
 
-#include "terminal/chat.h"
+#include "terminal/app.h"
 
 /* Draws it at the right of `area` if there is room and something to show, and returns the rest. */
-KerfRect kerf_side_draw(KerfRect area, const KerfChat *chat);
+KerfRect kerf_side_draw(KerfApp *app, KerfRect area);

@@ -1,18 +1,22 @@
 #include "terminal/panes/status.h"
 
 #include "base/paths.h"
+#include "terminal/modes.h"
 
 enum { GAP = 2, SHORTEST_NAME = 8, LONGEST_NAME = 24, CONTEXT_WARNING_PERCENT = 85 };
 
 static KerfLine *
 permissions_of(const KerfChat *chat)
 {
-    g_autofree char *mode = g_strdup(kerf_json_get_string(chat->session, "mode", "normal"));
-    KerfStyle style =
-        g_str_equal(mode, "normal") ? KERF_STYLE_TEXT : KERF_STYLE_WARNING | KERF_BOLD;
-    mode[0] = g_ascii_toupper(mode[0]);
-    KerfLine *line = kerf_line_of(style, mode);
-    if (g_str_equal(mode, "Normal") && !kerf_json_get_bool(chat->session, "review", TRUE))
+    KerfLine *line = kerf_mode_is(chat, "plan")
+                         ? kerf_line_of(KERF_STYLE_ACCENT | KERF_BOLD | KERF_REVERSE, " Plan ")
+                     : kerf_mode_is(chat, "auto")
+                         ? kerf_line_of(KERF_STYLE_WARNING | KERF_BOLD, "Auto")
+                         : kerf_line_of(KERF_STYLE_TEXT, "Normal");
+    if (kerf_plan_is_in(chat, "building") || kerf_plan_is_in(chat, "retro"))
+        kerf_line_printf(line, KERF_STYLE_ACCENT, "  plan: %s",
+                         kerf_plan_is_in(chat, "retro") ? "checking" : "building");
+    if (kerf_mode_is(chat, "normal") && !kerf_json_get_bool(chat->session, "review", TRUE))
         kerf_line_add(line, KERF_STYLE_DETAIL, "  review off");
     const char *sandbox = kerf_json_get_string(chat->session, "sandbox", NULL);
     if (sandbox != NULL)
@@ -73,13 +77,7 @@ static KerfLine *
 cost_of(const KerfChat *chat)
 {
     KerfLine *line = kerf_line_new();
-    const cJSON *prices = kerf_json_get(chat->session, "prices");
-    const KerfTally *tally = &chat->tally;
-    double dollars = ((double)MAX(tally->input - tally->cache_read, 0) *
-                          kerf_json_get_double(prices, "input", 0) +
-                      (double)tally->cache_read * kerf_json_get_double(prices, "cache_read", 0) +
-                      (double)tally->output * kerf_json_get_double(prices, "output", 0)) /
-                     1e6;
+    double dollars = kerf_tally_cost(&chat->tally, kerf_json_get(chat->session, "prices"));
     if (dollars > 0)
         kerf_line_printf(line, KERF_STYLE_DETAIL, "  %s$%.2f", dollars < 0.005 ? "<" : "",
                          MAX(dollars, 0.01));

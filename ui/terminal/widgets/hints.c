@@ -87,3 +87,13 @@ kerf_hint_duration(gint64 seconds)
         return g_strdup_printf("%ds", (int)seconds);
     return g_strdup_printf("%dm %02ds", (int)(seconds / 60), (int)(seconds % 60));
 }
+
+char *
+kerf_hint_amount(gint64 count)
+{
+    if (count < 1000)
+        return g_strdup_printf("%d", (int)MAX(count, 0));
+    gboolean millions = count >= 999500;
+    double scaled = (double)count / (millions ? 1e6 : 1e3);
+    return g_strdup_printf("%.*f%s", scaled < 9.95, scaled, millions ? "M" : "k");
+}

@@ -29,3 +29,6 @@ const char *kerf_hint_spinner(void);
 
 /* "4s", "2m 05s". */
 char *kerf_hint_duration(gint64 seconds);
+
+/* "950", "1.2k", "82k", "1.5M". */
+char *kerf_hint_amount(gint64 count);

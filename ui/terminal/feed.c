@@ -1,0 +1,238 @@
+#include "terminal/feed.h"
+
+#include "base/json.h"
+#include "terminal/items/call.h"
+#include "terminal/items/compaction.h"
+
+static const char *const reply_members[KERF_N_REPLY_KINDS] = {
+    [KERF_REPLY_THINKING] = "thinking",
+    [KERF_REPLY_TEXT] = "text",
+};
+
+void
+kerf_feed_init(KerfFeed *feed, KerfTranscript *transcript)
+{
+    *feed = (KerfFeed){ .transcript = transcript,
+                        .calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+}
+
+void
+kerf_feed_clear(KerfFeed *feed)
+{
+    g_hash_table_unref(feed->calls);
+    g_free(feed->ended_command_id);
+}
+
+static void
+say(KerfFeed *feed, KerfMessageKind kind, const char *text)
+{
+    kerf_transcript_add(feed->transcript, kerf_message_new(kind, text));
+}
+
+static void
+on_user(KerfFeed *feed, cJSON *event)
+{
+    say(feed, KERF_MESSAGE_PROMPT, kerf_json_get_string(event, "text", ""));
+}
+
+static KerfItem *
+reply_of(KerfFeed *feed, KerfReplyKind kind)
+{
+    if (feed->replies[kind] == NULL)
+        feed->replies[kind] = kerf_transcript_add(feed->transcript, kerf_reply_new(kind));
+    return feed->replies[kind];
+}
+
+static void
+on_delta(KerfFeed *feed, cJSON *event)
+{
+    for (KerfReplyKind kind = 0; kind < KERF_N_REPLY_KINDS; kind++) {
+        const char *text = kerf_json_get_string(event, reply_members[kind], "");
+        if (*text != '\0')
+            kerf_reply_append(reply_of(feed, kind), text);
+    }
+}
+
+/* Replaces what was streamed with the whole `reply`, or with nothing if that is NULL. */
+static void
+settle_reply(KerfFeed *feed, cJSON *reply)
+{
+    for (KerfReplyKind kind = 0; kind < KERF_N_REPLY_KINDS; kind++) {
+        const char *text = kerf_json_get_string(reply, reply_members[kind], "");
+        if (*text != '\0' || feed->replies[kind] != NULL)
+            kerf_reply_set(reply_of(feed, kind), text);
+        feed->replies[kind] = NULL;
+    }
+}
+
+static void
+on_retry(KerfFeed *feed, cJSON *event)
+{
+    settle_reply(feed, NULL);
+    g_autofree char *text = g_strdup_printf(
+        "%s\nTrying again in %.1fs (%d of %d).", kerf_json_get_string(event, "reason", ""),
+        kerf_json_get_double(event, "delay_ms", 0) / 1000,
+        (int)kerf_json_get_int(event, "attempt", 0), (int)kerf_json_get_int(event, "attempts", 0));
+    say(feed, KERF_MESSAGE_INFO, text);
+}
+
+KerfItem *
+kerf_feed_call(KerfFeed *feed, const cJSON *event)
+{
+    const char *id = kerf_json_get_string(event, "call_id", "");
+    KerfItem *call = g_hash_table_lookup(feed->calls, id);
+    if (call == NULL) {
+        call = kerf_transcript_add(feed->transcript, kerf_call_item_new());
+        g_hash_table_insert(feed->calls, g_strdup(id), call);
+    }
+    return call;
+}
+
+static void
+on_tool_start(KerfFeed *feed, cJSON *event)
+{
+    /* Some servers number the calls of each reply afresh. */
+    if (g_strcmp0(feed->ended_command_id, kerf_json_get_string(event, "call_id", "")) == 0)
+        feed->ended_command = NULL;
+    kerf_call_item_start(kerf_feed_call(feed, event), event);
+}
+
+static void
+on_tool_output(KerfFeed *feed, cJSON *event)
+{
+    kerf_call_item_output(kerf_feed_call(feed, event), event);
+}
+
+static void
+on_changes(KerfFeed *feed, cJSON *event)
+{
+    gboolean late = feed->ended_command != NULL &&
+                    g_str_equal(feed->ended_command_id, kerf_json_get_string(event, "call_id", ""));
+    kerf_call_item_changes(late ? feed->ended_command : kerf_feed_call(feed, event), event);
+}
+
+static void
+on_tool_result(KerfFeed *feed, cJSON *event)
+{
+    KerfItem *call = kerf_feed_call(feed, event);
+    const cJSON *data = kerf_json_get(event, "data");
+    if (kerf_json_get(data, "exitCode") != NULL) {
+        feed->ended_command = call;
+        g_free(feed->ended_command_id);
+        feed->ended_command_id = g_strdup(kerf_json_get_string(event, "call_id", ""));
+    }
+    kerf_call_item_result(call, event);
+    g_hash_table_remove(feed->calls, kerf_json_get_string(event, "call_id", ""));
+    const char *markdown = kerf_json_get_string(data, "markdown", NULL);
+    if (markdown != NULL)
+        kerf_reply_set(kerf_transcript_add(feed->transcript, kerf_reply_new(KERF_REPLY_TEXT)),
+                       markdown);
+}
+
+static void
+on_notice(KerfFeed *feed, cJSON *event)
+{
+    gboolean warning = g_str_equal(kerf_json_get_string(event, "level", ""), "warning");
+    say(feed, warning ? KERF_MESSAGE_WARNING : KERF_MESSAGE_INFO,
+        kerf_json_get_string(event, "text", ""));
+}
+
+static KerfItem *
+compaction_of(KerfFeed *feed)
+{
+    if (feed->compaction == NULL) {
+        settle_reply(feed, NULL); /* A request that overflowed is made again. */
+        feed->compaction = kerf_transcript_add(feed->transcript, kerf_compaction_item_new());
+    }
+    return feed->compaction;
+}
+
+static void
+on_compaction_delta(KerfFeed *feed, cJSON *event)
+{
+    kerf_compaction_item_delta(compaction_of(feed), event);
+}
+
+static void
+on_compaction(KerfFeed *feed, cJSON *event)
+{
+    kerf_compaction_item_finish(compaction_of(feed), event);
+    feed->compaction = NULL;
+}
+
+static void
+on_compaction_failed(KerfFeed *feed, cJSON *event)
+{
+    g_clear_pointer(&feed->compaction, kerf_item_erase);
+    const char *message = kerf_json_get_string(event, "message", NULL);
+    g_autofree char *text = g_strconcat("The conversation was not compacted. ", message, NULL);
+    if (message != NULL)
+        say(feed, KERF_MESSAGE_WARNING, text);
+}
+
+static void
+on_turn_end(KerfFeed *feed, cJSON *event)
+{
+    kerf_feed_finish(feed);
+    const char *reason = kerf_json_get_string(event, "reason", "done");
+    if (g_str_equal(reason, "aborted"))
+        say(feed, KERF_MESSAGE_INFO, "Stopped.");
+    else if (!g_str_equal(reason, "done"))
+        say(feed, g_str_equal(reason, "error") ? KERF_MESSAGE_ERROR : KERF_MESSAGE_WARNING,
+            kerf_json_get_string(event, "message", "The turn ended early."));
+}
+
+void
+kerf_feed_apply(KerfFeed *feed, cJSON *event, gboolean live)
+{
+    static const struct {
+        const char *type;
+        void (*show)(KerfFeed *feed, cJSON *event);
+        gboolean recorded;
+    } handlers[] = {
+        { "delta", on_delta, FALSE },
+        { "tool_output", on_tool_output, FALSE },
+        { "retry", on_retry, FALSE },
+        { "notice", on_notice, FALSE },
+        { "compaction_start", on_compaction_delta, FALSE },
+        { "compaction_delta", on_compaction_delta, FALSE },
+        { "compaction_failed", on_compaction_failed, FALSE },
+        { "compaction", on_compaction, TRUE },
+        { "user", on_user, TRUE },
+        { "assistant", settle_reply, TRUE },
+        { "tool_start", on_tool_start, TRUE },
+        { "changes", on_changes, TRUE },
+        { "tool_result", on_tool_result, TRUE },
+        { "turn_end", on_turn_end, TRUE },
+    };
+    const char *type = kerf_json_get_string(event, "type", "");
+    for (gsize i = 0; i < G_N_ELEMENTS(handlers); i++)
+        if ((live || handlers[i].recorded) && g_str_equal(handlers[i].type, type))
+            handlers[i].show(feed, event);
+}
+
+void
+kerf_feed_abandon_calls(KerfFeed *feed)
+{
+    GHashTableIter calls;
+    g_hash_table_iter_init(&calls, feed->calls);
+    for (gpointer call; g_hash_table_iter_next(&calls, NULL, &call);)
+        kerf_call_item_abandon(call);
+}
+
+void
+kerf_feed_finish(KerfFeed *feed)
+{
+    settle_reply(feed, NULL);
+    kerf_feed_abandon_calls(feed);
+    g_hash_table_remove_all(feed->calls);
+    g_clear_pointer(&feed->compaction, kerf_item_erase);
+}
+
+void
+kerf_feed_forget(KerfFeed *feed)
+{
+    g_hash_table_remove_all(feed->calls);
+    memset(feed->replies, 0, sizeof feed->replies);
+    feed->ended_command = feed->compaction = NULL;
+}

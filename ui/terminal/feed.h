@@ -1,0 +1,37 @@
+/* feed.h: turns the events of one conversation, a session's or a subagent's, into the items of a
+ * transcript. */
+#pragma once
+
+#include "terminal/items/message.h"
+#include "terminal/items/reply.h"
+#include "terminal/widgets/transcript.h"
+
+#include <cJSON.h>
+
+typedef struct {
+    KerfTranscript *transcript;            /* borrowed */
+    KerfItem *replies[KERF_N_REPLY_KINDS]; /* those now streaming */
+    GHashTable *calls;                     /* items without a result, by call id */
+    KerfItem *ended_command;               /* whose changes may follow its result */
+    char *ended_command_id;
+    KerfItem *compaction; /* the one under way */
+} KerfFeed;
+
+void kerf_feed_init(KerfFeed *feed, KerfTranscript *transcript);
+void kerf_feed_clear(KerfFeed *feed);
+
+/* Ignores an event that shows nothing. Members may be stolen. Unless it is `live`, it is a record
+ * of the session file. */
+void kerf_feed_apply(KerfFeed *feed, cJSON *event, gboolean live);
+
+/* The row of the event's `call_id`, which is made if need be. */
+KerfItem *kerf_feed_call(KerfFeed *feed, const cJSON *event);
+
+/* Marks the calls without a result as interrupted. One that is run again finds its row. */
+void kerf_feed_abandon_calls(KerfFeed *feed);
+
+/* Nothing more will come of what is under way. */
+void kerf_feed_finish(KerfFeed *feed);
+
+/* Lets go of its items, which are about to be erased. */
+void kerf_feed_forget(KerfFeed *feed);

@@ -1,0 +1,111 @@
+#include "terminal/queue.h"
+
+#include "base/json.h"
+
+gboolean
+kerf_is_shell_command(const char *text)
+{
+    return text[0] == '!' && (text[1] != '[' || text[2] == ' ' || text[2] == '[');
+}
+
+KerfQueued *
+kerf_queued_new(const char *before, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    KerfQueued *queued = g_new0(KerfQueued, 1);
+    queued->text = g_strconcat(before, valid, NULL);
+    return queued;
+}
+
+void
+kerf_queued_free(KerfQueued *queued)
+{
+    g_free(queued->text);
+    g_free(queued->message);
+    g_free(queued);
+}
+
+void
+kerf_queue_clear(GQueue *queue)
+{
+    g_queue_clear_full(queue, (GDestroyNotify)kerf_queued_free);
+}
+
+void
+kerf_queue_steer(GQueue *queue, KerfLink *link)
+{
+    static guint last_id;
+    for (const GList *at = queue->head; at != NULL; at = at->next) {
+        KerfQueued *queued = at->data;
+        if (kerf_is_shell_command(queued->text) || queued->wanted_back)
+            return;
+        if (queued->message != NULL)
+            continue;
+        queued->message = g_strdup_printf("steer-%u", ++last_id);
+        kerf_link_send(link, kerf_json_typed("steer", "message", kerf_json_string(queued->message),
+                                             "text", kerf_json_string(queued->text), NULL));
+    }
+}
+
+gboolean
+kerf_queue_unsteer(GQueue *queue, KerfLink *link)
+{
+    gboolean any = FALSE;
+    for (const GList *at = queue->head; at != NULL; at = at->next) {
+        const char *message = ((KerfQueued *)at->data)->message;
+        any |= message != NULL;
+        if (message != NULL)
+            kerf_link_send(link,
+                           kerf_json_typed("unsteer", "message", kerf_json_string(message), NULL));
+    }
+    return any;
+}
+
+void
+kerf_queue_forget_steers(GQueue *queue)
+{
+    for (const GList *at = queue->head; at != NULL; at = at->next)
+        g_clear_pointer(&((KerfQueued *)at->data)->message, g_free);
+}
+
+KerfQueued *
+kerf_queue_take(GQueue *queue, const char *message)
+{
+    for (GList *at = queue->head; at != NULL; at = at->next) {
+        KerfQueued *queued = at->data;
+        if (g_strcmp0(queued->message, message) == 0) {
+            g_queue_delete_link(queue, at);
+            return queued;
+        }
+    }
+    return NULL;
+}
+
+KerfQueued *
+kerf_queue_find_wanted(const GQueue *queue)
+{
+    for (const GList *at = queue->head; at != NULL; at = at->next)
+        if (((KerfQueued *)at->data)->wanted_back)
+            return at->data;
+    return NULL;
+}
+
+void
+kerf_queue_return(GQueue *queue, KerfEditor *draft)
+{
+    if (queue->length == 0)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    /* Enter must not run what follows a command as more of it. */
+    if (kerf_is_shell_command(((KerfQueued *)g_queue_peek_head(queue))->text) &&
+        (queue->length > 1 || !kerf_editor_is_empty(draft)))
+        g_string_append_c(text, ' ');
+    for (const GList *at = queue->head; at != NULL; at = at->next)
+        g_string_append_printf(text, "%s\n", ((KerfQueued *)at->data)->text);
+    kerf_queue_clear(queue);
+    if (kerf_editor_is_empty(draft))
+        g_string_truncate(text, text->len - 1);
+    gsize caret = kerf_editor_caret(draft) + text->len;
+    kerf_editor_replace(draft, 0, 0, text->str);
+    kerf_editor_replace(draft, caret, caret, "");
+}
