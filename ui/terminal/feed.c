@@ -21,6 +21,7 @@ kerf_feed_clear(KerfFeed *feed)
 {
     g_hash_table_unref(feed->calls);
     g_free(feed->ended_command_id);
+    g_free(feed->complaint);
 }
 
 static void
@@ -164,10 +165,10 @@ static void
 on_compaction_failed(KerfFeed *feed, cJSON *event)
 {
     g_clear_pointer(&feed->compaction, kerf_item_erase);
-    const char *message = kerf_json_get_string(event, "message", NULL);
-    g_autofree char *text = g_strconcat("The conversation was not compacted. ", message, NULL);
-    if (message != NULL)
-        say(feed, KERF_MESSAGE_WARNING, text);
+    g_free(feed->complaint);
+    feed->complaint = g_strdup(kerf_json_get_string(event, "message", NULL));
+    if (feed->complaint != NULL)
+        say(feed, KERF_MESSAGE_WARNING, feed->complaint);
 }
 
 static void
@@ -175,11 +176,14 @@ on_turn_end(KerfFeed *feed, cJSON *event)
 {
     kerf_feed_finish(feed);
     const char *reason = kerf_json_get_string(event, "reason", "done");
+    const char *message = kerf_json_get_string(event, "message", "The turn ended early.");
+    g_autofree char *complaint = g_steal_pointer(&feed->complaint);
+    gboolean said = complaint != NULL && g_str_has_suffix(complaint, message);
     if (g_str_equal(reason, "aborted"))
         say(feed, KERF_MESSAGE_INFO, "Stopped.");
-    else if (!g_str_equal(reason, "done"))
+    else if (!g_str_equal(reason, "done") && !said)
         say(feed, g_str_equal(reason, "error") ? KERF_MESSAGE_ERROR : KERF_MESSAGE_WARNING,
-            kerf_json_get_string(event, "message", "The turn ended early."));
+message);
 }
 
 void

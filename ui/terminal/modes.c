@@ -46,9 +46,9 @@ on_rested(gpointer chat)
 static gboolean
 is_at_work(const KerfChat *chat)
 {
-    /* A session that is still opening may have a prompt to send, or a call to run again. */
-    return !chat->open || chat->turn != KERF_TURN_NONE || chat->approval.request != NULL ||
-           kerf_tasks_count_live(&chat->tasks, FALSE) > 0;
+    /* A session that is opening may have a prompt to send, or a call to run again. */
+    return !chat->open || g_hash_table_size(chat->feed.calls) > 0 || chat->turn != KERF_TURN_NONE ||
+           chat->approval.request != NULL || kerf_tasks_count_live(&chat->tasks, FALSE) > 0;
 }
 
 void

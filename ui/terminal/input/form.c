@@ -146,14 +146,13 @@ kerf_form_draw(KerfForm *form, KerfRect area, gboolean active)
 }
 
 static cJSON *
-choices_of(const KerfForm *form)
+choices_of(const KerfForm *form, gboolean has_text)
 {
     cJSON *choices = cJSON_CreateArray();
     for (int i = 0; i < form->count; i++)
         if (form->ticked[i])
             cJSON_AddItemToArray(choices, kerf_json_int(i));
-    gboolean has_words = form->multiple && !kerf_editor_is_empty(form->editor);
-    if (choices->child == NULL && !has_words && form->selected < form->count)
+    if (choices->child == NULL && !has_text && form->selected < form->count)
         cJSON_AddItemToArray(choices, kerf_json_int(form->selected));
     if (choices->child == NULL)
         g_clear_pointer(&choices, cJSON_Delete);
@@ -165,7 +164,7 @@ answer_of(const KerfForm *form)
 {
     g_autofree char *text = g_strstrip(g_strdup(kerf_editor_text(form->editor)));
     gboolean has_text = *text != '\0' && (form->multiple || form->selected == form->count);
-    cJSON *choices = choices_of(form);
+    cJSON *choices = choices_of(form, has_text);
     return kerf_json_object("allow", kerf_json_bool(choices != NULL || has_text), "choices",
                             choices, "text", has_text ? kerf_json_string(text) : NULL, NULL);
 }

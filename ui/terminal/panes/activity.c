@@ -78,7 +78,8 @@ kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks)
     g_autoptr(KerfLine) right = kerf_line_new();
     if (app->flash != NULL)
         kerf_line_add(left, KERF_STYLE_TEXT, app->flash);
-    else if (chat->turn != KERF_TURN_NONE && chat->approval.request == NULL)
+    else if (chat->turn != KERF_TURN_NONE &&
+             (chat->approval.request == NULL || kerf_chat_is_asked_in_background(chat)))
         add_progress(app, left);
     add_what_is_below(chat, left->width > 0 ? right : left);
     if (with_tasks && right->width == 0)

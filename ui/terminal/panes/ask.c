@@ -86,19 +86,22 @@ kerf_ask_input(KerfApp *app, const KerfInput *input)
         return approval->entered;
     }
     KerfEditor *words = kerf_form_editor(approval->form);
-    if (list == KERF_ACTION_CHOOSE && !input->rushed)
-        submit(app);
-    else if (list == KERF_ACTION_CHOOSE) /* A line's end in a paste that was not marked as one. */
-        kerf_editor_input(words, &(KerfInput){ KERF_INPUT_PASTE, .text = "\n" });
-    else if (kerf_form_input(approval->form, input))
+    gboolean has_words = !kerf_editor_is_empty(words);
+    if (list == KERF_ACTION_CHOOSE) {
+        if (!input->rushed)
+            submit(app);
+        else if (has_words) /* A line's end, in a paste that was not marked as one. */
+            kerf_editor_input(words, &(KerfInput){ KERF_INPUT_PASTE, .text = "\n" });
         return TRUE;
-    else if (list == KERF_ACTION_PREVIOUS)
-        approval->entered = FALSE;
-    else if (kerf_action_for(KERF_SCOPE_GLOBAL, input->key) == KERF_ACTION_INTERRUPT &&
-             !kerf_editor_is_empty(words))
+    }
+    if (kerf_form_input(approval->form, input))
+        return TRUE;
+    if (has_words && kerf_action_for(KERF_SCOPE_GLOBAL, input->key) == KERF_ACTION_INTERRUPT) {
         kerf_editor_clear(words);
-    else /* An editing key that finds nothing to edit here must not reach the draft. */
-        return kerf_action_for(KERF_SCOPE_EDITOR, input->key) != KERF_ACTION_NONE &&
-               kerf_action_for(KERF_SCOPE_CHAT, input->key) == KERF_ACTION_NONE;
-    return TRUE;
+        return TRUE;
+    }
+    approval->entered &= list != KERF_ACTION_PREVIOUS;
+    /* An editing key that finds nothing to do here must not reach the draft, but Ctrl+D quits. */
+    return kerf_action_for(KERF_SCOPE_EDITOR, input->key) != KERF_ACTION_NONE &&
+           (has_words || kerf_action_for(KERF_SCOPE_CHAT, input->key) == KERF_ACTION_NONE);
 }

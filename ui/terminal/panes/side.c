@@ -67,7 +67,7 @@ add_task(GPtrArray *rows, const cJSON *task, int width, gboolean animated)
     KerfLine *row = kerf_lines_add(rows, KERF_STYLE_TEXT, "");
     kerf_progress_add_mark(row, task, animated);
     kerf_line_add(row, kerf_task_has_ended(task) ? KERF_STYLE_DETAIL : KERF_STYLE_TEXT, title);
-    kerf_line_clip(row, width - state->width - GAP);
+    kerf_line_clip(row, width - (state->width > 0 ? state->width + GAP : 0));
     kerf_line_pad(row, width - state->width);
     kerf_line_append(row, state);
 }
@@ -119,6 +119,7 @@ draw_tasks(KerfRect *area, const cJSON *list, const GPtrArray *tasks, int limit)
     int room = limit - 1;
     int todo_rows = MIN(count.total, MAX(room - (int)tasks->len, room / 2));
     draw_rows(area, todos, count.current - (todo_rows > FEWEST_ROWS), todo_rows);
+    kerf_rect_take_top(area, todo_rows > 0 && tasks->len > 0 && todo_rows + (int)tasks->len < room);
     draw_rows(area, tasks, 0, room - todo_rows);
 }
 

@@ -73,7 +73,7 @@ kerf_progress_add_state(KerfLine *line, const cJSON *task, gboolean in_full)
     else if (is_in(task, "failed") && kerf_json_get(task, "exit_code") != NULL)
         kerf_line_printf(line, KERF_STYLE_DETAIL, "exit %d",
                          (int)kerf_json_get_int(task, "exit_code", 0));
-    else
+    else if (in_full || !is_in(task, "running"))
         kerf_line_add(line, KERF_STYLE_DETAIL, kerf_json_get_string(task, "state", ""));
 }
 
