@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import tempfile
 import termios
@@ -152,6 +153,14 @@ class Screen:
     def quit(self):
         self.send("/quit")
         assert self.wait_exit() == 0
+
+    def kill(self):
+        """kill -9, and then what `reset` would do."""
+        os.kill(self.pid, signal.SIGKILL)
+        assert self.wait_exit() == 128 + signal.SIGKILL
+        self._on_terminal(lambda fd: termios.tcsetattr(fd, termios.TCSANOW, self._found_modes[1]))
+        self.press("-R")
+        self.wait_gone("[status ")
 
     def _on_terminal(self, function):
         terminal = os.open(self.show("#{pane_tty}"), os.O_RDONLY | os.O_NOCTTY)
