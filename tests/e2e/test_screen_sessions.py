@@ -144,7 +144,7 @@ def test_side_pane_lists_changes_when_wide(screen, model, kerf):
         say("Done."),
     )
     screen.start("--auto", "go", size=(160, 50)).wait_idle("Done.")
-    pane = [" ".join(line[126:].split()) for line in screen.lines()[1:4]]
+    pane = [" ".join(line[120:].split()) for line in screen.lines()[1:4]]
     assert pane == ["│ Changed 2", "│ D gone -1", "│ M src/old.py +2 -1"]
     screen.resize(80, 24)
     screen.wait_gone("Changed")
