@@ -26,6 +26,13 @@ def checkout(cart: Cart) -> Receipt:
 """
 EDIT = {"oldString": "round(line.price * line.count, 2)", "newString": "line.price * line.count"}
 RENAME = r"sed -i 's/\bcalc\b/gross_total/g' cart/*.py"
+STEPS = ["Find the lost cent", "Round once", "Rename calc", "Run the tests"]
+
+
+def todo(done):
+    states = ["completed"] * done + ["in_progress"] + ["pending"] * (len(STEPS) - done - 1)
+    items = [{"content": step, "status": state} for step, state in zip(STEPS, states, strict=True)]
+    return "todo", {"title": "Totals", "todos": items}
 
 
 def set_scene(kerf, model):
@@ -41,7 +48,11 @@ def set_scene(kerf, model):
             ("edit_file", {"path": "cart/total.py", "edits": [EDIT]}),
             text="Each line is rounded **before** the sum, so `calc` drifts. It should round once.",
         ),
-        calls(("run_command", {"command": RENAME}), text="Now the name, wherever it is used."),
+        calls(
+            todo(done=2),
+            ("run_command", {"command": RENAME}),
+            text="Now the name, wherever it is used.",
+        ),
     )
 
 
@@ -53,7 +64,7 @@ def main():
         screen = Screen(kerf)
         try:
             screen.start(
-                "Totals are a cent off. Fix that, and give calc a better name.", size=(124, 45)
+                "Totals are a cent off. Fix that, and give calc a better name.", size=(124, 46)
             )
             screen.answer("y")
             screen.wait_for("Apply what it changed?", "y yes")
