@@ -9,7 +9,13 @@
 #include "terminal/widgets/list.h"
 #include "terminal/widgets/progress.h"
 
-enum { GAP = 2, WIDEST_TITLE = 48, SHORTEST_DOING = 12, ROWS_FOR_PREVIEW = 8 };
+enum {
+    GAP = 2,
+    NARROWEST_TITLE = 18,
+    WIDEST_TITLE = 48,
+    SHORTEST_DOING = 12,
+    ROWS_FOR_PREVIEW = 8
+};
 
 typedef struct {
     KerfView view;
@@ -75,7 +81,7 @@ kerf_tasks_pane_animate(KerfApp *app)
 static void
 add_title(KerfLine *line, const char *title, int width, gboolean selected)
 {
-    int column = MIN(width * 2 / 5, WIDEST_TITLE);
+    int column = CLAMP(width * 2 / 5, NARROWEST_TITLE, WIDEST_TITLE);
     g_autofree char *headline = kerf_text_headline(title, MAX(width, 1));
     kerf_line_add(line, selected ? KERF_STYLE_SELECTED : KERF_STYLE_TEXT, headline);
     kerf_line_clip(line, column);
@@ -199,9 +205,11 @@ input(KerfView *view, const KerfInput *input)
     refresh(panel);
     if (kerf_action_for(KERF_SCOPE_CHAT, key) == KERF_ACTION_TASKS) {
         kerf_view_close(view);
-    } else if (panel->list.count == 0) {
+        return TRUE;
+    }
+    if (panel->list.count == 0)
         return FALSE;
-    } else if (kerf_action_for(KERF_SCOPE_TASKS, key) == KERF_ACTION_STOP_TASK && !input->rushed) {
+    if (kerf_action_for(KERF_SCOPE_TASKS, key) == KERF_ACTION_STOP_TASK && !input->rushed) {
         stop_selected(panel);
     } else if (kerf_action_for(KERF_SCOPE_READING, key) == KERF_ACTION_EXPAND) {
         kerf_transcript_toggle_expanded(content_of(panel));
