@@ -10,7 +10,7 @@ enum {
     DEFAULT_LINES = 2000,
     LINE_CHARACTERS = 2000,
     TOTAL_CHARACTERS = 100000,
-    NOTES_CHARACTERS = 200,
+    NOTES_BYTES = 200,
     KEPT_BYTES = 5 * LINE_CHARACTERS,
     COUNTED_BYTES = 256 << 20, /* a larger file is not read to its end just to count its lines */
 };
@@ -24,7 +24,7 @@ static const KerfParam params[] = {
 typedef struct {
     const FilesStat *stat;
     gint64 first, last; /* the lines to show; `last` drops when the text is full */
-    gint64 room;        /* in characters */
+    gint64 room;        /* in bytes */
     gint64 lines, cut_lines, characters, bytes;
     gboolean stopped;
     GString *text;
@@ -43,7 +43,8 @@ show_line(Reader *reader, const char *bytes, gsize length, gsize full_length)
     gboolean cut = files_append_shown(reader->text, bytes, length - hidden, full_length - hidden,
                                       LINE_CHARACTERS);
     reader->characters += g_utf8_strlen(reader->text->str + start, -1);
-    if (reader->characters <= reader->room || start == 0) {
+    if ((reader->characters <= TOTAL_CHARACTERS && (gint64)reader->text->len <= reader->room) ||
+        start == 0) {
         reader->cut_lines += cut;
         return;
     }
@@ -120,8 +121,7 @@ static gint64
 room_for(KerfCall *call)
 {
     g_autoptr(cJSON) room = kerf_call_request(call, "call.room", NULL, NULL);
-    return MIN(TOTAL_CHARACTERS,
-               kerf_json_get_int(room, "characters", G_MAXINT) - NOTES_CHARACTERS);
+    return kerf_json_get_int(room, "bytes", G_MAXINT) - NOTES_BYTES;
 }
 
 static char *

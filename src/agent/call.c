@@ -130,14 +130,13 @@ kerf_tool_call_announce(KerfToolCall *call)
 static GString *
 bounded_text(KerfWindow *window, const char *text)
 {
-    gsize length = strlen(text);
-    gint64 wanted = g_utf8_strlen(text, (gssize)length);
-    gint64 granted = kerf_window_claim(window, MIN(wanted, MAX_RESULT));
-    GString *kept = g_string_new_len(text, kerf_text_prefix_length(text, length, granted));
-    if (granted < wanted)
-        g_string_append_printf(
-            kept, "\n[Cut at %d characters%s]", (int)granted,
-            granted < MAX_RESULT ? ", to fit the context window. Ask for less at a time." : ".");
+    gsize length = strlen(text), most = kerf_text_prefix_length(text, length, MAX_RESULT);
+    gsize granted = kerf_window_claim(window, most);
+    GString *kept = g_string_new_len(text, kerf_text_boundary(text, granted));
+    if (granted < most)
+        g_string_append(kept, "\n[Cut to fit the context window. Ask for less at a time.]");
+    else if (most < length)
+        g_string_append_printf(kept, "\n[Cut at %d characters.]", MAX_RESULT);
     return kept;
 }
 

@@ -104,34 +104,40 @@ archive(const KerfAgent *agent, const GPtrArray *messages, guint number)
     }
 }
 
-/* Word for word, since a summary of summaries drifts. */
+/* Takes `body`, which may be NULL. */
+static void
+add_section(GString *text, const char *title, char *body, gint64 most)
+{
+    if (body == NULL)
+        return;
+    g_string_append_printf(text, "\n\n# %s\n\n", title);
+    kerf_summary_append_cut(text, g_strchomp(body), most);
+    g_free(body);
+}
+
+/* Word for word, since a summary of summaries drifts. The very last may be just "continue". */
 static void
 add_requests(GString *text, const Cut *cut)
 {
-    const cJSON *first = NULL, *latest = NULL;
-    for (guint i = 0; i < cut->cut; i++) {
-        if (kerf_json_has_type(cut->messages->pdata[i], "user")) {
-            latest = cut->messages->pdata[i];
-            first = first != NULL ? first : latest;
-        }
+    guint first = 0;
+    while (first < cut->cut && !kerf_json_has_type(cut->messages->pdata[first], "user"))
+        first++;
+    if (first == cut->cut)
+        return;
+    gint64 share = cut->window / 16;
+    add_section(text, "The user's first request",
+                g_strdup(kerf_json_get_string(cut->messages->pdata[first], "text", "")), share);
+    g_autoptr(GString) latest = g_string_new(NULL);
+    for (guint i = cut->cut - 1; i > first && (gint64)latest->len < share * 3 / 4; i--) {
+        if (!kerf_json_has_type(cut->messages->pdata[i], "user"))
+            continue;
+        g_autoptr(GString) one = g_string_new(NULL);
+        add_section(one, "Later, the user said",
+                    g_strdup(kerf_json_get_string(cut->messages->pdata[i], "text", "")),
+                    share - (gint64)latest->len);
+        g_string_prepend(latest, one->str);
     }
-    if (first != NULL) {
-        g_string_append(text, "\n\n# The user's first request\n\n");
-        kerf_summary_append_cut(text, kerf_json_get_string(first, "text", ""), cut->window / 16);
-    }
-    if (latest != first) {
-        g_string_append(text, "\n\n# The user's last message in what was cut\n\n");
-        kerf_summary_append_cut(text, kerf_json_get_string(latest, "text", ""), cut->window / 16);
-    }
-}
-
-/* Takes `body`, which may be NULL. */
-static void
-add_section(GString *text, const char *title, char *body)
-{
-    if (body != NULL)
-        g_string_append_printf(text, "\n\n# %s\n\n%s", title, body);
-    g_free(body);
+    g_string_append(text, latest->str);
 }
 
 static char *
@@ -156,14 +162,16 @@ write_recap(const Cut *cut, const char *summary, const GPtrArray *earlier, const
     GString *text = g_string_new("The older part of this conversation was cut to fit your context "
                                  "window. This stands in for it; carry on from where things are.");
     add_requests(text, cut);
-    add_section(text, "Summary", g_strdup(summary));
+    add_section(text, "Summary", g_strdup(summary), G_MAXINT);
+    gint64 share = cut->window / 10;
     if (cut->agent->role == NULL) {
-        add_section(text, "Mode", kerf_plan_guidance(cut->agent));
-        add_section(text, "Todo list", kerf_todos_print(cut->agent));
-        add_section(text, "Background commands that still run", kerf_jobs_print(cut->agent->jobs));
+        add_section(text, "Mode", kerf_plan_guidance(cut->agent), share);
+        add_section(text, "Todo list", kerf_todos_print(cut->agent, share), G_MAXINT);
+        add_section(text, "Background commands that still run", kerf_jobs_print(cut->agent->jobs),
+                    share);
     }
     add_section(text, "The cut text in full, to search if you need a detail",
-                list_archives(earlier, archived));
+                list_archives(earlier, archived), G_MAXINT);
     return g_string_free(text, FALSE);
 }
 

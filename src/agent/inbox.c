@@ -1,12 +1,14 @@
 #include "agent/inbox.h"
 
+#include "agent/tether.h"
+
 enum { MAX_PROMPT = 16 << 20 };
 
 struct KerfInbox {
     GMutex lock;
     gboolean open, hurried;
     GQueue messages;
-    GCancellable *step;
+    KerfTether step; /* its child is NULL between steps */
 };
 
 KerfInbox *
@@ -77,7 +79,7 @@ kerf_inbox_hurry(KerfInbox *inbox)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
     inbox->hurried = inbox->open;
-    g_cancellable_cancel(inbox->step);
+    g_cancellable_cancel(inbox->step.child);
     return inbox->open;
 }
 
@@ -88,11 +90,19 @@ kerf_inbox_is_hurried(KerfInbox *inbox)
     return inbox->hurried;
 }
 
-void
-kerf_inbox_set_step(KerfInbox *inbox, GCancellable *step)
+GCancellable *
+kerf_inbox_begin_step(KerfInbox *inbox, GCancellable *turn)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
-    inbox->step = step;
+    inbox->step = kerf_tether(turn, NULL);
     if (inbox->hurried)
-        g_cancellable_cancel(step);
+        g_cancellable_cancel(inbox->step.child);
+    return inbox->step.child;
+}
+
+void
+kerf_inbox_end_step(KerfInbox *inbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    kerf_tether_clear(&inbox->step);
 }

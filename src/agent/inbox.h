@@ -22,7 +22,9 @@ cJSON *kerf_inbox_take(KerfInbox *inbox);
 gboolean kerf_inbox_hurry(KerfInbox *inbox);
 gboolean kerf_inbox_is_hurried(KerfInbox *inbox);
 
-/* Gives it the handle of the step's tools, or NULL. */
-void kerf_inbox_set_step(KerfInbox *inbox, GCancellable *step);
+/* The handle for a step's tools, which is cancelled with `turn` or by hurrying. It lasts until the
+ * step is ended. */
+GCancellable *kerf_inbox_begin_step(KerfInbox *inbox, GCancellable *turn);
+void kerf_inbox_end_step(KerfInbox *inbox);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfInbox, kerf_inbox_free)

@@ -21,42 +21,45 @@ struct KerfJob {
     KerfTicket ticket;
     GThread *thread;
 
-    GMutex lock; /* for the rest */
+    GMutex output_lock;
+    KerfOutput *output;
+
+    /* For the rest. Never held over an event, whose receiver may abort, and so take it to wake. */
+    GMutex lock;
     GCond changed;
     Status status;
     gboolean launched, told, stopped_by_user;
     gint64 began;
-    KerfOutput *output;
     cJSON *ending; /* as process.run gives it */
     GError *error;
 };
 
 static void
-announce(const KerfJob *job)
+announce(const KerfJob *job, Status status, const cJSON *ending)
 {
-    gint64 code = kerf_json_get_int(job->ending, "exit_code", -1);
-    const char *state = job->status == RUNNING  ? "running"
-                        : job->status == KILLED ? "stopped"
-                        : code == 0             ? "done"
-                                                : "failed";
+    gint64 code = kerf_json_get_int(ending, "exit_code", -1);
+    const char *state = status == RUNNING  ? "running"
+                        : status == KILLED ? "stopped"
+                        : code == 0        ? "done"
+                                           : "failed";
     kerf_history_emit(
         job->author.agent->history,
         kerf_json_typed("task", "task", kerf_json_string(job->id), "call_id",
                         kerf_json_string(job->call_id), "kind", kerf_json_string("command"),
                         "title", kerf_json_string(job->title), "state", kerf_json_string(state),
-                        "exit_code", job->status == EXITED ? kerf_json_int(code) : NULL, NULL));
+                        "exit_code", status == EXITED ? kerf_json_int(code) : NULL, NULL));
 }
 
 static void
 on_launched(const KerfAuthor *author)
 {
     KerfJob *job = (KerfJob *)author;
+    announce(job, RUNNING, NULL);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
     job->author.job = job->id;
     job->launched = TRUE;
     job->status = RUNNING;
     job->began = g_get_monotonic_time();
-    announce(job);
     g_cond_broadcast(&job->changed);
 }
 
@@ -73,7 +76,7 @@ static int
 receive(int channel, const char *bytes, size_t length, void *data)
 {
     KerfJob *job = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->output_lock);
     return kerf_output_receive(channel, bytes, length, job->output);
 }
 
@@ -87,15 +90,19 @@ run(gpointer data)
         kerf_services_run_process(&(KerfServiceRequest){ &caller, job->params, receive, job },
                                   job->author.agent->gate, &error);
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
+    g_mutex_lock(&job->output_lock);
     kerf_output_finish(job->output);
+    g_mutex_unlock(&job->output_lock);
+    Status status = ending == NULL                                                   ? FAILED
+                    : g_str_equal(kerf_json_get_string(ending, "end", ""), "exited") ? EXITED
+                                                                                     : KILLED;
+    if (job->launched)
+        announce(job, status, ending);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
     job->ending = ending;
     job->error = error;
-    job->status = ending == NULL                                                   ? FAILED
-                  : g_str_equal(kerf_json_get_string(ending, "end", ""), "exited") ? EXITED
-                                                                                   : KILLED;
-    if (job->launched)
-        announce(job);
+    job->status = status;
     g_cond_broadcast(&job->changed);
     return NULL;
 }
@@ -129,6 +136,7 @@ kerf_job_start(const KerfAgent *agent, const char *id, const KerfServiceRequest 
                       .waived = call->waived, .author = &job->author, .read_only = call->read_only,
                       .launched = on_launched };
     job->output = kerf_output_new(show, job);
+    g_mutex_init(&job->output_lock);
     g_mutex_init(&job->lock);
     g_cond_init(&job->changed);
     if (await_launch(job, call->cancellable))
@@ -152,6 +160,7 @@ clear(gpointer data)
     g_clear_error(&job->error);
     g_cond_clear(&job->changed);
     g_mutex_clear(&job->lock);
+    g_mutex_clear(&job->output_lock);
     g_free(job->title);
     g_free(job->call_id);
     g_free(job->id);
@@ -233,6 +242,7 @@ kerf_job_describe(KerfJob *job)
 static void
 take_output(KerfJob *job, cJSON *result)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->output_lock);
     g_autofree char *both = kerf_output_text(job->output, KERF_OUTPUT_BOTH);
     g_autofree char *unfinished = kerf_output_unfinished(job->output);
     g_autofree char *out = kerf_output_text(job->output, KERF_OUTPUT_OUT);
@@ -246,7 +256,7 @@ take_output(KerfJob *job, cJSON *result)
 cJSON *
 kerf_job_read(KerfJob *job, gboolean output)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
+    g_mutex_lock(&job->lock);
     g_autofree char *report = describe(job);
     cJSON *result = kerf_json_object(
         "status", kerf_json_string(status_names[job->status]), "report", kerf_json_string(report),
@@ -254,6 +264,7 @@ kerf_job_read(KerfJob *job, gboolean output)
         job->status == EXITED ? kerf_json_copy(kerf_json_get(job->ending, "exit_code")) : NULL,
         NULL);
     job->told = job->status != RUNNING;
+    g_mutex_unlock(&job->lock);
     if (output)
         take_output(job, result);
     return result;
@@ -266,4 +277,11 @@ kerf_job_take_ending(KerfJob *job)
     gboolean is_news = job->status != RUNNING && !job->told;
     job->told |= is_news;
     return is_news;
+}
+
+gboolean
+kerf_job_is_told(KerfJob *job)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
+    return job->told;
 }

@@ -32,4 +32,7 @@ char *kerf_job_describe(KerfJob *job);
 /* TRUE once, if it has ended and kerf_job_read has not said so. */
 gboolean kerf_job_take_ending(KerfJob *job);
 
+/* Whether either of those has given its ending away. */
+gboolean kerf_job_is_told(KerfJob *job);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfJob, kerf_job_unref)

@@ -14,6 +14,7 @@ struct KerfJobs {
     GPtrArray *all; /* oldest first */
     gint64 serial;
     guint starting;
+    gboolean reconciled; /* for the agent's own thread */
 };
 
 KerfJobs *
@@ -88,13 +89,14 @@ reconcile(KerfJobs *jobs)
     GString *lost = g_string_new(NULL);
     KERF_JSON_FOREACH(id, believed) {
         g_autoptr(KerfJob) job = cJSON_IsString(id) ? find(jobs, id->valuestring) : NULL;
-        if (job == NULL && cJSON_IsString(id))
+        if (job == NULL && cJSON_IsString(id) && !jobs->reconciled)
             g_string_append_printf(lost, "%s ended when kerf was closed.\n", id->valuestring);
         else if (job != NULL && kerf_job_is_running(job))
             cJSON_AddItemToArray(running, kerf_json_copy(id));
     }
     if (cJSON_GetArraySize(running) != cJSON_GetArraySize(believed))
         kerf_history_set_state(history, OWNER, "running", g_steal_pointer(&running));
+    jobs->reconciled = TRUE;
     return g_string_free(lost, FALSE);
 }
 
@@ -118,7 +120,7 @@ make_room(KerfJobs *jobs, GError **error)
     for (guint i = 0; i < jobs->all->len; i++) {
         if (kerf_job_is_running(jobs->all->pdata[i]))
             running++;
-        else if (jobs->all->len >= MOST_KEPT)
+        else if (jobs->all->len >= MOST_KEPT && kerf_job_is_told(jobs->all->pdata[i]))
             g_ptr_array_remove_index(jobs->all, i--);
     }
     if (running >= MOST_RUNNING) {

@@ -26,7 +26,9 @@ kerf_loop_resume_calls(const KerfLoop *loop)
 {
     g_autoptr(cJSON) calls = kerf_calls_unfinished(loop->agent);
     kerf_window_open_room(loop->agent);
-    kerf_calls_run(&(KerfBatch){ loop->agent, loop->cancellable, .resumed = TRUE }, calls, NULL);
+    GCancellable *tools = kerf_inbox_begin_step(loop->agent->inbox, loop->cancellable);
+    kerf_calls_run(&(KerfBatch){ loop->agent, tools, .resumed = TRUE }, calls, NULL);
+    kerf_inbox_end_step(loop->agent->inbox);
     close_results(loop->agent);
 }
 
@@ -127,10 +129,9 @@ static Outcome
 take_step(KerfLoop *loop, KerfGuardrails *rails, GError **error)
 {
     const KerfAgent *agent = loop->agent;
-    g_auto(KerfTether) tools = kerf_tether(loop->cancellable, NULL);
-    kerf_inbox_set_step(agent->inbox, tools.child);
+    GCancellable *tools = kerf_inbox_begin_step(agent->inbox, loop->cancellable);
     take_news(loop);
-    KerfStep step = { { agent, tools.child, .rails = rails },
+    KerfStep step = { { agent, tools, .rails = rails },
                       .last = loop->limited || kerf_inbox_is_hurried(agent->inbox) };
     if (step.last)
         kerf_history_note(
@@ -143,7 +144,7 @@ take_step(KerfLoop *loop, KerfGuardrails *rails, GError **error)
     g_autoptr(cJSON) reply = kerf_step_ask(&step, loop->cancellable, error);
     Outcome outcome = reply != NULL ? follow_reply(&step, reply) : FAILED;
     kerf_early_clear(&step.early);
-    kerf_inbox_set_step(agent->inbox, NULL);
+    kerf_inbox_end_step(agent->inbox);
     loop->steps++;
     return outcome;
 }

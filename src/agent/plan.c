@@ -140,7 +140,8 @@ kerf_plan_guidance(const KerfAgent *agent)
     g_autoptr(GRecMutexLocker) hold = kerf_history_hold(agent->history);
     KerfPhase phase = phase_of(agent);
     g_autoptr(cJSON) plan = phase >= KERF_PHASE_REVIEW ? plan_of(agent) : NULL;
-    return phase != KERF_PHASE_OFF ? kerf_plan_note(phase, kerf_json_get_string(plan, "text", NULL))
+    return phase != KERF_PHASE_OFF ? kerf_plan_note(phase, kerf_json_get_string(plan, "text", NULL),
+                                                    kerf_json_get_string(plan, "path", NULL))
                                    : NULL;
 }
 

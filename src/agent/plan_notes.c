@@ -32,7 +32,10 @@ static const char *const notes[] = {
 };
 
 char *
-kerf_plan_note(KerfPhase phase, const char *plan)
+kerf_plan_note(KerfPhase phase, const char *plan, const char *path)
 {
-    return g_strjoin("\n\n", notes[phase], plan, NULL);
+    g_autofree char *lead = path != NULL
+                                ? g_strdup_printf("%s The plan is saved in %s.", notes[phase], path)
+                                : g_strdup(notes[phase]);
+    return g_strjoin("\n\n", lead, plan, NULL);
 }

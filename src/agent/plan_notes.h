@@ -11,7 +11,7 @@ typedef enum {
     KERF_PHASE_RETRO,
 } KerfPhase;
 
-/* For any phase but off. `plan` is its Markdown, or NULL. */
-char *kerf_plan_note(KerfPhase phase, const char *plan);
+/* For any phase but off. `plan` is its Markdown. That and `path` may be NULL. */
+char *kerf_plan_note(KerfPhase phase, const char *plan, const char *path);
 
 extern const char kerf_plan_note_of_ending[];

@@ -39,7 +39,7 @@ serve_progress(const KerfServiceRequest *request, gpointer own, GError **error G
 static cJSON *
 serve_room(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
 {
-    return kerf_json_object("characters",
+    return kerf_json_object("bytes",
                             kerf_json_int(kerf_window_room(agent_of(request, own)->window)), NULL);
 }
 

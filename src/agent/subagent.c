@@ -8,6 +8,7 @@
 #include "agent/loop.h"
 #include "agent/progress.h"
 #include "agent/services.h"
+#include "agent/user_calls.h"
 #include "agent/window.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -84,7 +85,6 @@ conclude(const KerfLoop *loop, const GError *error)
 static cJSON *
 converse(KerfAgent agent, const cJSON *kind, const char *prompt, GCancellable *cancellable)
 {
-    g_autoptr(KerfInbox) inbox = agent.inbox = kerf_inbox_new();
     g_autoptr(KerfWindow) window = agent.window = kerf_window_new(agent.settings);
     agent.session = NULL;
     agent.history = kerf_history_new(NULL, kerf_progress_take, agent.role->progress);
@@ -126,6 +126,10 @@ run(KerfAgent agent, const cJSON *kind, const KerfServiceRequest *request)
     KerfRole role = { id, progress, ticket, (const char *const *)tools,
                       kerf_json_get_bool(kind, "read_only", TRUE) };
     agent.role = &role;
+    /* If the user started it, its report is the answer that they may want now. */
+    g_autoptr(KerfInbox) inbox =
+        kerf_user_calls_is_command(ticket->call_id) ? NULL : kerf_inbox_new();
+    agent.inbox = inbox != NULL ? inbox : agent.inbox;
 
     /* Nothing may be changed for a reply that could yet be void. */
     if (!role.read_only)

@@ -2,6 +2,7 @@
 
 #include "agent/budget.h"
 #include "base/error.h"
+#include "base/text.h"
 
 enum {
     LONGEST_RESULT = 2000,
@@ -23,22 +24,20 @@ static const char task[] =
 typedef struct {
     const KerfAgent *agent;
     const char *focus;
-    gint64 longest; /* of a summary, in characters */
+    gint64 longest; /* of a summary, in bytes */
     GCancellable *cancellable;
 } Writing;
 
 void
 kerf_summary_append_cut(GString *to, const char *text, gint64 most)
 {
-    glong length = g_utf8_strlen(text, -1);
+    gint64 length = (gint64)strlen(text);
     if (length <= most) {
         g_string_append(to, text);
         return;
     }
-    const char *head_end = g_utf8_offset_to_pointer(text, most * 3 / 4);
-    const char *tail = g_utf8_offset_to_pointer(head_end, length - most);
-    g_string_append_len(to, text, head_end - text);
-    g_string_append_printf(to, "\n[%ld characters left out]\n%s", (long)(length - most), tail);
+    g_string_append_len(to, text, kerf_text_boundary(text, most * 3 / 4));
+    g_string_append_printf(to, "\n[…]\n%s", text + kerf_text_boundary(text, length - most / 4));
 }
 
 static void
@@ -151,8 +150,7 @@ piece_length(const char *rest, gsize left, gsize most)
     if (left <= most)
         return left;
     const char *heading = g_strrstr_len(rest + most / 2, most / 2, "\n## ");
-    return heading != NULL ? heading + 1 - rest
-                           : g_utf8_find_prev_char(rest, rest + most + 1) - rest;
+    return heading != NULL ? (gsize)(heading + 1 - rest) : kerf_text_boundary(rest, most);
 }
 
 char *

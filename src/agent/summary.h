@@ -12,5 +12,5 @@ char *kerf_summary_write(const KerfAgent *agent, KerfFill fill, const char *prev
                          const char *transcript, const char *focus, GCancellable *cancellable,
                          GError **error);
 
-/* Appends `text`, without its middle if it has more than `most` characters. */
+/* Appends `text`, without its middle if it has more than `most` bytes. */
 void kerf_summary_append_cut(GString *to, const char *text, gint64 most);

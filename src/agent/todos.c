@@ -2,10 +2,11 @@
 
 #include "agent/services.h"
 #include "base/error.h"
+#include "base/text.h"
 
 #define OWNER "kerf.todos"
 
-enum { MOST = 100 };
+enum { MOST = 100, SHORTEST_CUT = 40 };
 
 static cJSON *
 load(const KerfAgent *agent)
@@ -76,21 +77,35 @@ kerf_todos_are_done(const KerfAgent *agent)
     return TRUE;
 }
 
-char *
-kerf_todos_print(const KerfAgent *agent)
+/* With `longest`, only the open ones, each cut to so many bytes. */
+static char *
+print(const cJSON *list, gsize longest)
 {
-    g_autoptr(cJSON) list = load(agent);
-    if (kerf_json_first(kerf_json_get(list, "todos")) == NULL)
-        return NULL;
     GString *text = g_string_new(kerf_json_get_string(list, "title", ""));
     int number = 0;
-    KERF_JSON_FOREACH(todo, kerf_json_get(list, "todos"))
-        g_string_append_printf(text, "\n%d. [%c] %s", ++number,
-                               has_status(todo, "completed")     ? 'x'
-                               : has_status(todo, "in_progress") ? '>'
-                                                                 : ' ',
-                               kerf_json_get_string(todo, "content", ""));
+    KERF_JSON_FOREACH(todo, kerf_json_get(list, "todos")) {
+        const char *content = kerf_json_get_string(todo, "content", "");
+        gsize length = strlen(content),
+              kept = longest > 0 ? kerf_text_boundary(content, MIN(length, longest)) : length;
+        char mark = has_status(todo, "completed")     ? 'x'
+                    : has_status(todo, "in_progress") ? '>'
+                                                      : ' ';
+        number++;
+        if (longest == 0 || mark != 'x')
+            g_string_append_printf(text, "\n%d. [%c] %.*s%s", number, mark, (int)kept, content,
+                                   kept < length ? "…" : "");
+    }
     return g_string_free(text, FALSE);
+}
+
+char *
+kerf_todos_print(const KerfAgent *agent, gsize most)
+{
+    g_autoptr(cJSON) list = load(agent);
+    int count = cJSON_GetArraySize(kerf_json_get(list, "todos"));
+    g_autofree char *whole = count > 0 ? print(list, 0) : NULL;
+    return whole == NULL || strlen(whole) <= most ? g_steal_pointer(&whole)
+                                                  : print(list, MAX(most / count, SHORTEST_CUT));
 }
 
 static gboolean
@@ -124,7 +139,7 @@ serve_set(const KerfServiceRequest *request, gpointer agent, GError **error)
     KERF_JSON_FOREACH(todo, given)
         cJSON_AddItemToArray(todos, kerf_json_pick(todo, "content", "status", "priority", NULL));
     kerf_todos_set(agent, kerf_json_get_string(request->params, "title", ""), todos);
-    g_autofree char *text = kerf_todos_print(agent);
+    g_autofree char *text = kerf_todos_print(agent, G_MAXSIZE);
     return kerf_json_object("text", kerf_json_string(text != NULL ? text : ""), NULL);
 }
 

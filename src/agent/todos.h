@@ -14,8 +14,9 @@ void kerf_todos_tick(const KerfAgent *agent, const char *text);
 
 gboolean kerf_todos_are_done(const KerfAgent *agent);
 
-/* As a checklist; NULL if there are none. */
-char *kerf_todos_print(const KerfAgent *agent);
+/* As a checklist; NULL if there are none. To keep to about `most` bytes, it gives only the start of
+ * each open one. */
+char *kerf_todos_print(const KerfAgent *agent, gsize most);
 
 /* todos.set */
 void kerf_todos_add_services(KerfAgent *agent);

@@ -6,6 +6,7 @@
 #include "agent/findings.h"
 #include "agent/inbox.h"
 #include "agent/loop.h"
+#include "agent/plan.h"
 #include "agent/review.h"
 #include "agent/user_calls.h"
 #include "base/error.h"
@@ -101,6 +102,23 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
     kerf_history_note(agent->history, note);
     kerf_loop_attach_mentions(&turn, FALSE);
     converse_and_end(&turn);
+}
+
+void
+kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note, GCancellable *cancellable)
+{
+    if (agent->provider == NULL || !kerf_plan_is_in_review(agent)) {
+        kerf_agent_refuse(agent, agent->provider == NULL ? agent->setup : "No plan is in review.");
+        return;
+    }
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    GError *error = NULL;
+    /* The prompt comes first, so that a rewind to it finds the plan in review. */
+    begin_with_prompt(&turn, "Build the plan.");
+    kerf_history_note(agent->history, note);
+    if (kerf_plan_build(agent, mode, &error))
+        kerf_loop_run(&turn, &error);
+    end(&turn, error);
 }
 
 void

@@ -8,6 +8,10 @@
 void kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
                        GCancellable *cancellable);
 
+/* Builds the plan that is in review. */
+void kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note,
+                      GCancellable *cancellable);
+
 /* Carries on from the question that was open when the session was closed. */
 void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);
 

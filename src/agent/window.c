@@ -209,12 +209,12 @@ kerf_window_room(KerfWindow *window)
 }
 
 gint64
-kerf_window_claim(KerfWindow *window, gint64 characters)
+kerf_window_claim(KerfWindow *window, gint64 bytes)
 {
     if (g_atomic_int_get(&window->room) == G_MAXINT)
-        return characters;
-    gint room = g_atomic_int_add(&window->room, -(gint)characters);
-    return MIN(characters, MAX(room, LEAST_ROOM));
+        return bytes;
+    gint room = g_atomic_int_add(&window->room, -(gint)bytes);
+    return MIN(bytes, MAX(room, LEAST_ROOM));
 }
 
 gboolean

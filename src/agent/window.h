@@ -35,11 +35,11 @@ cJSON *kerf_window_describe(const KerfAgent *agent);
 void kerf_window_open_room(const KerfAgent *agent);
 void kerf_window_close_room(KerfWindow *window);
 
-/* In characters. Any thread. */
+/* In bytes. Any thread. */
 gint64 kerf_window_room(KerfWindow *window);
 
-/* Takes room for a result. Returns how many of its characters fit. Any thread. */
-gint64 kerf_window_claim(KerfWindow *window, gint64 characters);
+/* Takes room for a result. Returns how many of its bytes fit. Any thread. */
+gint64 kerf_window_claim(KerfWindow *window, gint64 bytes);
 
 /* Whether a compaction is due. After one that failed, it waits until the history has grown. */
 gboolean kerf_window_is_full(const KerfAgent *agent);

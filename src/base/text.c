@@ -140,3 +140,9 @@ kerf_text_slug(const char *text, const char *fallback)
     }
     return g_string_free(slug->len > 0 ? slug : g_string_append(slug, fallback), FALSE);
 }
+
+gsize
+kerf_text_boundary(const char *text, gsize offset)
+{
+    return g_utf8_find_prev_char(text, text + offset + 1) - text;
+}

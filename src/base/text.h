@@ -23,6 +23,9 @@ char *kerf_text_headline(const char *text, gsize max_characters);
 /* The length in bytes of the first `characters` of valid UTF-8, or of all of it. */
 gsize kerf_text_prefix_length(const char *text, gsize length, gsize characters);
 
+/* The start of the character of valid UTF-8 that `offset` falls in. That may be its length. */
+gsize kerf_text_boundary(const char *text, gsize offset);
+
 /* "1 line", "2 lines". */
 char *kerf_text_count(gint64 count, const char *one, const char *many);
 

@@ -76,9 +76,7 @@ kerf_leave_to_start(const KerfErrand *errand, GError **error)
     if (ticket->by_user && place.free && !lost && !ticket->unproven)
         return TRUE;
     KerfSubject command = kerf_leave_subject(errand);
-    /* In Auto, it is rules on writing that want a stage, and a background command can have none. */
-    gboolean escapes = ticket->launched != NULL && kerf_gate_mode(gate) == KERF_MODE_AUTO &&
-                       kerf_staged_is_wanted(gate, ticket);
+    gboolean escapes = ticket->launched != NULL && kerf_staged_is_for_rules(gate);
     command.free = errand->way == KERF_WAY_DIRECT
                        ? !kerf_consent_mode_asks(gate, ticket) && !escapes
                        : !ticket->unproven;

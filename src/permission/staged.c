@@ -34,6 +34,12 @@ rules_restrict_writing(KerfGate *gate)
 }
 
 gboolean
+kerf_staged_is_for_rules(KerfGate *gate)
+{
+    return kerf_gate_reviews(gate) && rules_restrict_writing(gate);
+}
+
+gboolean
 kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket)
 {
     return !ticket->by_user && kerf_gate_reviews(gate) &&

@@ -6,6 +6,9 @@
 /* Whether the mode has this call's command staged. */
 gboolean kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket);
 
+/* Whether rules on writing have commands staged in Auto mode too. */
+gboolean kerf_staged_is_for_rules(KerfGate *gate);
+
 /* As kerf_gate_run. If staging does not work for the command, nothing is kept and `*obstacle` says
  * why; `outcome` is then `discarded` if it ran. */
 gboolean kerf_staged_run(const KerfErrand *errand, KerfOutcome *outcome, char **obstacle,

@@ -9,6 +9,7 @@ struct KerfApprovals {
     gboolean busy; /* for the whole of a question */
     guint serial;
     char *open_id;
+    gboolean resumable;
     gboolean by_mode; /* only the mode asks the open question */
     KerfGate *gate;   /* NULL until its mode has been changed */
     cJSON *answer;
@@ -41,7 +42,8 @@ is_auto(const KerfApprovals *approvals)
 /* Waits for the questions before it. Returns its id; NULL if it was cancelled, or need not be
  * asked. */
 static char *
-open_question(KerfApprovals *approvals, gboolean by_mode, GCancellable *cancellable)
+open_question(KerfApprovals *approvals, gboolean by_mode, gboolean resumable,
+              GCancellable *cancellable)
 {
     gulong handler = kerf_wake_on_cancel(cancellable, &approvals->lock, &approvals->changed);
     g_mutex_lock(&approvals->lock);
@@ -53,6 +55,7 @@ open_question(KerfApprovals *approvals, gboolean by_mode, GCancellable *cancella
     if (!moot) {
         approvals->busy = TRUE;
         approvals->by_mode = by_mode;
+        approvals->resumable = resumable;
         approvals->open_id = g_strdup(id);
     }
     g_mutex_unlock(&approvals->lock);
@@ -95,11 +98,11 @@ kerf_approvals_ask(KerfApprovals *approvals, KerfHistory *history, const KerfTic
 {
     g_autoptr(cJSON) details = approval;
     g_autoptr(cJSON) by_mode = kerf_json_steal(details, "by_mode");
-    g_autofree char *id = open_question(approvals, by_mode != NULL, ticket->cancellable);
-    if (id == NULL)
-        return g_cancellable_is_cancelled(ticket->cancellable) ? NULL : yes();
     /* A background command's call has ended, so there is nothing to take up after a restart. */
     gboolean resumable = ticket->author == NULL || ticket->author->job == NULL;
+    g_autofree char *id = open_question(approvals, by_mode != NULL, resumable, ticket->cancellable);
+    if (id == NULL)
+        return g_cancellable_is_cancelled(ticket->cancellable) ? NULL : yes();
     cJSON *event = kerf_json_typed("approval", "id", kerf_json_string(id), "call_id",
                                    kerf_json_string(ticket->call_id), NULL);
     while (details->child != NULL) {
@@ -137,11 +140,12 @@ kerf_approvals_answer(KerfApprovals *approvals, cJSON *answer)
     g_cond_broadcast(&approvals->changed);
 }
 
-void
+gboolean
 kerf_approvals_keep_open(KerfApprovals *approvals)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&approvals->lock);
     approvals->keep_open = TRUE;
+    return approvals->open_id != NULL && approvals->answer == NULL && approvals->resumable;
 }
 
 void

@@ -16,8 +16,9 @@ cJSON *kerf_approvals_ask(KerfApprovals *approvals, KerfHistory *history, const 
 /* Takes `answer`. One that is not for the open question is dropped. */
 void kerf_approvals_answer(KerfApprovals *approvals, cJSON *answer);
 
-/* Says that the cancellation to come is the session closing, which leaves the question open. */
-void kerf_approvals_keep_open(KerfApprovals *approvals);
+/* Says that the cancellation to come is the session closing, which leaves the question open.
+ * Returns whether there is one to come back to. */
+gboolean kerf_approvals_keep_open(KerfApprovals *approvals);
 
 /* In Auto mode, says yes to the questions that only the mode had asked. Borrows `gate`. */
 void kerf_approvals_follow_mode(KerfApprovals *approvals, KerfGate *gate);

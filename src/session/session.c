@@ -192,7 +192,13 @@ static void
 session_close(KerfSession *session)
 {
     g_mutex_lock(&session->lock);
-    kerf_approvals_keep_open(session->approvals);
+    KerfParts *parts = session->parts;
+    g_mutex_unlock(&session->lock);
+    /* Before the calls beside the waiting one can record that they were stopped. */
+    if (kerf_approvals_keep_open(session->approvals) && parts != NULL)
+        kerf_history_seal(parts->agent.history);
+
+    g_mutex_lock(&session->lock);
     g_cancellable_cancel(session->closing);
     abort_turns(session);
     g_cond_broadcast(&session->changed);

@@ -1,5 +1,4 @@
 /* turns_model.c: the turns that call the model. */
-#include "agent/plan.h"
 #include "session/restore.h"
 #include "session/turns.h"
 
@@ -67,12 +66,11 @@ build_plan(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
     g_autoptr(GError) error = NULL;
     KerfMode mode;
-    if (parts->agent.provider != NULL &&
-        !(kerf_mode_parse(kerf_json_get_string(command, "mode", "normal"), &mode, &error) &&
-          kerf_plan_build(&parts->agent, mode, &error)))
-        kerf_agent_refuse(&parts->agent, error->message);
+    g_autofree char *undone = kerf_restore_note(parts);
+    if (kerf_mode_parse(kerf_json_get_string(command, "mode", "normal"), &mode, &error))
+        kerf_agent_build(&parts->agent, mode, undone, cancellable);
     else
-        prompt(parts, "Build the plan.", NULL, cancellable);
+        kerf_agent_refuse(&parts->agent, error->message);
 }
 
 static void

@@ -200,6 +200,49 @@ def test_one_steps_results_never_fill_the_window(kerf, model):
     assert not any(request.get("refused") for request in model.requests)
 
 
+def test_text_of_wide_characters_is_seen_before_it_is_compacted(kerf, model):
+    kerf.settings(context_window=16000)
+    kerf.write("a", ("文字" * 40 + "\n") * 1500)
+    route(
+        model,
+        *[call("read_file", path="a", offset=n) for n in (1, 2, 3)],
+        say("Done."),
+        summary=say("Notes."),
+    )
+    assert kerf.run("exec", "go").status == 0
+    for n, request in enumerate(own_requests(model)[1:], 1):
+        assert last(request).startswith(f"{n}: 文字") and len(last(request).encode()) < 26000
+
+
+def test_a_large_plan_leaves_room_to_build_it(kerf, model):
+    kerf.settings(context_window=16000)
+    write_files(kerf, 30)
+    steps = [f"STEP{n}: " + "word " * 120 for n in range(30)]
+    plan = call("create_plan", goal="Big", steps=steps, verification="Look")
+    route(model, plan, *reads(30), say("So far."), summary=say("Notes."), window=16000)
+    kerf.run("exec", "--plan", "plan")
+    assert kerf.run("exec", "--continue", "--auto", "build").stdout == "So far.\n"
+    text = everything(model.requests[-1])
+    assert ".agents/plans/big.md" in text and all(f"[ ] STEP{n}:" in text for n in range(30))
+
+
+def test_a_request_between_the_first_and_the_last_stays_word_for_word(kerf, model):
+    kerf.settings(context_window=12000)
+    write_files(kerf, 30)
+    route(
+        model,
+        say("Hi."),
+        say("Paused."),
+        *reads(30),
+        say("Done."),
+        summary=say("Notes."),
+        window=12000,
+    )
+    for flags, prompt in ([], "hello"), (["-c"], "THE REAL TASK"), (["-c"], "continue"):
+        kerf.run("exec", *flags, prompt)
+    assert "THE REAL TASK" in model.requests[-1]["messages"][1]["content"]
+
+
 def test_a_stored_session_with_a_compaction_a_plan_and_todos_opens(kerf, model):
     stored = Path(__file__).parent / "stored/sessions-1-long"
     shutil.copytree(stored, kerf.project / ".agents/sessions")
