@@ -103,7 +103,7 @@ def test_a_subagent_is_watched_live_and_stopped(screen, model, kerf, size):
 
 @sizes
 def test_esc_ends_four_subagents_and_the_session_goes_on(screen, model, size):
-    never = {name: [held("Hm", threading.Event())] for name in "abcd"}
+    never = {name: [held("Hm", threading.Event())] for name in "abcde"}
     script(model, [tasks(*"abcde"), say("Still here.")], **never)
     screen.start("go", size=size).wait_for("● task  d", "● task  e  queued")
     wait_until(lambda: len(model.requests) == 5)
