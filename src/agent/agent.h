@@ -44,6 +44,7 @@ typedef struct {
 struct KerfAuthor {
     const KerfAgent *agent;
     const char *call_id; /* in that agent's history */
+    GCancellable *step;  /* is cancelled before any one of its calls' handles is */
     const char *job;     /* NULL unless it is a background command */
     GAsyncQueue *fate;   /* NULL unless it began before its reply ended: see call.h */
 };

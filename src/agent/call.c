@@ -81,7 +81,8 @@ kerf_tool_call_new(const KerfBatch *batch, const cJSON *wanted)
                             .tether = kerf_tether(batch->cancellable, NULL) };
     call->name = kerf_json_get_string(call->wanted, "name", "");
     call->author =
-        (KerfAuthor){ batch->agent, .call_id = kerf_json_get_string(call->wanted, "id", "") };
+        (KerfAuthor){ batch->agent, .call_id = kerf_json_get_string(call->wanted, "id", ""),
+                      .step = batch->cancellable };
     if (batch->refusal != NULL)
         kerf_fail(&call->unfit, KERF_ERROR_INVALID, "%s", batch->refusal);
     else

@@ -261,8 +261,10 @@ kerf_plan_build(const KerfAgent *agent, KerfMode mode, GError **error)
     g_autoptr(cJSON) plan = plan_of(agent);
     cJSON *todos = cJSON_CreateArray();
     KERF_JSON_FOREACH(step, kerf_json_get(plan, "steps"))
-        cJSON_AddItemToArray(todos, kerf_json_object("content", kerf_json_copy(step), "status",
-                                                     kerf_json_string("pending"), NULL));
+        cJSON_AddItemToArray(
+            todos, kerf_json_object(
+                       "content", kerf_json_copy(step), "status",
+                       kerf_json_string(todos->child == NULL ? "in_progress" : "pending"), NULL));
     kerf_todos_set(agent, "Plan", todos);
     switch_mode(agent, mode);
     move_to(agent, KERF_PHASE_BUILDING, KERF_PHASE_OFF);

@@ -135,6 +135,9 @@ run(KerfAgent agent, const cJSON *kind, const KerfServiceRequest *request)
     if (!role.read_only)
         kerf_author_await_reply(ticket->author);
     kerf_crew_await_place(agent.crew, ticket->author, tether.child);
+    /* An abort may have freed the place before it reached this one. */
+    if (g_cancellable_is_cancelled(ticket->author->step))
+        g_cancellable_cancel(tether.child);
     if (!g_cancellable_is_cancelled(tether.child))
         kerf_progress_set_state(progress, "running");
     cJSON *result =

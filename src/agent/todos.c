@@ -43,6 +43,20 @@ kerf_todos_set(const KerfAgent *agent, const char *title, cJSON *todos)
     kerf_todos_announce(agent, TRUE);
 }
 
+/* Unless one is in progress already. */
+static void
+begin_next(cJSON *todos)
+{
+    cJSON *next = NULL;
+    KERF_JSON_FOREACH(todo, todos) {
+        if (has_status(todo, "in_progress"))
+            return;
+        next = next == NULL && has_status(todo, "pending") ? todo : next;
+    }
+    if (next != NULL)
+        kerf_json_set(next, "status", kerf_json_string("in_progress"));
+}
+
 void
 kerf_todos_tick(const KerfAgent *agent, const char *text)
 {
@@ -61,6 +75,7 @@ kerf_todos_tick(const KerfAgent *agent, const char *text)
             changed = TRUE;
         }
     }
+    begin_next(kerf_json_get(list, "todos"));
     if (changed)
         kerf_todos_set(agent, kerf_json_get_string(list, "title", ""),
                        kerf_json_steal(list, "todos"));

@@ -41,7 +41,7 @@ class Pty:
         seen = b""
         while marker.encode() not in seen:
             data = self._read(PATIENCE)
-            assert data, f"{marker!r} was never drawn"
+            assert data, f"{marker!r} was never drawn, after {seen!r}"
             seen = seen[-100:] + data
         return time.perf_counter()
 

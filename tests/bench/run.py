@@ -167,10 +167,11 @@ def escape(kerf, model):
             model.requests.clear()
             with Pty(kerf) as pty:
                 pty.settle()
-                os.write(pty.fd, b"go\r")
+                # Until a terminal has told its attributes, an Esc may be the start of that.
+                os.write(pty.fd, b"\x1b[?62cgo\r")
                 wait_until(lambda n=(requests, sleeps): (len(model.requests), sleeper.count()) == n)
                 pty.drain(0.2)
-                took = pty.delay("\x1b", "Stopped.")
+                took = pty.delay("\x1b", "·")  # Of "Stopped.", only what differs is sent.
                 assert sleeper.count() == 0
                 pty.delay("more\r", "§")
                 yield f"Esc ends {what} (ms)", took

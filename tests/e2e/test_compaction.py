@@ -223,7 +223,7 @@ def test_a_large_plan_leaves_room_to_build_it(kerf, model):
     kerf.run("exec", "--plan", "plan")
     assert kerf.run("exec", "--continue", "--auto", "build").stdout == "So far.\n"
     text = everything(model.requests[-1])
-    assert ".agents/plans/big.md" in text and all(f"[ ] STEP{n}:" in text for n in range(30))
+    assert ".agents/plans/big.md" in text and all(f"] STEP{n}:" in text for n in range(30))
 
 
 def test_a_request_between_the_first_and_the_last_stays_word_for_word(kerf, model):

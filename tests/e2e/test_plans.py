@@ -148,8 +148,8 @@ def test_the_whole_way_from_plan_to_closing_check_extends_one_request(kerf, mode
     run = kerf.run("exec", "--continue", "--auto", "--json", "go ahead")
     assert [event["phase"] for event in run.events("plan")][1:] == ["building", "retro", "off"]
     assert [[t["status"][0] for t in event["todos"]] for event in run.events("todos")] == [
-        ["p", "p"],
-        ["c", "p"],
+        ["i", "p"],
+        ["c", "i"],
         ["c", "c"],
     ]
     answers = results(model.requests[-1])[-4:]
