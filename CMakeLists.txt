@@ -64,6 +64,7 @@ else()
   kerf_program(kerf-sandbox src/sandbox/launcher PkgConfig::SECCOMP)
 endif()
 configure_file(src/sandbox/kerf-sandbox.apparmor.in ${KERF_LIB_DIR}/kerf-sandbox.apparmor @ONLY)
+configure_file(data/vendors.json ${KERF_LIB_DIR}/vendors.json COPYONLY)
 kerf_program(kerf-manifest src/extension/manifest extension)
 
 # The executable links only light libraries.

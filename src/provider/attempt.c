@@ -163,7 +163,7 @@ kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *bod
     KerfHttpRequest request = {
         endpoint->url, headers, body, endpoint->idle_timeout_us, receive, &attempt,
     };
-    g_autoptr(KerfHttpResponse) response = kerf_http_post(&request, cancellable);
+    g_autoptr(KerfHttpResponse) response = kerf_http_send(&request, cancellable);
     if (response->end == KERF_HTTP_FINISHED && is_success(response->status) &&
         !has_failed(&attempt))
         read_rest(&attempt);

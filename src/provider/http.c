@@ -134,8 +134,10 @@ new_easy(const KerfHttpRequest *request, struct curl_slist *headers, Transfer *t
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "kerf/" KERF_VERSION);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)strlen(request->body));
+    if (request->body != NULL) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)strlen(request->body));
+    }
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)READ_SIZE);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -262,7 +264,7 @@ describe(const Transfer *transfer, KerfHttpEnd end)
 }
 
 KerfHttpResponse *
-kerf_http_post(const KerfHttpRequest *request, GCancellable *cancellable)
+kerf_http_send(const KerfHttpRequest *request, GCancellable *cancellable)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, initialise_curl, NULL);

@@ -1,5 +1,5 @@
-/* http.h: one POST whose answer is streamed. The caller blocks while the I/O thread does the work.
- * Redirects are never followed, so the headers go nowhere else. */
+/* http.h: one request whose answer is streamed. The caller blocks while the I/O thread does the
+ * work. Redirects are never followed, so the headers go nowhere else. */
 #pragma once
 
 #include <gio/gio.h>
@@ -13,8 +13,8 @@ typedef enum {
 typedef struct {
     const char *url;
     const char *const *headers; /* "Name: value"; ends with NULL */
-    const char *body;
-    gint64 idle_timeout_us; /* Any byte from the server starts it again. */
+    const char *body;           /* to POST; NULL for a GET */
+    gint64 idle_timeout_us;     /* Any byte from the server starts it again. */
     /* Gets all that arrived since the last call, on the caller's thread. That is at once for the
      * first 100 ms of the body, and then at most once a frame. */
     KerfHttpWish (*receive)(int status, const char *bytes, gsize length, gpointer data);
@@ -40,7 +40,7 @@ typedef struct {
 } KerfHttpResponse;
 
 /* Never NULL. `cancellable` may be. */
-KerfHttpResponse *kerf_http_post(const KerfHttpRequest *request, GCancellable *cancellable);
+KerfHttpResponse *kerf_http_send(const KerfHttpRequest *request, GCancellable *cancellable);
 void kerf_http_response_free(KerfHttpResponse *response);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfHttpResponse, kerf_http_response_free)
