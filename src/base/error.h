@@ -13,6 +13,7 @@ typedef enum {
     KERF_ERROR_CONFLICT,
     KERF_ERROR_TOO_LARGE,
     KERF_ERROR_CANCELLED,
+    KERF_ERROR_BUSY, /* overloaded or rate-limited; in JSON it is "failed" */
 } KerfError;
 
 GQuark kerf_error_quark(void);

@@ -31,6 +31,9 @@ static const char *const quota_signs[] = {
     "check your plan and billing",
     NULL,
 };
+static const char *const busy_signs[] = {
+    "overloaded", "rate_limit", "rate limit", "resource_exhausted", "server busy", NULL,
+};
 static const char *const key_signs[] = {
     "invalid_api_key", "authentication_error", "api key not valid", "incorrect api key", NULL,
 };
@@ -209,6 +212,19 @@ explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
 }
 
 static KerfFailure *
+explain_passing(const Complaint *complaint)
+{
+    int status = complaint->status;
+    KerfFailure *failure =
+        kerf_failure_new(TRUE, "try again later", "%s%s",
+                         status == 429 ? "The rate limit was reached" : "The model's server failed",
+                         complaint->quote);
+    if (status == 429 || status == 503 || status == 529 || says(complaint, busy_signs))
+        failure->code = KERF_ERROR_BUSY;
+    return failure;
+}
+
+static KerfFailure *
 explain_status(const KerfEndpoint *endpoint, const Complaint *complaint)
 {
     const char *url = endpoint->shown_url, *quote = complaint->quote;
@@ -224,10 +240,8 @@ explain_status(const KerfEndpoint *endpoint, const Complaint *complaint)
         return kerf_failure_new(FALSE, "check that API_KEY is valid and may use this MODEL",
                                 "The server denied access%s", quote);
     }
-    if (status == 429)
-        return kerf_failure_new(TRUE, "try again later", "The rate limit was reached%s", quote);
     if (passing)
-        return kerf_failure_new(TRUE, "try again later", "The model's server failed%s", quote);
+        return explain_passing(complaint);
     return kerf_failure_new(FALSE, NULL, "The server refused the request%s", quote);
 }
 

@@ -1,6 +1,7 @@
 /* local.c: the provider that calls a model's server from this process. */
 #include "provider/attempt.h"
 #include "provider/chat/chat.h"
+#include "provider/headers.h"
 #include "provider/provider.h"
 #include "provider/repair.h"
 #include "provider/retry.h"
@@ -84,4 +85,11 @@ kerf_provider_new_local(const cJSON *settings, GError **error)
     Local *local = g_new(Local, 1);
     *local = (Local){ { &ops }, wire, endpoint };
     return &local->provider;
+}
+
+GStrv
+kerf_provider_headers(const cJSON *settings, GError **error)
+{
+    const KerfWire *wire = find_wire(kerf_json_get_string(settings, "model_style", ""), error);
+    return wire != NULL ? kerf_headers_new(wire, settings, error) : NULL;
 }

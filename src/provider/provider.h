@@ -39,7 +39,8 @@ typedef struct KerfProvider KerfProvider;
 typedef struct {
     /* Blocks, retrying what can be retried, and returns an `assistant` record. Its calls all have
      * ids that are new to the history. Once cancelled it fails with KERF_ERROR_CANCELLED, and a
-     * history that overflows the model's window fails with KERF_ERROR_TOO_LARGE. */
+     * history that overflows the model's window fails with KERF_ERROR_TOO_LARGE. If the server is
+     * still overloaded or rate-limited after the retries, it fails with KERF_ERROR_BUSY. */
     cJSON *(*complete)(KerfProvider *provider, const KerfRequest *request,
                        const KerfReplyListener *listener, GCancellable *cancellable,
                        GError **error);
@@ -54,3 +55,6 @@ struct KerfProvider {
 /* Talks to the model that the settings' values name, and copies what it needs of them. Does no
  * I/O. With no model set up, the error says exactly what to set. */
 KerfProvider *kerf_provider_new_local(const cJSON *settings, GError **error);
+
+/* The key, version and custom headers that the settings' server wants, each as "Name: value". */
+GStrv kerf_provider_headers(const cJSON *settings, GError **error);

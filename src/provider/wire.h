@@ -9,7 +9,8 @@ typedef struct {
     const char *style; /* the value of the model_style setting */
     const char *default_base_url;
     const char *path;
-    const char *key_header; /* The key follows this. */
+    const char *key_header;     /* The key follows this. */
+    const char *version_header; /* may be NULL */
 
     /* `records` are the request's history, repaired. With more of them, the body only grows at its
      * end.
