@@ -3,8 +3,8 @@
 
 #include "agent/history.h"
 #include "agent/instructions.h"
+#include "agent/models.h"
 #include "extension/registry.h"
-#include "provider/provider.h"
 
 typedef struct KerfInbox KerfInbox;
 typedef struct KerfWindow KerfWindow;
@@ -33,6 +33,8 @@ typedef struct {
     KerfInstructions *instructions; /* may be NULL in a subagent */
     KerfProvider *provider;         /* NULL if no model is set up; then `setup` says what to do */
     const char *setup;
+    KerfModels *models;
+    const KerfModel *model; /* a subagent's own; NULL for the session's current one */
     KerfInbox *inbox;
     KerfWindow *window;
     KerfMeter *meter;

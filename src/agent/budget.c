@@ -5,28 +5,14 @@
 enum { SUBAGENT_STEPS = 50 };
 
 struct KerfMeter {
-    cJSON *prices;
     GMutex lock;
     double dollars;
 };
 
-cJSON *
-kerf_budget_prices(const cJSON *settings)
-{
-    const cJSON *input = kerf_json_get(settings, "price_input");
-    const cJSON *output = kerf_json_get(settings, "price_output");
-    const cJSON *cached = kerf_json_get(settings, "price_cache_read");
-    if (input == NULL || output == NULL)
-        return NULL;
-    return kerf_json_object("input", kerf_json_copy(input), "output", kerf_json_copy(output),
-                            "cache_read", kerf_json_copy(cached != NULL ? cached : input), NULL);
-}
-
 KerfMeter *
-kerf_meter_new(const cJSON *settings)
+kerf_meter_new(void)
 {
     KerfMeter *meter = g_new0(KerfMeter, 1);
-    meter->prices = kerf_budget_prices(settings);
     g_mutex_init(&meter->lock);
     return meter;
 }
@@ -34,7 +20,6 @@ kerf_meter_new(const cJSON *settings)
 void
 kerf_meter_free(KerfMeter *meter)
 {
-    cJSON_Delete(meter->prices);
     g_mutex_clear(&meter->lock);
     g_free(meter);
 }
@@ -46,20 +31,11 @@ kerf_meter_reset(KerfMeter *meter)
     meter->dollars = 0;
 }
 
-static double
-price_of(const KerfMeter *meter, const char *kind, double tokens)
-{
-    return MAX(tokens, 0) * kerf_json_get_double(meter->prices, kind, 0) / 1e6;
-}
-
 void
 kerf_meter_add(KerfMeter *meter, const cJSON *usage)
 {
-    double cached = kerf_json_get_double(usage, "cache_read", 0);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->lock);
-    meter->dollars += price_of(meter, "input", kerf_json_get_double(usage, "input", 0) - cached) +
-                      price_of(meter, "cache_read", cached) +
-                      price_of(meter, "output", kerf_json_get_double(usage, "output", 0));
+    meter->dollars += MAX(kerf_json_get_double(usage, "cost", 0), 0);
 }
 
 char *

@@ -3,11 +3,8 @@
 
 #include "agent/agent.h"
 
-/* {input, output, cache_read} in dollars a million tokens; NULL if they are not set. */
-cJSON *kerf_budget_prices(const cJSON *settings);
-
 /* Counts the dollars of a turn, those of its subagents too. Thread-safe. */
-KerfMeter *kerf_meter_new(const cJSON *settings);
+KerfMeter *kerf_meter_new(void);
 void kerf_meter_free(KerfMeter *meter);
 void kerf_meter_reset(KerfMeter *meter);
 void kerf_meter_add(KerfMeter *meter, const cJSON *usage);

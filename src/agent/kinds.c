@@ -165,6 +165,12 @@ add_file(const KerfAgent *agent, cJSON *kinds, const char *path, const char *fen
     if (*prompt == '\0')
         return kerf_fail(error, KERF_ERROR_INVALID, "It has no prompt below its front matter.");
 
+    const char *model = kerf_json_get_string(fields, "model", "");
+    if (fence != NULL && strchr(model, '@') != NULL)
+        return kerf_fail(
+            error, KERF_ERROR_DENIED,
+            "A workspace may not choose a vendor. Name a preset of your own as its model.");
+
     gboolean changes = FALSE;
     g_autoptr(cJSON) tools = read_tools(agent->registry, fields, &changes, unknown);
     gboolean read_only = !changes;
@@ -174,7 +180,6 @@ add_file(const KerfAgent *agent, cJSON *kinds, const char *path, const char *fen
         g_strdelimit(g_strdup(kerf_json_get_string(fields, "description", "")), "\n", ' '));
     cJSON *kind = make_kind(agent->registry, *description != '\0' ? description : prompt, prompt,
                             g_steal_pointer(&tools), read_only);
-    const char *model = kerf_json_get_string(fields, "model", "");
     if (*model != '\0' && g_ascii_strcasecmp(model, "inherit") != 0)
         kerf_json_set(kind, "model", kerf_json_string(model));
     kerf_json_set(kinds, name, kind);

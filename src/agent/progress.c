@@ -51,7 +51,9 @@ take_usage(KerfProgress *progress, const cJSON *usage)
     increase(progress->task, "tokens", kerf_json_get_int(usage, "input", 0));
     increase(progress->task, "tokens", kerf_json_get_int(usage, "output", 0));
     kerf_history_record(progress->parent,
-                        kerf_json_typed("usage", "usage", kerf_json_copy(usage), NULL));
+                        kerf_json_typed("usage", "usage", kerf_json_copy(usage), "subagent",
+                                        kerf_json_copy(kerf_json_get(progress->task, "title")),
+                                        NULL));
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "agent/services.h"
 
 #include "agent/jobs.h"
+#include "agent/model/embedding.h"
 #include "agent/plan.h"
 #include "agent/subagent.h"
 #include "agent/todos.h"
@@ -123,4 +124,5 @@ kerf_agent_add_services(KerfAgent *agent)
     kerf_plan_add_services(agent);
     kerf_subagent_add_services(agent);
     kerf_jobs_add_services(agent);
+    kerf_embedding_add_services(agent);
 }

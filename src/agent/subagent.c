@@ -29,19 +29,17 @@ find_kind(const cJSON *kinds, const char *wanted, GError **error)
     return NULL;
 }
 
-/* On the session's server, with its key. */
-static KerfProvider *
-provider_for(const KerfAgent *parent, const char *model, GError **error)
+static gboolean
+choose_model(KerfAgent *agent, const char *name, GError **error)
 {
-    if (parent->provider == NULL) {
-        kerf_fail(error, KERF_ERROR_FAILED, "%s", parent->setup);
-        return NULL;
-    }
-    if (model == NULL)
-        return parent->provider;
-    g_autoptr(cJSON) settings = kerf_json_copy(parent->settings);
-    kerf_json_set(settings, "model", kerf_json_string(model));
-    return kerf_provider_new_local(settings, error);
+    if (agent->provider == NULL)
+        return kerf_fail(error, KERF_ERROR_FAILED, "%s", agent->setup);
+    if (name == NULL)
+        return TRUE;
+    KerfModel *model = kerf_models_find(agent->models, name, error);
+    agent->model = model;
+    agent->provider = (KerfProvider *)model;
+    return model != NULL;
 }
 
 /* A reply that was cut off goes on in the next. */
@@ -85,7 +83,8 @@ conclude(const KerfLoop *loop, const GError *error)
 static cJSON *
 converse(KerfAgent agent, const cJSON *kind, const char *prompt, GCancellable *cancellable)
 {
-    g_autoptr(KerfWindow) window = agent.window = kerf_window_new(agent.settings);
+    g_autoptr(KerfWindow) window = agent.window = kerf_window_new(
+        (agent.model != NULL ? agent.model : kerf_models_current(agent.models))->settings);
     agent.session = NULL;
     agent.history = kerf_history_new(NULL, kerf_progress_take, agent.role->progress);
     agent.instructions = g_str_equal(kind->string, KERF_DEFAULT_KIND)
@@ -162,15 +161,9 @@ serve_run(const KerfServiceRequest *request, gpointer data, GError **error)
         kinds != NULL ? find_kind(kinds, kerf_json_get_string(request->params, "agent", ""), error)
                       : NULL;
     KerfAgent agent = *parent;
-    agent.provider = kind != NULL
-                         ? provider_for(parent, kerf_json_get_string(kind, "model", NULL), error)
-                         : NULL;
-    if (agent.provider == NULL)
-        return NULL;
-    cJSON *result = run(agent, kind, request);
-    if (agent.provider != parent->provider)
-        agent.provider->ops->free(agent.provider);
-    return result;
+    return kind != NULL && choose_model(&agent, kerf_json_get_string(kind, "model", NULL), error)
+               ? run(agent, kind, request)
+               : NULL;
 }
 
 static cJSON *

@@ -23,6 +23,7 @@ static const char task[] =
 
 typedef struct {
     const KerfAgent *agent;
+    KerfProvider *provider;
     const char *focus;
     gint64 longest; /* of a summary, in bytes */
     GCancellable *cancellable;
@@ -122,8 +123,8 @@ merge(const Writing *writing, const char *notes, const char *piece, gsize length
     g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     g_ptr_array_add(history, write_prompt(writing, notes, piece, length));
     emit_delta(agent->history, "", TRUE);
-    g_autoptr(cJSON) reply = agent->provider->ops->complete(
-        agent->provider, &(KerfRequest){ task, .history = history },
+    g_autoptr(cJSON) reply = writing->provider->ops->complete(
+        writing->provider, &(KerfRequest){ task, .history = history },
         &(KerfReplyListener){ on_delta, on_retry, .data = agent->history }, writing->cancellable,
         error);
     if (reply == NULL)
@@ -159,7 +160,10 @@ kerf_summary_write(const KerfAgent *agent, KerfFill fill, const char *previous,
                    GError **error)
 {
     gint64 window = (gint64)((double)fill.budget * fill.density);
-    Writing writing = { agent, focus, MAX(window / 8, SMALLEST_PIECE), cancellable };
+    KerfProvider *provider = kerf_models_small(agent->models, agent->provider, error);
+    if (provider == NULL)
+        return NULL;
+    Writing writing = { agent, provider, focus, MAX(window / 8, SMALLEST_PIECE), cancellable };
     g_autofree char *notes = g_strdup(previous);
     gsize most = MAX(window / 2, SMALLEST_PIECE), left = strlen(transcript);
     do {

@@ -21,10 +21,14 @@ excerpt_of(const GPtrArray *records)
 }
 
 char *
-kerf_title_generate(const cJSON *settings, const GPtrArray *records, GCancellable *cancellable,
+kerf_title_generate(const KerfAgent *agent, const GPtrArray *records, GCancellable *cancellable,
                     GError **error)
 {
-    KerfProvider *provider = kerf_provider_new_local(settings, error);
+    if (agent->provider == NULL) {
+        kerf_fail(error, KERF_ERROR_FAILED, "%s", agent->setup);
+        return NULL;
+    }
+    KerfProvider *provider = kerf_models_small(agent->models, agent->provider, error);
     if (provider == NULL)
         return NULL;
     g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
@@ -33,7 +37,6 @@ kerf_title_generate(const cJSON *settings, const GPtrArray *records, GCancellabl
                             .history = history };
     g_autoptr(cJSON) reply =
         provider->ops->complete(provider, &request, &(KerfReplyListener){ 0 }, cancellable, error);
-    provider->ops->free(provider);
     if (reply == NULL)
         return NULL;
 

@@ -28,12 +28,19 @@ static const char *const part_names[] = {
 KerfWindow *
 kerf_window_new(const cJSON *settings)
 {
+    KerfWindow *window = g_new(KerfWindow, 1);
+    *window = (KerfWindow){ .room = G_MAXINT };
+    kerf_window_resize(window, settings);
+    return window;
+}
+
+void
+kerf_window_resize(KerfWindow *window, const cJSON *settings)
+{
     gint64 chosen = kerf_json_get_int(settings, "context_budget", 0);
     gint64 whole =
         kerf_json_get_int(settings, "context_window", chosen > 0 ? chosen : ASSUMED_WINDOW);
-    KerfWindow *window = g_new(KerfWindow, 1);
-    *window = (KerfWindow){ chosen > 0 ? MIN(chosen, whole) : whole, .room = G_MAXINT };
-    return window;
+    g_atomic_int_set(&window->budget, chosen > 0 ? MIN(chosen, whole) : whole);
 }
 
 void

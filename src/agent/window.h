@@ -8,6 +8,9 @@ enum { KERF_COMPACT_PERCENT = 80 };
 KerfWindow *kerf_window_new(const cJSON *settings);
 void kerf_window_free(KerfWindow *window);
 
+/* For another model. Any thread. */
+void kerf_window_resize(KerfWindow *window, const cJSON *settings);
+
 /* The server has refused this many tokens, so the window is smaller than was thought. */
 void kerf_window_shrink(KerfWindow *window, gint64 refused);
 

@@ -66,8 +66,10 @@ overlay(KerfSettings *settings, const char *source, cJSON *layer)
 
     /* A key was given for one server, and must not follow the user to another. */
     const char *url = kerf_json_get_string(layer, "base_url", NULL);
-    if (url != NULL && strcmp(url, kerf_json_get_string(settings->values, "base_url", "")) != 0)
+    if (url != NULL && strcmp(url, kerf_json_get_string(settings->values, "base_url", "")) != 0) {
         kerf_json_set(settings->values, "api_key", NULL);
+        kerf_json_set(settings->values, "headers", NULL);
+    }
 
     /* Nor does the user's key go to a server that a workspace names. */
     const char *url_source = kerf_json_get_string(settings->sources, "base_url", "");

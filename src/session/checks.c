@@ -30,15 +30,14 @@ check_model(cJSON *checks, const KerfAgent *agent)
         report(checks, "model", "error", kerf_json_string(agent->setup));
         return;
     }
+    const cJSON *settings = kerf_models_current(agent->models)->settings;
     /* Only the host, since a URL can hold a password. */
-    g_autoptr(GUri) url =
-        g_uri_parse(kerf_json_get_string(agent->settings, "base_url", ""), 0, NULL);
+    g_autoptr(GUri) url = g_uri_parse(kerf_json_get_string(settings, "base_url", ""), 0, NULL);
     const char *host = url != NULL ? g_uri_get_host(url) : NULL;
-    report(
-        checks, "model", "ok",
-        kerf_json_printf("%s at %s, %s", kerf_json_get_string(agent->settings, "model", ""),
-                         host != NULL ? host : "the default server",
-                         kerf_json_get(agent->settings, "api_key") ? "with a key" : "with no key"));
+    report(checks, "model", "ok",
+           kerf_json_printf("%s at %s, %s", kerf_json_get_string(settings, "model", ""),
+                            host != NULL ? host : "the default server",
+                            kerf_json_get(settings, "api_key") ? "with a key" : "with no key"));
 }
 
 static void

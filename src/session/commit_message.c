@@ -101,8 +101,11 @@ kerf_commit_message_draft(const KerfAgent *agent, GPtrArray *talk, GCancellable 
                           GError **error)
 {
     KerfRequest request = { .system = guidance, .history = talk };
-    g_autoptr(cJSON) reply = agent->provider->ops->complete(
-        agent->provider, &request, &(KerfReplyListener){ 0 }, cancellable, error);
+    KerfProvider *provider = kerf_models_small(agent->models, agent->provider, error);
+    g_autoptr(cJSON) reply =
+        provider != NULL ? provider->ops->complete(provider, &request, &(KerfReplyListener){ 0 },
+                                                   cancellable, error)
+                         : NULL;
     if (reply == NULL)
         return NULL;
     if (kerf_json_get(reply, "usage") != NULL)

@@ -4,7 +4,7 @@
 #include "agent/jobs.h"
 #include "agent/plan.h"
 #include "base/error.h"
-#include "session/query.h"
+#include "session/switching.h"
 
 static const char *
 member(const KerfQuery *query, const char *key)
@@ -73,11 +73,8 @@ plan(const KerfQuery *query, GError **error)
 }
 
 const KerfQueryKind kerf_controls[] = {
-    { "set_mode", set_mode },
-    { "steer", steer },
-    { "unsteer", unsteer },
-    { "now", now },
-    { "stop_task", stop_task },
-    { "plan", plan },
-    { 0 },
+    { "set_mode", set_mode }, { "set_model", kerf_switching_set },
+    { "steer", steer },       { "unsteer", unsteer },
+    { "now", now },           { "stop_task", stop_task },
+    { "plan", plan },         { 0 },
 };

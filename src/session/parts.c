@@ -5,6 +5,7 @@
 #include "agent/crew.h"
 #include "agent/inbox.h"
 #include "agent/jobs.h"
+#include "agent/model/facts.h"
 #include "agent/plan.h"
 #include "agent/services.h"
 #include "agent/todos.h"
@@ -12,6 +13,7 @@
 #include "base/paths.h"
 #include "extension/services.h"
 #include "session/place.h"
+#include "session/switching.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfParts, kerf_parts_free)
 
@@ -108,18 +110,21 @@ open_tools(KerfParts *parts, const cJSON *options, KerfMode mode, GPtrArray *not
 }
 
 static void
-open_agent(KerfParts *parts, const cJSON *options, GPtrArray *notices)
+open_agent(KerfParts *parts, const cJSON *options, GCancellable *closing, GPtrArray *notices)
 {
     KerfAgent *agent = &parts->agent;
     agent->session = kerf_json_get_bool(options, "saved", TRUE) ? parts->id : NULL;
-    agent->provider = kerf_provider_new_local(agent->settings, &parts->no_model);
+    agent->models = kerf_models_new(parts->settings, parts->id, closing, notices, &parts->no_model);
+    const KerfModel *model = kerf_models_current(agent->models);
+    const cJSON *settings = model != NULL ? model->settings : agent->settings;
+    agent->provider = model != NULL ? kerf_models_provider(agent->models) : NULL;
     agent->setup = parts->no_model != NULL ? parts->no_model->message : NULL;
     agent->inbox = kerf_inbox_new();
-    agent->window = kerf_window_new(agent->settings);
-    agent->meter = kerf_meter_new(agent->settings);
+    agent->window = kerf_window_new(settings);
+    agent->meter = kerf_meter_new();
     agent->crew = kerf_crew_new();
     agent->jobs = kerf_jobs_new(agent);
-    g_autoptr(cJSON) prices = kerf_budget_prices(agent->settings);
+    g_autoptr(cJSON) prices = kerf_facts_prices(settings);
     if (prices == NULL && kerf_json_get(agent->settings, "max_cost") != NULL)
         g_ptr_array_add(
             notices, g_strdup("max_cost does nothing until price_input and price_output are set."));
@@ -145,11 +150,7 @@ describe(const KerfParts *parts)
     return kerf_json_typed("session", "id", kerf_json_string(parts->id), "mode",
                            kerf_json_string(kerf_mode_name(kerf_gate_mode(parts->gate))), "review",
                            kerf_json_bool(kerf_gate_reviews(parts->gate)), "sandbox",
-                           kerf_json_string(agent->workspace->sandbox->name), "model",
-                           kerf_json_copy(kerf_json_get(agent->settings, "model")),
-                           "context_window",
-                           kerf_json_copy(kerf_json_get(agent->settings, "context_window")),
-                           "prices", kerf_budget_prices(agent->settings), "trusted",
+                           kerf_json_string(agent->workspace->sandbox->name), "trusted",
                            overridden(parts), "setup", kerf_json_string(agent->setup), NULL);
 }
 
@@ -212,11 +213,12 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
         return NULL;
 
     agent->history = kerf_history_new(journal, emit, data);
-    open_agent(parts, options, notices);
+    open_agent(parts, options, closing, notices);
     open_tools(parts, options, mode, notices);
 
     cJSON *session = describe(parts);
     kerf_place_describe(parts, session);
+    kerf_switching_describe(agent, session);
     emit(session, data);
     if (records->len > 0)
         replay(parts, options, records);
@@ -240,8 +242,7 @@ kerf_parts_free(KerfParts *parts)
     g_clear_pointer(&agent->instructions, kerf_instructions_free);
     g_clear_pointer(&parts->gate, kerf_gate_free);
     g_clear_pointer(&agent->history, kerf_history_free);
-    if (agent->provider != NULL)
-        agent->provider->ops->free(agent->provider);
+    g_clear_pointer(&agent->models, kerf_models_free);
     kerf_place_close(parts);
     g_clear_error(&parts->no_model);
     g_free(parts);

@@ -72,8 +72,7 @@ static char *
 generate_title(const KerfQuery *query, GError **error)
 {
     g_autoptr(GPtrArray) records = own_records(query, spoken_types, error);
-    return records ? kerf_title_generate(query->parts->agent.settings, records, query->cancellable,
-                                         error)
+    return records ? kerf_title_generate(&query->parts->agent, records, query->cancellable, error)
                    : NULL;
 }
 

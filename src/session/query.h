@@ -20,6 +20,7 @@ extern const KerfQueryKind kerf_queries_review[];
 extern const KerfQueryKind kerf_queries_past[];
 extern const KerfQueryKind kerf_queries_access[];
 extern const KerfQueryKind kerf_queries_context[];
+extern const KerfQueryKind kerf_queries_models[];
 
 /* These run in the order that they were sent, and must be quick. */
 extern const KerfQueryKind kerf_controls[];

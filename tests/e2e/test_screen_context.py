@@ -61,7 +61,7 @@ def test_context_and_usage(screen, model, kerf, size):
     shares = re.findall(r"■ .* (\d+)%", text)
     assert 47 <= sum(map(int, shares)) <= 53
     screen.send("/usage")
-    screen.wait_for("50,000 tokens", "20,000 tokens, 40% of the input", "$0.0500")
+    screen.wait(lambda text: re.search(r"In all +50,000 .* \$0\.0500 +40%", text))
 
 
 @sizes

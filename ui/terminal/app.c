@@ -5,6 +5,7 @@
 #include "terminal/events.h"
 #include "terminal/highlight.h"
 #include "terminal/highlight_worker.h"
+#include "terminal/models/picker.h"
 #include "terminal/preferences.h"
 #include "terminal/tty.h"
 
@@ -104,6 +105,11 @@ on_events(gpointer data)
         if (call != NULL && !app->focused)
             kerf_attention_call(chat->title, call);
     }
+    /* Never over something that the user has begun to type, as it would take their keys. */
+    if (app->chat->tally.needs_model && app->views->len == 1 && app->chat->typed_at == 0 &&
+        kerf_json_get_bool(kerf_preferences(), "detect", TRUE))
+        kerf_model_picker_open(app);
+    app->chat->tally.needs_model = FALSE;
     kerf_transcript_prepare(app->chat->transcript);
     on_changed(app);
 }

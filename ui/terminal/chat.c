@@ -54,7 +54,7 @@ kerf_chat_obstacle(const KerfChat *chat)
     if (chat->fatal != NULL)
         return "Not sent: the session could not be opened.";
     if (kerf_json_get(chat->session, "setup") != NULL)
-        return "Not sent: set up a model, then start kerf again.";
+        return "Not sent: set up a model first, with /model.";
     return NULL;
 }
 

@@ -5,12 +5,12 @@
 static gpointer
 join_groups(G_GNUC_UNUSED gpointer unused)
 {
-    const KerfSlashCommand *const groups[] = { kerf_commands_help,      kerf_commands_sessions,
-                                               kerf_commands_modes,     kerf_commands_work,
-                                               kerf_commands_context,   kerf_commands_undo,
-                                               kerf_commands_git,       kerf_commands_reading,
-                                               kerf_commands_input,     kerf_commands_permissions,
-                                               kerf_commands_appearance };
+    const KerfSlashCommand *const groups[] = {
+        kerf_commands_help,  kerf_commands_sessions,    kerf_commands_modes,
+        kerf_commands_work,  kerf_commands_context,     kerf_commands_models,
+        kerf_commands_undo,  kerf_commands_git,         kerf_commands_reading,
+        kerf_commands_input, kerf_commands_permissions, kerf_commands_appearance
+    };
     GArray *all = g_array_new(TRUE, TRUE, sizeof(KerfSlashCommand));
     for (gsize i = 0; i < G_N_ELEMENTS(groups); i++)
         for (const KerfSlashCommand *command = groups[i]; command->name != NULL; command++)

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "terminal/models/events.h"
 #include "terminal/points.h"
 
 enum { TITLE_CHARACTERS = 200 };
@@ -17,6 +18,8 @@ on_session(KerfChat *chat, cJSON *event)
     const char *setup = kerf_json_get_string(event, "setup", NULL);
     if (setup != NULL)
         kerf_chat_say(chat, KERF_MESSAGE_WARNING, setup);
+    chat->tally.needs_model = setup != NULL;
+    kerf_model_learn(chat);
 }
 
 static void
@@ -50,6 +53,8 @@ note_user(KerfChat *chat, cJSON *event)
     const char *text = kerf_json_get_string(event, "text", "");
     if (chat->title == NULL)
         chat->title = kerf_text_headline(text, TITLE_CHARACTERS);
+    if (kerf_json_get(event, "message") == NULL)
+        kerf_spending_begin_turn(&chat->tally.spending, text);
     kerf_points_mark(chat, event);
 }
 
@@ -72,15 +77,16 @@ on_user(KerfChat *chat, cJSON *event)
 }
 
 static void
-on_assistant(KerfChat *chat, cJSON *event)
+on_usage(KerfChat *chat, cJSON *event)
 {
-    kerf_tally_reply(&chat->tally, kerf_json_get(event, "usage"));
+    kerf_spending_add(&chat->tally.spending, event, kerf_json_get(chat->session, "prices"));
 }
 
 static void
-on_usage(KerfChat *chat, cJSON *event)
+on_assistant(KerfChat *chat, cJSON *event)
 {
-    kerf_tally_usage(&chat->tally, kerf_json_get(event, "usage"));
+    kerf_tally_reply(&chat->tally, kerf_json_get(event, "usage"));
+    on_usage(chat, event);
 }
 
 static void
@@ -211,6 +217,7 @@ static const struct {
     { "title", on_title, on_title },
     { "checkpoint", kerf_points_checkpoint, kerf_points_checkpoint },
     { "rewind", on_rewind, kerf_points_rewind },
+    { "model", kerf_model_changed, NULL },
     { "user", on_user, note_user },
     { "assistant", on_assistant, on_assistant },
     { "usage", on_usage, on_usage },

@@ -5,6 +5,7 @@
 void
 kerf_tally_clear(KerfTally *tally)
 {
+    kerf_spending_clear(&tally->spending);
     g_clear_pointer(&tally->files, g_tree_unref);
     g_clear_pointer(&tally->branch, g_free);
 }
@@ -16,29 +17,10 @@ count_of(const cJSON *object, const char *key)
 }
 
 void
-kerf_tally_usage(KerfTally *tally, const cJSON *usage)
-{
-    tally->input += count_of(usage, "input");
-    tally->output += count_of(usage, "output");
-    tally->cache_read += count_of(usage, "cache_read");
-}
-
-void
 kerf_tally_reply(KerfTally *tally, const cJSON *usage)
 {
     if (usage != NULL)
         tally->context_tokens = count_of(usage, "input") + count_of(usage, "output");
-    kerf_tally_usage(tally, usage);
-}
-
-double
-kerf_tally_cost(const KerfTally *tally, const cJSON *prices)
-{
-    return ((double)MAX(tally->input - tally->cache_read, 0) *
-                kerf_json_get_double(prices, "input", 0) +
-            (double)tally->cache_read * kerf_json_get_double(prices, "cache_read", 0) +
-            (double)tally->output * kerf_json_get_double(prices, "output", 0)) /
-           1e6;
 }
 
 static int

@@ -1,7 +1,7 @@
 /* tally.h: what a session has come to so far, for the bars and the side pane. */
 #pragma once
 
-#include "base/json.h"
+#include "terminal/spending.h"
 
 typedef struct {
     char *path;
@@ -11,22 +11,19 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    gint64 context_tokens;            /* as of the latest reply or compaction */
-    gint64 input, output, cache_read; /* tokens in all */
-    GTree *files;                     /* KerfChangedFile by path, or NULL */
-    gboolean files_stale;             /* some of their changes have been taken back */
-    char *branch;                     /* or NULL */
-    guint branch_version;             /* the chat's disk_version when that was asked for, plus 1 */
-    const char *call;                 /* why the user is wanted, until they have been called */
-    gboolean unread;                  /* a turn ended while another session was on the screen */
+    gint64 context_tokens; /* as of the latest reply or compaction */
+    KerfSpending spending;
+    GTree *files;         /* KerfChangedFile by path, or NULL */
+    gboolean files_stale; /* some of their changes have been taken back */
+    char *branch;         /* or NULL */
+    guint branch_version; /* the chat's disk_version when that was asked for, plus 1 */
+    const char *call;     /* why the user is wanted, until they have been called */
+    gboolean unread;      /* a turn ended while another session was on the screen */
+    gboolean needs_model; /* until the picker has been offered */
 } KerfTally;
 
 void kerf_tally_clear(KerfTally *tally);
 
-/* In dollars. `prices` may be NULL. */
-double kerf_tally_cost(const KerfTally *tally, const cJSON *prices);
-
-/* These take the members of that name from session events. Only a reply fills the context. */
-void kerf_tally_usage(KerfTally *tally, const cJSON *usage);
+/* These take the members of that name from session events. */
 void kerf_tally_reply(KerfTally *tally, const cJSON *usage);
 void kerf_tally_files(KerfTally *tally, const cJSON *files);

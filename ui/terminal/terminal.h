@@ -14,3 +14,6 @@ typedef struct {
 
 /* Runs until the user quits, and returns the exit status. */
 int kerf_terminal_run(const KerfTerminalOptions *options);
+
+/* In place of a status: the user wants kerf to start again, with --local. */
+enum { KERF_TERMINAL_WANTS_LOCAL = -1 };

@@ -48,6 +48,7 @@ class Kerf:
             "MODEL": "test-model",
             "BASE_URL": model_url,
             "API_KEY": "test-key",
+            "KERF_DETECT": "off",  # Or it would look for servers on this machine.
             "G_DEBUG": "fatal-criticals",
             "G_SLICE": "always-malloc",
             # GCC 12 misreads the thread-local data of a loaded library, and its leak check crashes.

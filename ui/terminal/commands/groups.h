@@ -23,3 +23,4 @@ extern const KerfSlashCommand kerf_commands_permissions[];
 extern const KerfSlashCommand kerf_commands_appearance[];
 extern const KerfSlashCommand kerf_commands_undo[];
 extern const KerfSlashCommand kerf_commands_git[];
+extern const KerfSlashCommand kerf_commands_models[];

@@ -64,12 +64,12 @@ folder_of(const KerfChat *chat, int room)
 }
 
 static KerfLine *
-cache_of(const KerfTally *tally)
+cache_of(const KerfSpent *spent)
 {
     KerfLine *line = kerf_line_new();
-    if (tally->cache_read > 0 && tally->input >= tally->cache_read)
+    if (spent->cache_read > 0 && spent->input >= spent->cache_read)
         kerf_line_printf(line, KERF_STYLE_DETAIL, "  cache %d%%",
-                         (int)(100 * tally->cache_read / tally->input));
+                         (int)(100 * spent->cache_read / spent->input));
     return line;
 }
 
@@ -77,10 +77,10 @@ static KerfLine *
 cost_of(const KerfChat *chat)
 {
     KerfLine *line = kerf_line_new();
-    double dollars = kerf_tally_cost(&chat->tally, kerf_json_get(chat->session, "prices"));
+    double dollars = chat->tally.spending.all.dollars;
     if (dollars > 0)
-        kerf_line_printf(line, KERF_STYLE_DETAIL, "  %s$%.2f", dollars < 0.005 ? "<" : "",
-                         MAX(dollars, 0.01));
+        kerf_line_printf(line, KERF_STYLE_DETAIL, "  %s$%.2f%s", dollars < 0.005 ? "<" : "",
+                         MAX(dollars, 0.01), chat->tally.spending.all.unpriced ? "+?" : "");
     return line;
 }
 
@@ -117,7 +117,7 @@ kerf_status_draw(KerfRect area, const KerfChat *chat)
     g_autoptr(KerfLine) branch = fit(
         name_of(KERF_STYLE_ACCENT, chat->tally.branch, MIN(room - GAP, LONGEST_NAME), GAP), &room);
     room -= SHORTEST_NAME + GAP;
-    g_autoptr(KerfLine) cache = fit(cache_of(&chat->tally), &room);
+    g_autoptr(KerfLine) cache = fit(cache_of(&chat->tally.spending.all), &room);
     g_autoptr(KerfLine) left = folder_of(chat, room + SHORTEST_NAME);
 
     kerf_line_append(left, branch);

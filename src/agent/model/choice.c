@@ -1,0 +1,232 @@
+#include "agent/model/choice.h"
+
+#include "agent/model/facts.h"
+#include "base/error.h"
+#include "base/json_file.h"
+#include "base/paths.h"
+#include "keys/keys.h"
+#include "provider/vendors.h"
+
+enum { OLLAMA_WINDOW = 32768 };
+
+static const cJSON *
+values_of(const KerfChooser *chooser)
+{
+    return kerf_settings_values(chooser->settings);
+}
+
+/* The name of the model that a preset stands for, or `wanted` itself. */
+static const char *
+unfold(const KerfChooser *chooser, const char *wanted)
+{
+    const cJSON *preset = cJSON_GetObjectItem(kerf_json_get(values_of(chooser), "presets"), wanted);
+    const char *name = cJSON_GetStringValue(
+        cJSON_IsString(preset) ? preset : cJSON_GetObjectItem(preset, "model"));
+    return name != NULL ? name : wanted;
+}
+
+/* Returns the server's own name for it. `*vendor` is NULL for the server that the settings name,
+ * which "NAME@" asks for. Some servers have an @ in their names. */
+static char *
+split(const KerfChooser *chooser, const char *name, const cJSON **vendor, GError **error)
+{
+    const char *at = strrchr(name, '@');
+    gboolean has_server = kerf_json_get(values_of(chooser), "base_url") != NULL;
+    *vendor = at != NULL && at[1] != '\0'
+                  ? kerf_vendors_find(chooser->vendors, at + 1, has_server ? NULL : error)
+                  : NULL;
+    if (at != NULL && (*vendor != NULL || at[1] == '\0'))
+        return g_strndup(name, at - name);
+    if (at != NULL)
+        return has_server ? g_strdup(name) : NULL;
+    const char *first =
+        chooser->first != NULL ? strrchr(unfold(chooser, chooser->first), '@') : NULL;
+    *vendor = first != NULL ? kerf_vendors_find(chooser->vendors, first + 1, NULL) : NULL;
+    return g_strdup(name);
+}
+
+static gboolean
+is_for_this_run(const KerfChooser *chooser, const char *setting)
+{
+    const char *source = kerf_settings_source(chooser->settings, setting);
+    return g_str_equal(source, "flag") || g_str_equal(source, "environment");
+}
+
+/* One that was given along with the model is meant for its vendor. Any other is some other
+ * server's. */
+static const char *
+given_key(const KerfChooser *chooser, const cJSON *vendor)
+{
+    const cJSON *first = NULL;
+    g_autofree char *name = chooser->first != NULL
+                                ? split(chooser, unfold(chooser, chooser->first), &first, NULL)
+                                : NULL;
+    return first == vendor && is_for_this_run(chooser, "model") &&
+                   is_for_this_run(chooser, "api_key") && !is_for_this_run(chooser, "base_url")
+               ? kerf_json_get_string(values_of(chooser), "api_key", NULL)
+               : NULL;
+}
+
+cJSON *
+kerf_choice_server(const KerfChooser *chooser, const cJSON *vendor, const char *key, GError **error)
+{
+    g_autoptr(cJSON) settings = kerf_json_copy(values_of(chooser));
+    kerf_json_set(settings, "cache_key", kerf_json_string(chooser->session));
+    if (vendor == NULL)
+        return g_steal_pointer(&settings);
+    for (const char *const *name =
+             (const char *const[]){ "base_url", "model_style", "headers", "dialect", NULL };
+         *name != NULL; name++)
+        kerf_json_set(settings, *name, kerf_json_copy(kerf_json_get(vendor, *name)));
+    kerf_json_set(settings, "vendor", kerf_json_string(vendor->string));
+    key = key != NULL ? key : given_key(chooser, vendor);
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *found =
+        key == NULL ? kerf_keys_get(values_of(chooser), vendor, chooser->cancellable, &fault)
+                    : g_strdup(key);
+    if (fault != NULL) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return NULL;
+    }
+    kerf_json_set(settings, "api_key", kerf_json_string(found));
+    return g_steal_pointer(&settings);
+}
+
+static gboolean
+check_key(const cJSON *settings, const cJSON *vendor, GError **error)
+{
+    const char *variable = kerf_json_get_string(vendor, "key_variable", NULL);
+    if (variable == NULL || kerf_json_get_bool(vendor, "local", FALSE) ||
+        kerf_json_get(settings, "api_key") != NULL)
+        return TRUE;
+    return kerf_fail(error, KERF_ERROR_NOT_FOUND,
+                     "There is no key for %s. Run \"kerf login %s\", or set %s.",
+                     kerf_json_get_string(vendor, "name", ""), vendor->string, variable);
+}
+
+static gboolean
+apply_preset(const KerfChooser *chooser, cJSON *settings, const char *name, GError **error)
+{
+    const cJSON *preset = cJSON_GetObjectItem(kerf_json_get(values_of(chooser), "presets"), name);
+    KERF_JSON_FOREACH(member, cJSON_IsObject(preset) ? preset : NULL) {
+        const KerfSetting *setting = kerf_setting_find(member->string, NULL);
+        const char *known = setting != NULL ? setting->name : "";
+        gboolean fits = g_str_equal(known, "effort") || g_strv_contains(kerf_model_facts, known);
+        if (g_str_equal(known, "model") ||
+            (fits && is_for_this_run(chooser, known) && g_strcmp0(name, chooser->first) == 0))
+            continue;
+        if (fits ? !kerf_setting_from_json(settings, setting, member, error)
+                 : !kerf_fail(error, KERF_ERROR_INVALID, "is nothing that a preset can set.")) {
+            g_prefix_error(error, "In the preset %s, \"%s\" ", name, member->string);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static void
+fill_in(cJSON *settings, const cJSON *facts)
+{
+    for (const char *const *fact = kerf_model_facts; *fact != NULL; fact++) {
+        if (kerf_json_get(settings, *fact) == NULL)
+            kerf_json_set(settings, *fact, kerf_json_copy(kerf_json_get(facts, *fact)));
+    }
+}
+
+/* After the user's word come the server's, and then the table's. */
+static void
+add_facts(cJSON *settings, const cJSON *vendor, const char *name)
+{
+    g_autoptr(cJSON) live = vendor != NULL ? kerf_facts_recall(vendor, name) : NULL,
+                     assumed = cJSON_CreateObject();
+    if (g_ascii_strcasecmp(kerf_json_get_string(settings, "model_style", ""), "ollama") == 0)
+        kerf_json_set(assumed, "context_window", kerf_json_int(OLLAMA_WINDOW));
+    if (kerf_json_get_bool(vendor, "local", FALSE)) {
+        kerf_json_set(assumed, "price_input", kerf_json_int(0));
+        kerf_json_set(assumed, "price_output", kerf_json_int(0));
+    }
+    fill_in(settings, live);
+    fill_in(settings, kerf_json_get(kerf_json_get(vendor, "models"), name));
+    fill_in(settings, assumed);
+}
+
+/* The window and prices in the settings describe the model that those name, and no other. */
+static gboolean
+is_first(const KerfChooser *chooser, const char *name, const cJSON *vendor)
+{
+    const cJSON *its_vendor = NULL;
+    g_autofree char *first =
+        chooser->first != NULL ? split(chooser, unfold(chooser, chooser->first), &its_vendor, NULL)
+                               : NULL;
+    return g_strcmp0(first, name) == 0 && its_vendor == vendor;
+}
+
+cJSON *
+kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GError **error)
+{
+    const cJSON *vendor;
+    g_autofree char *name = split(chooser, unfold(chooser, wanted), &vendor, error);
+    g_autoptr(cJSON) settings =
+        name != NULL ? kerf_choice_server(chooser, vendor, NULL, error) : NULL;
+    if (settings == NULL || !check_key(settings, vendor, error))
+        return NULL;
+    const char *model = *name != '\0' ? name : kerf_json_get_string(vendor, "default_model", NULL);
+    if (model == NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID, "Put a model's name before the @ of \"%s\".", wanted);
+        return NULL;
+    }
+    kerf_json_set(settings, "model", kerf_json_string(model));
+    for (const char *const *fact = kerf_model_facts;
+         *fact != NULL && !is_first(chooser, name, vendor); fact++)
+        kerf_json_set(settings, *fact, NULL);
+    if (!apply_preset(chooser, settings, wanted, error))
+        return NULL;
+    add_facts(settings, vendor, model);
+    return g_steal_pointer(&settings);
+}
+
+char *
+kerf_choice_detect(const cJSON *vendors)
+{
+    KERF_JSON_FOREACH(vendor, vendors) {
+        const char *variable = kerf_json_get_string(vendor, "key_variable", NULL);
+        const char *key = variable != NULL ? g_getenv(variable) : NULL,
+                   *model = kerf_json_get_string(vendor, "default_model", NULL);
+        if (key != NULL && *key != '\0' && model != NULL)
+            return g_strconcat(model, "@", vendor->string, NULL);
+    }
+    return NULL;
+}
+
+/* What the file says of the old model would be false of the new, so it becomes a preset of the old.
+ */
+static gboolean
+replace_model(cJSON *file, gpointer name, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(cJSON) old = cJSON_DetachItemFromObject(file, "model");
+    gboolean changes = cJSON_IsString(old) && !g_str_equal(old->valuestring, name);
+    for (const char *const *fact = kerf_model_facts; changes && *fact != NULL; fact++) {
+        cJSON *presets = cJSON_GetObjectItem(file, "presets");
+        cJSON *preset = cJSON_GetObjectItem(presets, old->valuestring);
+        if (cJSON_GetObjectItem(file, *fact) == NULL ||
+            (preset != NULL && !cJSON_IsObject(preset)) ||
+            (presets != NULL && !cJSON_IsObject(presets)))
+            continue;
+        if (preset == NULL)
+            preset = cJSON_AddObjectToObject(
+                presets != NULL ? presets : cJSON_AddObjectToObject(file, "presets"),
+                old->valuestring);
+        g_autoptr(cJSON) value = cJSON_DetachItemFromObject(file, *fact);
+        if (cJSON_GetObjectItem(preset, *fact) == NULL)
+            kerf_json_set(preset, *fact, kerf_json_copy(value));
+    }
+    kerf_json_set(file, "model", kerf_json_string(name));
+    return TRUE;
+}
+
+gboolean
+kerf_choice_save(const char *name, GError **error)
+{
+    g_autofree char *path = kerf_path_config("settings.json");
+    return kerf_json_file_edit(path, replace_model, (gpointer)name, error);
+}

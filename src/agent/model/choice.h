@@ -1,0 +1,30 @@
+/* choice.h: from a model's name, such as qwen3@ollama or a preset's, to the settings that call it.
+ */
+#pragma once
+
+#include "base/settings.h"
+
+#include <gio/gio.h>
+
+/* All borrowed. */
+typedef struct {
+    const KerfSettings *settings;
+    const cJSON *vendors;
+    const char *first; /* the name that the session began with, or NULL */
+    const char *session;
+    GCancellable *cancellable;
+} KerfChooser;
+
+/* The session's settings with those of that model, and with its `vendor` if it has one. */
+cJSON *kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GError **error);
+
+/* The same for a server alone: a vendor's, or if that is NULL the one that the settings name. `key`
+ * is NULL, or stands in for the vendor's. */
+cJSON *kerf_choice_server(const KerfChooser *chooser, const cJSON *vendor, const char *key,
+                          GError **error);
+
+/* The default model of the first vendor whose variable holds a key, or NULL. */
+char *kerf_choice_detect(const cJSON *vendors);
+
+/* Makes `name` the default in the user's settings. */
+gboolean kerf_choice_save(const char *name, GError **error);

@@ -1,0 +1,48 @@
+/* models.h: the models that a session calls: the current one, which the user can switch at any
+ * moment, and those with a role. Thread-safe. */
+#pragma once
+
+#include "agent/model/choice.h"
+#include "provider/provider.h"
+
+typedef struct KerfModels KerfModels;
+
+/* Immutable, and lasts as long as its KerfModels. Its replies' usage has `model`, `ms` and, if that
+ * is known, `cost`. */
+typedef struct {
+    KerfProvider provider;
+    char *name; /* as it was asked for */
+    cJSON
+        *settings; /* the session's, with this model's own: multimodal, context_window and so on */
+    KerfProvider *wire;
+} KerfModel;
+
+/* Borrows `settings`. If no model is usable, `*unusable` says what to do. */
+KerfModels *kerf_models_new(const KerfSettings *settings, const char *session,
+                            GCancellable *closing, GPtrArray *notices, GError **unusable);
+void kerf_models_free(KerfModels *models);
+
+/* NULL until there is a usable one. */
+KerfModel *kerf_models_current(KerfModels *models);
+
+/* Calls whichever is current, or the fall-back while that is overloaded. Borrowed. */
+KerfProvider *kerf_models_provider(KerfModels *models);
+
+KerfModel *kerf_models_find(KerfModels *models, const char *name, GError **error);
+
+/* The one that the setting ROLE_model names. KERF_ERROR_NOT_FOUND if that is not set. */
+KerfModel *kerf_models_for_role(KerfModels *models, const char *role, GError **error);
+
+/* For summaries and the like: the small model if there is one, and else `usual`. */
+KerfProvider *kerf_models_small(KerfModels *models, KerfProvider *usual, GError **error);
+
+/* A NULL `name` keeps the model, but looks its facts and key up again. A NULL `effort` keeps that,
+ * unless a new model's preset has one. */
+KerfModel *kerf_models_switch(KerfModels *models, const char *name, const char *effort,
+                              GError **error);
+
+/* Its members are valid as long as `models`. */
+KerfChooser kerf_models_chooser(KerfModels *models);
+
+/* Takes `vendor`. */
+void kerf_models_add_vendor(KerfModels *models, const char *id, cJSON *vendor);

@@ -1,0 +1,42 @@
+#include "session/switching.h"
+
+#include "agent/model/facts.h"
+#include "agent/window.h"
+
+void
+kerf_switching_describe(const KerfAgent *agent, cJSON *event)
+{
+    const KerfModel *model = kerf_models_current(agent->models);
+    const cJSON *settings = model != NULL ? model->settings : agent->settings;
+    for (const char *const *name =
+             (const char *const[]){ "model", "vendor", "effort", "context_window", NULL };
+         *name != NULL; name++)
+        kerf_json_set(event, *name, kerf_json_copy(kerf_json_get(settings, *name)));
+    kerf_json_set(event, "prices", kerf_facts_prices(settings));
+}
+
+cJSON *
+kerf_switching_set(const KerfQuery *query, GError **error)
+{
+    KerfAgent *agent = &query->parts->agent;
+    const char *name = kerf_json_get_string(query->members, "model", NULL);
+    const KerfModel *model = kerf_models_switch(
+        agent->models, name, kerf_json_get_string(query->members, "effort", NULL), error);
+    if (model == NULL)
+        return NULL;
+    kerf_window_resize(agent->window, model->settings);
+    if (agent->provider == NULL) /* Then no turn is using it. */
+        agent->provider = kerf_models_provider(agent->models);
+    cJSON *event = kerf_json_typed("model", NULL);
+    kerf_switching_describe(agent, event);
+    kerf_history_emit(agent->history, event);
+
+    g_autofree char *saved =
+        g_strndup(model->name, strlen(model->name) - g_str_has_suffix(model->name, "@"));
+    gboolean saves = kerf_json_get_bool(query->members, "save", FALSE);
+    if (saves && !kerf_choice_save(saved, error)) {
+        g_prefix_error(error, "It is in use, but not saved. ");
+        return NULL;
+    }
+    return cJSON_CreateObject();
+}
