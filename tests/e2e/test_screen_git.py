@@ -1,7 +1,9 @@
 """The screen's side of worktrees."""
 
+import threading
+
 from support.browser import wait_rows
-from support.model import call, say
+from support.model import Reply, call, chunk, ending, say
 
 
 def test_where_no_worktree_can_be_made_the_session_goes_on(screen, model, kerf):
@@ -38,7 +40,7 @@ def test_a_worktree_is_browsed_committed_closed_and_resumed(screen, model, kerf)
     screen.answer("y")
     screen.wait_idle("✓ commit")
     screen.send("/close")
-    screen.wait_for("In the origin.", "Work that was not merged is kept")
+    screen.wait_for("In the origin.", "What /merge would bring is kept")
     assert not (kerf.project / "worktree.txt").exists()
 
     screen.send("/resume second")
@@ -50,3 +52,24 @@ def test_a_worktree_is_browsed_committed_closed_and_resumed(screen, model, kerf)
     screen.send("/export talk.md")
     screen.wait_for("Exported to talk.md")
     assert b"In the worktree." in kerf.read("talk.md")
+
+
+def test_a_message_sent_during_a_commit_can_be_edited_and_follows_it(screen, model, kerf):
+    kerf.commit_all()
+    hold = threading.Event()
+    model.script(call("write_file", path="a", content="x\n"), say("Written."))
+    model.script(Reply([chunk({"content": "Add a"}), hold, *ending()]), say("Heard."))
+    screen.start("--auto", "go").wait_idle("Written.")
+    screen.send("/commit")
+    screen.send("/now")
+    screen.wait_for("The model is not answering a prompt")
+    screen.send("now the docs")
+    screen.wait_for("next: now the docs")
+    screen.press("Up")
+    screen.wait_for("─\n > now the docs\n ─")
+    screen.send(" too")
+    screen.wait_for("next: now the docs too")
+    hold.set()
+    screen.answer("y")
+    screen.wait_idle("✓ commit", "Heard.")
+    assert model.requests[-1]["messages"][-1]["content"] == "now the docs too"

@@ -80,6 +80,8 @@ kerf_chat_run(KerfChat *chat, const char *command)
 void
 kerf_chat_start_turn(KerfChat *chat, cJSON *command)
 {
+    const char *const own[] = { "commit", "merge", "undo", "redo", "rewind", NULL };
+    chat->deaf = g_strv_contains(own, kerf_json_get_string(command, "type", ""));
     chat->turn = KERF_TURN_SENT;
     chat->turn_started_at = g_get_monotonic_time();
     kerf_link_send(chat->link, command);
@@ -92,7 +94,7 @@ kerf_chat_advance(KerfChat *chat)
     gboolean shell = next != NULL && kerf_is_shell_command(next->text);
     if (chat->fatal != NULL || (!shell && kerf_chat_obstacle(chat) != NULL))
         kerf_chat_return_prompts(chat);
-    if (chat->turn == KERF_TURN_RUNNING && !chat->stopping)
+    if (chat->turn == KERF_TURN_RUNNING && !chat->stopping && !chat->deaf)
         kerf_queue_steer(&chat->waiting, chat->link);
     if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0 ||
         kerf_queue_find_wanted(&chat->waiting) != NULL)

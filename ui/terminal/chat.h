@@ -67,6 +67,7 @@ typedef struct {
     KerfTurn turn;
     gint64 turn_started_at;
     gboolean stopping;
+    gboolean deaf; /* the turn is one of kerf's own, which takes no steers */
 } KerfChat;
 
 /* Without a link yet; see kerf_events_connect. */

@@ -69,7 +69,7 @@ static void
 tell_of_worktree(KerfApp *app)
 {
     if (kerf_json_get(app->chat->session, "origin") != NULL)
-        kerf_app_flash(app, "Work that was not merged is kept. /resume reopens it.");
+        kerf_app_flash(app, "What /merge would bring is kept. /resume reopens it.");
 }
 
 static void

@@ -11,8 +11,10 @@ run_tasks(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 static void
 run_now(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 {
-    if (app->chat->turn == KERF_TURN_NONE) {
-        kerf_app_flash(app, "Nothing is running.");
+    if (app->chat->turn == KERF_TURN_NONE || app->chat->deaf) {
+        kerf_app_flash(app, app->chat->turn == KERF_TURN_NONE
+                                ? "Nothing is running."
+                                : "The model is not answering a prompt. /stop ends this.");
         return;
     }
     kerf_link_send(app->chat->link, kerf_json_typed("now", NULL));
