@@ -1,12 +1,14 @@
 #include "session/merge.h"
 
+#include "agent/jobs.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "permission/revision.h"
 #include "session/deed.h"
 #include "session/site.h"
+#include "workspace/leftovers.h"
 
-enum { NAMES_SHOWN = 8, NAMES_TOLD = 50 };
+enum { NAMES_SHOWN = 8, NAMES_TOLD = 50, ID_SHOWN = 10 };
 
 typedef struct {
     KerfDeed *deed;
@@ -122,6 +124,32 @@ apply(Job *job, GError **error)
     return TRUE;
 }
 
+/* Adds a sentence on each kind that there is. `fate` says what becomes of them. */
+static void
+add_leftovers(GString *text, const KerfDeed *deed, const KerfMerge *merge, const char *fate)
+{
+    const KerfSite *site = deed->parts->site;
+    g_autoptr(GPtrArray) files = kerf_leftovers_files(site->worktree, merge, deed->cancellable);
+    g_autofree char *names = kerf_deed_list(site->origin, files, NAMES_SHOWN);
+    g_autofree char *commit = kerf_leftovers_commit(site->worktree, deed->cancellable);
+    if (files->len > 0)
+        g_string_append_printf(text, " Its ignored files %s: %s.", fate, names);
+    if (commit != NULL)
+        g_string_append_printf(text, " Its commits %s: \"git branch NAME %.*s\" keeps them.", fate,
+                               ID_SHOWN, commit);
+}
+
+static void
+tell_of_leftovers(const KerfDeed *deed, const KerfMerge *merge)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    add_leftovers(text, deed, merge, "go with it");
+    if (text->len == 0)
+        return;
+    g_string_prepend(text, "Once all is merged, closing this session removes its worktree.");
+    kerf_history_warn(deed->parts->agent.history, text->str);
+}
+
 static gboolean
 bring_back(KerfDeed *deed, gboolean bold, GError **error)
 {
@@ -130,29 +158,34 @@ bring_back(KerfDeed *deed, gboolean bold, GError **error)
     if (merge == NULL)
         return FALSE;
     g_autofree char *place = kerf_path_abbreviate(site->origin->root);
-    if (kerf_merge_is_empty(merge))
-        return kerf_fail(error, KERF_ERROR_NOT_FOUND,
-                         "There is nothing to merge: %s has all of this worktree's changes.",
-                         place);
+    if (kerf_merge_is_empty(merge)) {
+        tell_of_leftovers(deed, merge);
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is nothing to merge into %s.", place);
+    }
 
     g_autoptr(GHashTable) edited = g_hash_table_new(NULL, NULL);
     Job job = { deed, site, merge, bold, place, edited, FALSE };
     g_autoptr(GPtrArray) changes = kerf_changeset_list(merge->changeset);
     gboolean settled = changes->len == 0 || apply(&job, error);
-    if (!g_cancellable_is_cancelled(deed->cancellable))
+    if (!g_cancellable_is_cancelled(deed->cancellable)) {
         tell_of_trouble(&job);
+        tell_of_leftovers(deed, merge);
+    }
     return settled;
 }
 
 /* It can be discarded even if it cannot be surveyed. */
 static cJSON *
-describe_loss(KerfParts *parts, GCancellable *cancellable)
+describe_loss(const KerfDeed *deed)
 {
-    g_autoptr(KerfMerge) merge = kerf_site_survey(parts, TRUE, cancellable, NULL);
+    KerfParts *parts = deed->parts;
+    g_autoptr(KerfMerge) merge = kerf_site_survey(parts, TRUE, deed->cancellable, NULL);
     if (merge == NULL)
         return kerf_json_string("Any unmerged work is lost for good.");
+    g_autoptr(GString) rest = g_string_new(NULL);
+    add_leftovers(rest, deed, merge, "go too");
     if (kerf_merge_is_empty(merge))
-        return kerf_json_string("All of its work has been merged. Its ignored files go.");
+        return kerf_json_printf("It has nothing to merge.%s", rest->str);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_autoptr(GPtrArray) changes = kerf_changeset_list_below(merge->own, "/");
     for (guint i = 0; i < changes->len; i++) {
@@ -162,18 +195,23 @@ describe_loss(KerfParts *parts, GCancellable *cancellable)
     }
     g_ptr_array_extend(paths, merge->stranded, NULL, NULL);
     g_autofree char *names = kerf_deed_list(parts->site->origin, paths, NAMES_SHOWN);
-    return kerf_json_printf("Its unmerged work is lost for good: %s.", names);
+    return kerf_json_printf("Its unmerged work is lost for good: %s.%s", names, rest->str);
 }
 
 static gboolean
 discard(KerfDeed *deed, GError **error)
 {
+    /* They would be left in a folder that has gone. */
+    g_autofree char *running = kerf_jobs_print(deed->parts->agent.jobs);
+    if (running != NULL)
+        return kerf_fail(
+            error, KERF_ERROR_CONFLICT,
+            "A background command still runs in this worktree. Stop it first, in /tasks.");
     kerf_deed_start_call(deed, "discard");
     g_autoptr(cJSON) answer = kerf_deed_ask(
         deed, kerf_json_object("kind", kerf_json_string("changes"), "question",
                                kerf_json_string("Discard this worktree, and start it afresh?"),
-                               "why", describe_loss(deed->parts, deed->cancellable), "files",
-                               cJSON_CreateArray(), NULL));
+                               "why", describe_loss(deed), "files", cJSON_CreateArray(), NULL));
     if (!kerf_json_get_bool(answer, "allow", FALSE)) {
         kerf_deed_end_call(deed, KERF_DEED_DECLINED, "Nothing was discarded.", NULL);
         return TRUE;

@@ -198,6 +198,17 @@ drop_undone(const KerfWorktree *worktree)
         kerf_baseline_drop(worktree->folder, kerf_json_get_string(label, "of", ""));
 }
 
+/* kerf saves a plan without a file tool, and many repositories ignore .agents. */
+static gboolean
+add_saved_plans(Plan *plan, GError **error)
+{
+    g_auto(KerfPlumbing) git = { plan->worktree->workspace, .cancellable = plan->cancellable };
+    const char *words[] = {
+        "ls-files", "-z", "--full-name", "--others", "--", ".agents/plans", NULL
+    };
+    return kerf_plumbing_list(&git, words, plan->theirs, error);
+}
+
 static gboolean
 gather(Plan *plan, const GPtrArray *written, GError **error)
 {
@@ -207,7 +218,8 @@ gather(Plan *plan, const GPtrArray *written, GError **error)
     if ((plan->commit = kerf_commit_open(worktree->lineage.origin_top, worktree->commit, error)) ==
             NULL ||
         (plan->copies = kerf_baseline_read(worktree->folder, error)) == NULL ||
-        !add_differing(plan, worktree->workspace, plan->theirs, error))
+        !add_differing(plan, worktree->workspace, plan->theirs, error) ||
+        !add_saved_plans(plan, error))
         return FALSE;
     for (guint i = 0; i < written->len; i++) {
         const char *path = written->pdata[i];

@@ -100,3 +100,19 @@ kerf_plumbing_new_names(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
+
+gboolean
+kerf_plumbing_list(KerfPlumbing *git, const char *const *words, GHashTable *names, GError **error)
+{
+    g_autoptr(GString) output = kerf_plumbing_read(git, words, 0, error);
+    if (output == NULL)
+        return FALSE;
+    if (output->len > KERF_PLUMBING_MAX_OUTPUT)
+        return kerf_fail(error, KERF_ERROR_TOO_LARGE, "The repository has too many files.");
+    g_autoptr(GPtrArray) records = kerf_capture_records(output);
+    for (guint i = 0; i < records->len; i++) {
+        if (kerf_plumbing_is_sound(records->pdata[i]))
+            g_hash_table_add(names, g_strdup(records->pdata[i]));
+    }
+    return TRUE;
+}

@@ -32,3 +32,7 @@ gboolean kerf_plumbing_is_sound(const char *name);
 
 /* An empty set that owns its names. */
 GHashTable *kerf_plumbing_new_names(void);
+
+/* Adds to such a set the sound names that git prints, each ended by NUL. */
+gboolean kerf_plumbing_list(KerfPlumbing *git, const char *const *words, GHashTable *names,
+                            GError **error);

@@ -13,11 +13,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #define RECORD "record.json"
+#define ARCHIVES "transcripts"
 
 enum { FORMAT = 1, NO = 1 };
 
@@ -159,17 +161,40 @@ attach(const KerfWorktree *worktree, GCancellable *cancellable, GError **error)
                NO, error);
 }
 
+/* The session's summaries name the archives of its compactions, so those outlast the files. */
+static void
+shelve_archives(const KerfWorktree *worktree)
+{
+    g_autofree char *root = kerf_lineage_carry(&worktree->lineage, worktree->lineage.origin);
+    g_autofree char *path = g_build_filename(root, ".agents", NULL);
+    g_auto(KerfFd) folder = kerf_disk_open(path, O_PATH | O_DIRECTORY);
+    if (folder >= 0)
+        renameat(folder, ARCHIVES, worktree->lock, ARCHIVES);
+}
+
+static void
+restore_archives(const KerfWorktree *worktree, const char *root)
+{
+    if (faccessat(worktree->lock, ARCHIVES, F_OK, 0) != 0)
+        return;
+    g_auto(KerfFd) folder = kerf_fd_open_shared(root, "");
+    if (folder >= 0)
+        renameat(worktree->lock, ARCHIVES, folder, ARCHIVES);
+}
+
 /* The record goes first and comes last, so a worktree that has one is whole. */
 static void
-empty(const KerfWorktree *worktree)
+empty(const KerfWorktree *worktree, gboolean keep_archives)
 {
     g_autofree char *record = g_build_filename(worktree->folder, RECORD, NULL);
     unlink(record);
     remove_entry(worktree);
+    shelve_archives(worktree);
     g_autoptr(GPtrArray) names = kerf_sorted_names(worktree->folder);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(worktree->folder, names->pdata[i], NULL);
-        kerf_remove_tree(path);
+        if (!keep_archives || !g_str_equal(names->pdata[i], ARCHIVES))
+            kerf_remove_tree(path);
     }
 }
 
@@ -220,8 +245,10 @@ make(KerfWorktree *worktree, char *commit, GCancellable *cancellable, GError **e
     struct timespec now;
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
     worktree->created = now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
-    empty(worktree);
+    empty(worktree, TRUE);
     g_autofree char *root = make_root(worktree, error);
+    if (root != NULL)
+        restore_archives(worktree, root);
     g_autoptr(GHashTable) unseen = kerf_plumbing_new_names();
     return root != NULL && kerf_worktree_fill(worktree, unseen, cancellable, error) &&
            attach(worktree, cancellable, error) &&
@@ -296,7 +323,7 @@ kerf_worktree_close(KerfWorktree *worktree, KerfWorktreeFate fate)
     if (worktree->workspace != NULL)
         worktree->workspace->ops->free(worktree->workspace);
     if (fate != KERF_WORKTREE_KEEP)
-        empty(worktree);
+        empty(worktree, fate == KERF_WORKTREE_REMOVE);
     if (fate == KERF_WORKTREE_FORGET)
         rmdir(worktree->folder);
     if (worktree->lock >= 0)

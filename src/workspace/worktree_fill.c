@@ -2,29 +2,12 @@
 
 #include "base/error.h"
 #include "workspace/baseline.h"
-#include "workspace/capture.h"
 #include "workspace/copy.h"
 #include "workspace/git.h"
 #include "workspace/plumbing.h"
 #include "workspace/status.h"
 
 enum { READ_NONE = -1 };
-
-static gboolean
-list(KerfPlumbing *git, const char *const *words, GHashTable *names, GError **error)
-{
-    g_autoptr(GString) output = kerf_plumbing_read(git, words, 0, error);
-    if (output == NULL)
-        return FALSE;
-    if (output->len > KERF_PLUMBING_MAX_OUTPUT)
-        return kerf_fail(error, KERF_ERROR_TOO_LARGE, "The repository has too many files to copy.");
-    g_autoptr(GPtrArray) records = kerf_capture_records(output);
-    for (guint i = 0; i < records->len; i++) {
-        if (kerf_plumbing_is_sound(records->pdata[i]))
-            g_hash_table_add(names, g_strdup(records->pdata[i]));
-    }
-    return TRUE;
-}
 
 /* What tells the agent how to work here is often kept out of git. */
 static gboolean
@@ -33,7 +16,7 @@ list_instructions(KerfPlumbing *git, const KerfLineage *lineage, GHashTable *nam
     static const char *const files[] = { "AGENTS.md", "AGENTS.override.md", "CLAUDE.md" };
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "ls-files", "-z", "--full-name", "--others", "--ignored",
-                            "--exclude-standard", "--", ".agents/agents", NULL);
+                            "--exclude-standard", "--", ".agents/agents", ".agents/plans", NULL);
     g_autoptr(GString) above = g_string_new(":(icase)");
     for (const char *slash = lineage->origin + strlen(lineage->origin_top); slash != NULL;
          slash = *slash != '\0' ? strchrnul(slash + 1, '/') : NULL) {
@@ -44,7 +27,7 @@ list_instructions(KerfPlumbing *git, const KerfLineage *lineage, GHashTable *nam
         g_string_append(above, "../");
     }
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    return list(git, (const char *const *)words, names, error);
+    return kerf_plumbing_list(git, (const char *const *)words, names, error);
 }
 
 /* Of a secret that is in git anyway, the worktree gets what was committed. */
@@ -89,7 +72,7 @@ kerf_worktree_fill(const KerfWorktree *worktree, GHashTable *unseen, GCancellabl
         kerf_commit_open(worktree->lineage.origin_top, worktree->commit, error);
     const char *words[] = { "ls-files",           "-z", "--full-name", "--cached", "--others",
                             "--exclude-standard", "--", ":/",          NULL };
-    return commit != NULL && list(&git, words, names, error) &&
+    return commit != NULL && kerf_plumbing_list(&git, words, names, error) &&
            list_instructions(&git, &worktree->lineage, unseen, error) &&
            copy_all(worktree, commit, names, cancellable, error) &&
            copy_all(worktree, commit, unseen, cancellable, error);

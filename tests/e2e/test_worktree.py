@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support.kerf import wait_until
 from support.model import call, say
+from support.requests import route
 
 SIZE = (120, 50)
 LINES = "".join(f"line {number}\n" for number in range(1, 31))
@@ -319,3 +320,71 @@ def test_a_session_file_names_no_folder(screen, model, kerf):
     run = kerf.run("exec", "--json", "--continue", "where?")
     assert run.events("session")[0]["cwd"] == str(kerf.project)
     assert (tree / "unmerged").exists()
+
+
+def test_plans_come_and_go_back_although_git_ignores_them(screen, model, kerf):
+    kerf.write(".gitignore", ".agents/\n")
+    kerf.commit_all()
+    kerf.write(".agents/plans/old.md", "## Plan\n\n**Goal:** From before\n\n1. Wait\n")
+    tree = open_worktree(screen, kerf)
+    screen.send("/plan list")
+    screen.wait_for("From before")
+    model.script(call("create_plan", goal="Round once", steps=["Round"], verification="- sums"))
+    screen.send("/plan round")
+    screen.wait_idle("Plan ready")
+    screen.quit()
+    plan = (tree / ".agents/plans/round-once.md").read_bytes()
+
+    screen.start("--continue").wait_for("Plan ready")
+    assert "old.md" not in merge(screen)
+    screen.quit()
+    assert kerf.read(".agents/plans/round-once.md") == plan and not tree.exists()
+
+
+def test_archives_outlast_the_worktree(screen, model, kerf):
+    kerf.write("long", LINES * 20)
+    kerf.commit_all()
+    tree = open_worktree(screen, kerf)
+    route(model, call("read_file", path="long"), say("One."), say("Two."), summary=say("Short."))
+    for prompt, reply in ("a", "One."), ("b", "Two."), ("/compact", "What was cut is in"):
+        screen.send(prompt)
+        screen.wait_idle(reply)
+    [archive] = tree.glob(".agents/transcripts/*/compact-1.md")
+    screen.quit()
+    assert not tree.exists()
+    screen.start("--continue").wait_for("/merge brings")
+    assert "line 30" in archive.read_text() and in_git(kerf, tree, "status", "--short") == ""
+
+
+def test_what_no_merge_brings_is_named_before_it_goes(screen, model, kerf):
+    kerf.write(".gitignore", "out/\n*.log\nAGENTS.md\n")
+    kerf.commit_all()
+    kerf.write("AGENTS.md", "Use tabs.\n")
+    tree = open_worktree(screen, kerf, "--auto")
+    shell(screen, model, "mkdir out; touch a out/b run.log; git add a; git commit -qm Mine")
+    keep = f'"git branch NAME {in_git(kerf, tree, "rev-parse", "HEAD")[:10]}"'
+
+    def wait_words(*texts):
+        return screen.wait(lambda s: all(t in " ".join(s.split()) for t in texts), texts)
+
+    screen.resize(100, 50)  # No side pane comes between the words.
+    screen.send("/merge discard")
+    wait_words("ignored files go too: out/, run.log.", keep)
+    screen.press("Escape")
+    screen.wait_gone("Discard this")
+    screen.wait_idle()
+    merge(screen)
+    wait_words("ignored files go with it: out/, run.log.", keep)
+
+    kerf.git("branch", "kept", in_git(kerf, tree, "rev-parse", "HEAD").strip())
+    screen.send("/merge")
+    text = screen.wait_for("There is nothing to merge")
+    assert (text.count("run.log."), text.count("Its commits")) == (2, 1)
+
+
+def test_it_is_not_discarded_under_a_background_command(screen, model, kerf):
+    kerf.commit_all()
+    open_worktree(screen, kerf, "--auto")
+    work(screen, model, call("run_command", command="sleep 600", run_in_background=True))
+    screen.send("/merge discard")
+    assert "Discard this" not in screen.wait_idle("A background command still runs")
