@@ -131,11 +131,11 @@ kerf_place_greet(const KerfParts *parts)
     if (parts->site == NULL)
         return;
     g_autofree char *origin = kerf_path_abbreviate(parts->site->origin->root);
-    cJSON *text = kerf_json_printf(
-        "This session works in a git worktree of its own, without "
-        "ignored and secret files. /merge brings its changes to %s. "
-        "Closing it with nothing to merge removes it, with its commits and ignored files.",
-        origin);
+    cJSON *text = kerf_json_printf("This session works in a git worktree of its own, without "
+                                   "ignored and secret files. /merge brings its changes to %s. "
+                                   "Closing the session with nothing to merge removes the "
+                                   "worktree, with its commits and ignored files.",
+                                   origin);
     kerf_history_emit(
         parts->agent.history,
         kerf_json_typed("notice", "level", kerf_json_string("info"), "text", text, NULL));

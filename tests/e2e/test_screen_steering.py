@@ -95,3 +95,10 @@ def test_now_stops_the_tools_and_gets_an_answer(screen, model, size):
     screen.send("/now")
     screen.wait_idle("So far, this.")
     assert "answer now" in told(model)
+
+
+def test_now_promises_no_answer_during_a_shell_command(screen):
+    screen.start().send("!sleep 600")
+    screen.wait_for("you ran")
+    screen.send("/now")
+    screen.wait_for("The model is not answering a prompt")

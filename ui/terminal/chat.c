@@ -80,7 +80,7 @@ kerf_chat_run(KerfChat *chat, const char *command)
 void
 kerf_chat_start_turn(KerfChat *chat, cJSON *command)
 {
-    const char *const own[] = { "commit", "merge", "undo", "redo", "rewind", NULL };
+    const char *const own[] = { "run_command", "commit", "merge", "undo", "redo", "rewind", NULL };
     chat->deaf = g_strv_contains(own, kerf_json_get_string(command, "type", ""));
     chat->turn = KERF_TURN_SENT;
     chat->turn_started_at = g_get_monotonic_time();
