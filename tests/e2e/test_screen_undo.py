@@ -34,9 +34,10 @@ def open_timeline(screen):
 
 
 def prompts_sent(screen, model):
-    model.script(say("Heard."))
+    heard = f"Heard. That was {len(model.requests)}."  # An earlier reply may be on the screen.
+    model.script(say(heard))
     screen.press("Enter")
-    screen.wait_idle("Heard.")
+    screen.wait_idle(heard)
     return [m["content"] for m in model.requests[-1]["messages"] if m["role"] == "user"]
 
 
