@@ -84,11 +84,11 @@ digest(KerfHistory *history, cJSON *record)
         g_ptr_array_add(history->messages,
                         kerf_json_pick(record, "type", "call_id", "text", "error", NULL));
     } else if (strcmp(type, "compaction") == 0) {
-        g_ptr_array_add(history->messages,
-                        kerf_json_typed("note", "text", kerf_json_steal(record, "text"), "kept",
-                                        kerf_json_int(kerf_json_get_int(record, "kept", 0)),
-                                        "compaction",
-                                        kerf_json_pick(record, "summary", "archive", NULL), NULL));
+        g_ptr_array_add(
+            history->messages,
+            kerf_json_typed("note", "text", kerf_json_steal(record, "text"), "kept",
+                            kerf_json_int(kerf_json_get_int(record, "kept", 0)), "compaction",
+                            kerf_json_pick(record, "summary", "archive", "after", NULL), NULL));
         kerf_json_set(record, "kept", NULL);
     } else if (g_strv_contains((const char *[]){ "user", "note", "assistant", NULL }, type)) {
         g_ptr_array_add(history->messages, kerf_json_copy(record));

@@ -132,12 +132,17 @@ measure(const KerfHistory *history, gint64 bytes[PARTS])
     return sum;
 }
 
-/* The server's latest count and a guess at what came since; 0 if there is no count to go by. */
+/* The latest count, a server's or a compaction's, and a guess at what came since; 0 if there is no
+ * count to go by. */
 static gint64
 count_from_usage(const GPtrArray *messages)
 {
     gint64 since = 0;
-    for (guint i = messages->len; i-- > 0 && !kerf_message_is_compaction(messages->pdata[i]);) {
+    for (guint i = messages->len; i-- > 0;) {
+        const cJSON *compaction = kerf_json_get(messages->pdata[i], "compaction");
+        if (compaction != NULL)
+            return CLAMP(kerf_json_get_int(compaction, "after", 0), 0, G_MAXINT) +
+                   since / BYTES_IN_TOKEN;
         const cJSON *usage = kerf_json_get(messages->pdata[i], "usage");
         gint64 input = CLAMP(kerf_json_get_int(usage, "input", 0), 0, G_MAXINT);
         if (input > 0)

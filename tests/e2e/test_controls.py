@@ -118,13 +118,19 @@ def test_a_rewind_to_the_start_of_building_puts_the_plan_back_in_review(kerf, mo
 
 
 def test_a_rewind_takes_a_compaction_back(kerf, model):
-    route(model, *[say(f"Answer {n}. " * 200, size=999) for n in range(4)], summary=say("NOTES"))
+    route(
+        model,
+        *[say(f"Answer {n}. " * 200, size=999) for n in range(4)],
+        summary=say("NOTES"),
+        window=99999,
+    )
     session = Session(kerf)
     for text in "one", "two", "three":
         session.turn("prompt", text=text)
     assert session.turn("compact", focus="THE FOCUS")["reason"] == "done"
     assert "THE FOCUS" in last(model.requests[-1])
-    assert session.ask("context")["result"]["compactions"] == 1
+    context = session.ask("context")["result"]
+    assert (context["compactions"], context["used"]) == (1, session.latest("compaction")["after"])
     session.turn("rewind", turn=session.latest("user")["turn"])
     session.turn("prompt", text="three")
     assert model.requests[-1] == model.requests[2]
