@@ -5,12 +5,22 @@ pytest.register_assert_rewrite("support")
 from support.kerf import Kerf  # noqa: E402
 from support.model import Model  # noqa: E402
 from support.screen import Screen  # noqa: E402
+from support.vendors import Vendor  # noqa: E402
 from support.web import Web  # noqa: E402
 
 
 @pytest.fixture
 def model():
     server = Model()
+    yield server
+    server.close()
+    assert not server.faults
+
+
+@pytest.fixture
+def shop():
+    """A second server, to be named in the setting `vendors`."""
+    server = Vendor()
     yield server
     server.close()
     assert not server.faults

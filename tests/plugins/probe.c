@@ -80,6 +80,7 @@ activate(const KerfHost *given, KerfHostPlugin *plugin)
     add(plugin, "inspect", "read", forward, "process.inspect");
     add(plugin, "get_state", "read", forward, "state.get");
     add(plugin, "set_state", "state", forward, "state.set");
+    add(plugin, "embed", "read", forward, "model.embed");
     add(plugin, "no_service", "read", forward, "no.such");
     add(plugin, "meet", "read", meet, NULL);
     add(plugin, "recurse", "execute", recurse, NULL);

@@ -19,8 +19,9 @@ typedef struct {
     cJSON *offer;  /* the answer to list_vendors, with `running` on the servers that answered */
     cJSON *vendor; /* the chosen one; its id is "" for the server that the settings name */
     cJSON *models;
-    char *key;    /* until it has been stored */
-    char *chosen; /* the model that is being tested */
+    char *key;       /* until it has been stored */
+    char *first_try; /* of a passphrase for storing, which is typed twice */
+    char *chosen;    /* the model that is being tested */
     gboolean saves;
 
     cJSON *rows; /* [{label, detail, stress?, and one of vendor, model, action}] */

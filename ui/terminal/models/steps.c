@@ -50,6 +50,7 @@ kerf_picking_forget(Picker *picker)
     KERF_JSON_FOREACH(vendor, kerf_json_get(picker->offer, "vendors"))
         kerf_link_forget(picker->chat->link, vendor);
     g_clear_pointer(&picker->key, g_free);
+    g_clear_pointer(&picker->first_try, g_free);
 }
 
 static void
@@ -222,6 +223,18 @@ kerf_picking_begin(Picker *picker)
 }
 
 static void
+take_passphrase(Picker *picker, const char *text)
+{
+    g_autofree char *first = g_steal_pointer(&picker->first_try);
+    if (picker->key == NULL || g_strcmp0(first, text) == 0) {
+        store_key(picker, text);
+        return;
+    }
+    picker->first_try = first == NULL ? g_strdup(text) : NULL;
+    enter(picker, PASSPHRASE, first == NULL ? "Type it again." : "The two differ. Start again.");
+}
+
+static void
 take_row(Picker *picker, const cJSON *row, gboolean saves)
 {
     const char *action = kerf_json_get_string(row, "action", "");
@@ -247,7 +260,7 @@ kerf_picking_proceed(Picker *picker, gboolean saves)
         ask(picker, "Saving",
             kerf_json_typed("add_vendor", "base_url", kerf_json_string(text), NULL), on_added);
     } else if (*text != '\0' && picker->stage == PASSPHRASE) {
-        store_key(picker, text);
+        take_passphrase(picker, text);
     } else if (*text != '\0') {
         picker->key = g_strstrip(g_strdup(text));
         ask_for_models(picker);
