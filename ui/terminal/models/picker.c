@@ -5,7 +5,7 @@
 #include "terminal/panes/page.h"
 #include "terminal/widgets/hints.h"
 
-enum { LABEL_WIDTH = 22, MODEL_WIDTH = 40, WIDEST_MODEL = 60, ROWS_FOR_GAPS = 10 };
+enum { LABEL_WIDTH = 22, MODEL_WIDTH = 36, WIDEST_MODEL = 60, ROWS_FOR_GAPS = 10 };
 
 static const char *const placeholders[] = {
     [VENDORS] = "Type to filter", [ADDRESS] = "http://localhost:8080/v1", [KEY] = "Paste the key",
