@@ -1,7 +1,13 @@
 #include "base/paths.h"
 
+#include "base/error.h"
+
 #include <dlfcn.h>
 #include <string.h>
+
+enum { LONGEST_PROFILE = 32 };
+
+static char profile[LONGEST_PROFILE + 1] = KERF_DEFAULT_PROFILE;
 
 static char *
 user_path(const char *xdg_folder, const char *home_subfolder, const char *name)
@@ -13,16 +19,64 @@ user_path(const char *xdg_folder, const char *home_subfolder, const char *name)
     return g_build_filename(absolute, home_subfolder, name, NULL);
 }
 
+gboolean
+kerf_path_use_profile(const char *name, GError **error)
+{
+    gsize length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
+    if (!g_ascii_isalnum(*name) || name[length] != '\0' || length > LONGEST_PROFILE)
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "\"%s\" cannot name a profile. Start with a letter or digit, and use up "
+                         "to %d of those, - and _.",
+                         name, LONGEST_PROFILE);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_strlcpy(profile, lower, sizeof profile);
+    return TRUE;
+}
+
+const char *
+kerf_path_profile(void)
+{
+    return profile;
+}
+
+gboolean
+kerf_path_has_profile(void)
+{
+    return strcmp(profile, KERF_DEFAULT_PROFILE) != 0;
+}
+
+char *
+kerf_path_in_profile(const char *folder, const char *name)
+{
+    return kerf_path_has_profile()
+               ? g_build_filename(folder, KERF_PROFILES_FOLDER, profile, name, NULL)
+               : g_build_filename(folder, name, NULL);
+}
+
+char *
+kerf_path_config_root(void)
+{
+    return user_path(g_get_user_config_dir(), "", NULL);
+}
+
+char *
+kerf_path_state_root(void)
+{
+    return user_path(g_get_user_state_dir(), "state", NULL);
+}
+
 char *
 kerf_path_config(const char *name)
 {
-    return user_path(g_get_user_config_dir(), "", name);
+    g_autofree char *root = kerf_path_config_root();
+    return kerf_path_in_profile(root, name);
 }
 
 char *
 kerf_path_state(const char *name)
 {
-    return user_path(g_get_user_state_dir(), "state", name);
+    g_autofree char *root = kerf_path_state_root();
+    return kerf_path_in_profile(root, name);
 }
 
 char *

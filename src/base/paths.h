@@ -4,7 +4,22 @@
 
 #include <glib.h>
 
-/* `name` may be NULL for the folder itself. */
+#define KERF_DEFAULT_PROFILE "default"
+#define KERF_PROFILES_FOLDER "profiles"
+
+/* Chooses the process's profile, before any thread starts. Checks only the spelling of `name`. */
+gboolean kerf_path_use_profile(const char *name, GError **error);
+const char *kerf_path_profile(void);  /* in lower case; borrowed */
+gboolean kerf_path_has_profile(void); /* other than the default */
+
+/* `name` in the profile's part of `folder`, which for the default is the folder itself. */
+char *kerf_path_in_profile(const char *folder, const char *name);
+
+/* The folders that hold every profile's files. */
+char *kerf_path_config_root(void);
+char *kerf_path_state_root(void);
+
+/* `name` may be NULL for the folder itself. The first two are the profile's own. */
 char *kerf_path_config(const char *name);
 char *kerf_path_state(const char *name);
 char *kerf_path_cache(const char *name);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fd.h"
+#include "journal/folder.h"
 #include "journal/reader.h"
 
 #include <dirent.h>
@@ -67,7 +68,7 @@ read_records(int sessions, const char *id, const char *const *types, GError **er
 GPtrArray *
 kerf_catalog_read(const char *root, const char *id, const char *const *types, GError **error)
 {
-    g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
+    g_auto(KerfFd) sessions = kerf_journal_folder_open(root, FALSE);
     return read_records(sessions, id, types, error);
 }
 
@@ -75,7 +76,7 @@ gboolean
 kerf_catalog_has(const char *root, const char *id)
 {
     g_autofree char *name = g_strconcat(id, KERF_JOURNAL_SUFFIX, NULL);
-    g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
+    g_auto(KerfFd) sessions = kerf_journal_folder_open(root, FALSE);
     struct stat status;
     return sessions >= 0 && fstatat(sessions, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
@@ -119,7 +120,7 @@ kerf_catalog_list(const char *root, const char *search, gint64 limit)
     static const char *const spoken_types[] = { "header", "title", "user", "assistant", NULL };
     g_autofree char *folded = g_utf8_casefold(search, -1);
     g_auto(GStrv) words = g_strsplit(g_strstrip(folded), " ", -1);
-    g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
+    g_auto(KerfFd) sessions = kerf_journal_folder_open(root, FALSE);
     g_autoptr(GArray) entries = scan(sessions);
 
     cJSON *list = cJSON_CreateArray();
@@ -155,7 +156,7 @@ find_title(int sessions, const GArray *entries, const char *title)
 char *
 kerf_catalog_find(const char *root, const char *name, GError **error)
 {
-    g_auto(KerfFd) sessions = kerf_fd_open_private(root, KERF_JOURNAL_FOLDER, FALSE);
+    g_auto(KerfFd) sessions = kerf_journal_folder_open(root, FALSE);
     g_autoptr(GArray) entries = scan(sessions);
     const char *found = NULL;
     guint matches = 0;

@@ -4,6 +4,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "journal/blobs.h"
+#include "journal/folder.h"
 #include "journal/reader.h"
 
 #include <errno.h>
@@ -42,7 +43,7 @@ static gboolean
 open_file(KerfJournal *journal, gboolean create)
 {
     int flags = O_RDWR | O_APPEND | O_NOFOLLOW | O_CLOEXEC | (create ? O_CREAT : 0);
-    journal->sessions = kerf_fd_open_private(journal->root, KERF_JOURNAL_FOLDER, create);
+    journal->sessions = kerf_journal_folder_open(journal->root, create);
     if (journal->sessions >= 0)
         journal->fd = openat(journal->sessions, journal->name, flags, 0600);
     if (journal->fd >= 0 && flock(journal->fd, LOCK_EX | LOCK_NB) == 0)

@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 
-#define KERF_JOURNAL_FOLDER "sessions"
 #define KERF_JOURNAL_SUFFIX ".jsonl"
 
 typedef struct {

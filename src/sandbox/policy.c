@@ -153,8 +153,8 @@ make_if_in_workspace(const KerfPolicy *policy, char *owned_folder)
 const char *
 kerf_policy_prepare(KerfPolicy *policy)
 {
-    make_if_in_workspace(policy, kerf_path_config(NULL));
-    make_if_in_workspace(policy, kerf_path_state(NULL));
+    make_if_in_workspace(policy, kerf_path_config_root());
+    make_if_in_workspace(policy, kerf_path_state_root());
     g_autofree char *key =
         kerf_path_workspace_key(policy->origin != NULL ? policy->origin : policy->root);
     g_autofree char *caches = kerf_path_cache("sandbox");

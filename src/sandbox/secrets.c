@@ -49,8 +49,8 @@ GStrv
 kerf_secret_paths(void)
 {
     GPtrArray *paths = g_ptr_array_new();
-    g_ptr_array_add(paths, kerf_path_config(NULL));
-    g_ptr_array_add(paths, kerf_path_state(NULL));
+    g_ptr_array_add(paths, kerf_path_config_root());
+    g_ptr_array_add(paths, kerf_path_state_root());
     g_ptr_array_add(paths, kerf_path_cache(NULL));
     add_names(paths, g_get_home_dir(), in_home);
     add_names(paths, g_get_user_config_dir(), in_config);

@@ -64,6 +64,15 @@ folder_of(const KerfChat *chat, int room)
 }
 
 static KerfLine *
+profile_of(void)
+{
+    KerfLine *line = kerf_line_new();
+    if (kerf_path_has_profile())
+        kerf_line_printf(line, KERF_STYLE_ACCENT | KERF_BOLD, "[%s]  ", kerf_path_profile());
+    return line;
+}
+
+static KerfLine *
 cache_of(const KerfSpent *spent)
 {
     KerfLine *line = kerf_line_new();
@@ -110,6 +119,7 @@ kerf_status_draw(KerfRect area, const KerfChat *chat)
     g_autoptr(KerfLine) permissions = permissions_of(chat);
     int room = area.width - permissions->width - GAP;
     const char *name = kerf_json_get_string(chat->session, "model", chat->open ? "no model" : "");
+    g_autoptr(KerfLine) profile = fit(profile_of(), &room);
     g_autoptr(KerfLine) context = fit(context_of(chat), &room);
     g_autoptr(KerfLine) cost = fit(cost_of(chat), &room);
     g_autoptr(KerfLine) right =
@@ -121,6 +131,7 @@ kerf_status_draw(KerfRect area, const KerfChat *chat)
     g_autoptr(KerfLine) left = folder_of(chat, room + SHORTEST_NAME);
 
     kerf_line_append(left, branch);
+    kerf_line_append(left, profile);
     kerf_line_append(left, permissions);
     kerf_line_append(right, context);
     kerf_line_append(right, cache);

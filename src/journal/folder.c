@@ -1,0 +1,12 @@
+#include "journal/folder.h"
+
+#include "base/fd.h"
+#include "base/paths.h"
+
+/* Below the default's, which commands, tools and git are already kept out of. */
+int
+kerf_journal_folder_open(const char *root, gboolean create)
+{
+    g_autofree char *subpath = kerf_path_in_profile(KERF_JOURNAL_FOLDER, NULL);
+    return kerf_fd_open_private(root, subpath, create);
+}
