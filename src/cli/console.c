@@ -84,6 +84,14 @@ kerf_console_misuse(const char *problem)
     return KERF_EXIT_USAGE;
 }
 
+int
+kerf_console_outcome(const GError *error)
+{
+    if (error != NULL)
+        kerf_console_note("kerf: %s", error->message);
+    return error == NULL && kerf_console_fault() == 0 ? KERF_EXIT_DONE : KERF_EXIT_FAILED;
+}
+
 char *
 kerf_console_argument(char **words, GError **error)
 {

@@ -23,5 +23,8 @@ int kerf_console_fault(void);
 /* Says what is wrong with the command line, and returns the exit status for that. */
 int kerf_console_misuse(const char *problem);
 
+/* Prints `error`, which may be NULL, and returns the exit status for a command that ends so. */
+int kerf_console_outcome(const GError *error);
+
 /* `words` joined with spaces, or all of standard input if they are just "-". */
 char *kerf_console_argument(char **words, GError **error);

@@ -129,6 +129,8 @@ make_group(KerfInvocation *invocation)
           .arg_data = on_resume },
         { "json", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->json },
         { "yes", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->yes },
+        { "list", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->list },
+        { "profile", 0, 0, G_OPTION_ARG_FILENAME, .arg_data = &invocation->profile },
         { "help", 'h', 0, G_OPTION_ARG_NONE, .arg_data = &invocation->help },
         { "version", 'V', 0, G_OPTION_ARG_NONE, .arg_data = &invocation->version },
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &invocation->words },
@@ -164,6 +166,10 @@ kerf_invocation_parse(KerfInvocation *invocation, char **argv, GError **error)
     g_option_context_set_main_group(context, make_group(invocation));
     if (!g_option_context_parse_strv(context, &arguments, error))
         return FALSE;
+    const char *profile = g_getenv("KERF_PROFILE");
+    if (invocation->profile == NULL)
+        invocation->profile =
+            g_strdup(profile != NULL && *profile ? profile : KERF_DEFAULT_PROFILE);
     if (invocation->words == NULL)
         invocation->words = g_new0(char *, 1);
     return kerf_settings_check_flags(kerf_json_get(invocation->session, "flags"), error);
@@ -173,5 +179,6 @@ void
 kerf_invocation_clear(KerfInvocation *invocation)
 {
     g_strfreev(invocation->words);
+    g_free(invocation->profile);
     cJSON_Delete(invocation->session);
 }

@@ -8,7 +8,8 @@ enum { KERF_EXIT_DONE, KERF_EXIT_FAILED, KERF_EXIT_USAGE, KERF_EXIT_INTERRUPTED 
 typedef struct {
     GStrv words;    /* what is not a flag */
     cJSON *session; /* the options of docs/session.md */
-    gboolean json, yes, help, version;
+    char *profile;  /* by the flag or KERF_PROFILE, else the default; not checked */
+    gboolean json, yes, list, help, version;
 } KerfInvocation;
 
 /* Blanks a key in `argv`, since other users can see a process's arguments. */

@@ -1,3 +1,4 @@
+#include "base/passphrase.h"
 #include "console.h"
 #include "subcommands.h"
 
@@ -15,6 +16,9 @@ static const char help[] =
     "  kerf tool [NAME [JSON|-]]  run one tool without a model; with no NAME, list them\n"
     "  kerf sandbox -- CMD...     run a command as the agent would\n"
     "  kerf undo [--yes]          take back the last turn's file changes\n"
+    "  kerf login [VENDOR|--list] store a vendor's key, or list the keys\n"
+    "  kerf logout VENDOR         remove a stored key\n"
+    "  kerf profile [VERB ...]    list, create, export, import or delete profiles\n"
     "  kerf doctor                check the set-up\n"
     "\n"
     "Flags:\n"
@@ -23,6 +27,7 @@ static const char help[] =
     "  --allow RULE               allow this for one run, such as domain:example.org\n"
     "  --review, --no-review      show what a command changed first, or ask before it runs\n"
     "  --add-dir PATH             count another folder as part of the workspace\n"
+    "  --profile NAME             use another set of settings, keys and sessions\n"
     "  --trust                    use this folder's own settings and extensions for one run\n"
     "  -c, --continue             reopen this folder's latest session\n"
     "  -r, --resume [ID]          reopen a session, or choose one\n"
@@ -45,14 +50,21 @@ static const struct {
 } subcommands[] = {
     { "exec", kerf_cli_exec, TRUE },        { "tool", kerf_cli_tool, FALSE },
     { "sandbox", kerf_cli_sandbox, FALSE }, { "undo", kerf_cli_undo, FALSE },
-    { "doctor", kerf_cli_doctor, FALSE },
+    { "doctor", kerf_cli_doctor, FALSE },   { "login", kerf_cli_login, FALSE },
+    { "logout", kerf_cli_logout, FALSE },   { "profile", kerf_cli_profile, FALSE },
 };
 
 static int
 dispatch(KerfInvocation *invocation)
 {
-    if (invocation->yes && g_strcmp0(invocation->words[0], "undo") != 0)
-        return kerf_console_misuse("--yes is for kerf undo. Did you mean --auto?");
+    gboolean on_profiles = g_strcmp0(invocation->words[0], "profile") == 0;
+    if (invocation->yes && g_strcmp0(invocation->words[0], "undo") != 0 && !on_profiles)
+        return kerf_console_misuse("--yes is for kerf undo and kerf profile. Did you mean --auto?");
+    if (invocation->list && g_strcmp0(invocation->words[0], "login") != 0)
+        return kerf_console_misuse("--list is for kerf login.");
+    g_autoptr(GError) error = NULL;
+    if (!on_profiles && !kerf_cli_use_profile(invocation->profile, &error))
+        return kerf_console_outcome(error);
     for (gsize i = 0; i < G_N_ELEMENTS(subcommands); i++) {
         if (g_strcmp0(invocation->words[0], subcommands[i].name) != 0)
             continue;
@@ -84,6 +96,7 @@ main(int argc G_GNUC_UNUSED, char **argv)
     /* Each arena keeps the most that its threads ever used. */
     mallopt(M_ARENA_MAX, 2);
     conceal_environment();
+    kerf_passphrase_take_from_environment();
 
     g_auto(KerfInvocation) invocation = { 0 };
     g_autoptr(GError) error = NULL;

@@ -1,4 +1,5 @@
-/* keys.h: finds a vendor's key. `vendor` is an entry of provider/vendors.h. */
+/* keys.h: finds a vendor's key: in its variable, else by its command, else in the store. `vendor`
+ * is an entry of provider/vendors.h. */
 #pragma once
 
 #include "base/json.h"
@@ -6,7 +7,7 @@
 #include <gio/gio.h>
 
 /* NULL without an error if there is none. May block, so not for the screen's thread. Fails with
- * KERF_ERROR_DENIED if the key is in a store that is locked. */
+ * KERF_ERROR_DENIED if the key needs a passphrase that has not been given. */
 char *kerf_keys_get(const cJSON *settings, const cJSON *vendor, GCancellable *cancellable,
                     GError **error);
 

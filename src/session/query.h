@@ -19,6 +19,7 @@ extern const KerfQueryKind kerf_queries_files[];
 extern const KerfQueryKind kerf_queries_review[];
 extern const KerfQueryKind kerf_queries_past[];
 extern const KerfQueryKind kerf_queries_access[];
+extern const KerfQueryKind kerf_queries_keys[];
 extern const KerfQueryKind kerf_queries_context[];
 extern const KerfQueryKind kerf_queries_models[];
 

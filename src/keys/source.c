@@ -1,0 +1,71 @@
+#include "keys/source.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "provider/vendors.h"
+
+enum { LONGEST_KEY = 8192, HTTP_PORT = 80, HTTPS_PORT = 443 };
+
+char *
+kerf_key_origin(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    if (uri == NULL || g_uri_get_host(uri) == NULL || *g_uri_get_host(uri) == '\0')
+        return NULL;
+    const char *scheme = g_uri_get_scheme(uri);
+    gboolean secure = g_str_equal(scheme, "https");
+    if (!secure && !g_str_equal(scheme, "http"))
+        return NULL;
+    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
+    int port = g_uri_get_port(uri);
+    return g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host,
+                      port == (secure ? HTTPS_PORT : HTTP_PORT) ? -1 : port, "", NULL, NULL);
+}
+
+char *
+kerf_key_vendor_origin(const cJSON *vendor)
+{
+    return kerf_key_origin(kerf_json_get_string(vendor, "base_url", ""));
+}
+
+const char *
+kerf_key_in_environment(const cJSON *vendor)
+{
+    const char *variable = kerf_json_get_string(vendor, "key_variable", NULL);
+    const char *key = variable != NULL ? g_getenv(variable) : NULL;
+    return key != NULL && *key != '\0' ? key : NULL;
+}
+
+/* An entry does not say which file it came from, so the user's is read again. */
+char *
+kerf_key_own_command(const cJSON *vendor)
+{
+    g_autoptr(KerfSettings) settings = kerf_settings_load(NULL, NULL);
+    const cJSON *values = settings != NULL ? kerf_settings_values(settings) : NULL;
+    if (kerf_json_get(values, "vendors") == NULL)
+        return NULL;
+    g_autoptr(cJSON) vendors = kerf_vendors_load(values, NULL);
+    const cJSON *own = kerf_json_get(vendors, vendor->string);
+    g_autofree char *meant = kerf_key_vendor_origin(own), *origin = kerf_key_vendor_origin(vendor);
+    const char *command = kerf_json_get_string(own, "key_command", "");
+    return *command != '\0' && g_strcmp0(meant, origin) == 0 ? g_strdup(command) : NULL;
+}
+
+char *
+kerf_key_tidy(const char *text, GError **error)
+{
+    g_autofree char *key = g_strstrip(g_strdup(text));
+    const char *end = key;
+    while (g_ascii_isgraph(*end))
+        end++;
+    if (*key == '\0')
+        kerf_fail(error, KERF_ERROR_INVALID, "The key is empty.");
+    else if (*end != '\0')
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "The key holds a space, a line break or another character that no key has.");
+    else if (end - key > LONGEST_KEY)
+        kerf_fail(error, KERF_ERROR_INVALID, "The key is over %d characters long.", LONGEST_KEY);
+    else
+        return g_steal_pointer(&key);
+    return NULL;
+}
