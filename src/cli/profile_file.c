@@ -55,6 +55,23 @@ scrub(cJSON *parent, const char *path, GPtrArray *left_out)
     }
 }
 
+/* An object may be written as text, in which a key would be missed. */
+static void
+spell_out_objects(cJSON *settings)
+{
+    for (cJSON *member = settings->child, *next; member != NULL; member = next) {
+        next = member->next;
+        const KerfSetting *setting = kerf_setting_find(member->string, NULL);
+        if (cJSON_IsString(member) && (setting == NULL || setting->type == KERF_SETTING_OBJECT)) {
+            cJSON *object = kerf_json_parse(member->valuestring, -1, NULL);
+            if (object != NULL) {
+                object->string = g_steal_pointer(&member->string);
+                cJSON_ReplaceItemViaPointer(settings, member, object);
+            }
+        }
+    }
+}
+
 static gboolean
 pack_file(cJSON *files, const char *name, const char *path, GError **error)
 {
@@ -102,6 +119,7 @@ kerf_profile_file_pack(GPtrArray *left_out, GError **error)
     g_autoptr(cJSON) settings = kerf_json_file_read(path, error), files = cJSON_CreateObject();
     if (settings == NULL || !pack_folder(files, "", error))
         return NULL;
+    spell_out_objects(settings);
     scrub(settings, "", left_out);
     return kerf_json_object("kerf_profile", kerf_json_int(FORMAT), "name",
                             kerf_json_string(kerf_path_profile()), "settings",

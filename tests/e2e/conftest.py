@@ -3,6 +3,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.kerf import Kerf  # noqa: E402
+from support.keys import Keyring  # noqa: E402
 from support.model import Model  # noqa: E402
 from support.screen import Screen  # noqa: E402
 from support.vendors import Vendor  # noqa: E402
@@ -48,6 +49,15 @@ def web(kerf):
     kerf.env.update(http_proxy=server.url, https_proxy=server.url, no_proxy="127.0.0.1")
     yield server
     server.close()
+
+
+@pytest.fixture
+def keyring(kerf):
+    """Without this, kerf's environment names no bus at all."""
+    service = Keyring(kerf)
+    kerf.env["DBUS_SESSION_BUS_ADDRESS"] = service.address
+    yield service
+    service.close()
 
 
 @pytest.fixture
