@@ -1,5 +1,8 @@
 #include "base/passphrase.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define VARIABLE "KERF_PASSPHRASE"
 
 static GMutex lock;
@@ -8,10 +11,12 @@ static char *kept;
 void
 kerf_passphrase_take_from_environment(void)
 {
-    const char *given = g_getenv(VARIABLE);
-    if (given != NULL && *given != '\0')
-        kerf_passphrase_keep(given);
+    char *given = getenv(VARIABLE);
     g_unsetenv(VARIABLE);
+    if (given == NULL || *given == '\0')
+        return;
+    kerf_passphrase_keep(given);
+    memset(given, 0, strlen(given)); /* /proc would still show it. */
 }
 
 void

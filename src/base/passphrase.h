@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* Moves KERF_PASSPHRASE here, so that no child inherits it. Call it before any thread starts. */
+/* Moves KERF_PASSPHRASE here, so that no child inherits it. For the start of main. */
 void kerf_passphrase_take_from_environment(void);
 
 void kerf_passphrase_keep(const char *passphrase);

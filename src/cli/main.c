@@ -95,8 +95,8 @@ main(int argc G_GNUC_UNUSED, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     /* Each arena keeps the most that its threads ever used. */
     mallopt(M_ARENA_MAX, 2);
-    conceal_environment();
     kerf_passphrase_take_from_environment();
+    conceal_environment();
 
     g_auto(KerfInvocation) invocation = { 0 };
     g_autoptr(GError) error = NULL;
