@@ -149,7 +149,7 @@ def test_key_and_passphrase_are_nowhere_to_be_read(kerf, model, sealed):
         shown.extend(Path(f"/proc/{process.pid}/{n}").read_bytes() for n in ("cmdline", "environ"))
         libraries = Path(f"/proc/{process.pid}/maps").read_text()
         shown.append(b"heavy" if "libsecret" in libraries or "libsodium" in libraries else b"light")
-        return call("bash", command="env")
+        return call("run_command", command="env")
 
     model.script(look_at_process, say("done"))
     process = kerf.start("exec", "--auto", "--json", "hi")

@@ -38,5 +38,6 @@ main(void)
     if (answer == NULL)
         answer = kerf_json_object("error", kerf_json_error(error), NULL);
     g_autofree char *printed = kerf_json_print(answer);
-    return !kerf_fd_write(STDOUT_FILENO, printed, strlen(printed));
+    /* libsecret leaks the replies that it gets, which a leak check at exit would blame on us. */
+    _exit(!kerf_fd_write(STDOUT_FILENO, printed, strlen(printed)));
 }
