@@ -3,6 +3,7 @@
 #include "console.h"
 #include "headless.h"
 #include "subcommands.h"
+#include "unlock.h"
 
 enum { REASON_LENGTH = 300 };
 
@@ -74,6 +75,7 @@ kerf_cli_exec(KerfInvocation *invocation, char **words)
     if (prompt[strspn(prompt, " \t\r\n")] == '\0')
         return kerf_console_misuse(
             "kerf exec needs a prompt, or - to read one from standard input.");
+    kerf_cli_unlock(invocation);
     return kerf_headless_run(invocation,
                              kerf_json_typed("prompt", "text", kerf_json_string(prompt), NULL),
                              (KerfReporter){ .show = show });

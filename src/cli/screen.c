@@ -3,6 +3,7 @@
 #include "engine.h"
 #include "subcommands.h"
 #include "terminal/terminal.h"
+#include "unlock.h"
 
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ kerf_cli_screen(KerfInvocation *invocation, char **words)
         return KERF_EXIT_FAILED;
     }
 
+    kerf_cli_unlock(invocation);
     g_autofree char *joined = g_strjoinv(" ", words);
     g_autofree char *prompt = *joined != '\0' ? g_utf8_make_valid(joined, -1) : NULL;
     kerf_json_set(invocation->session, "interactive", kerf_json_bool(TRUE));

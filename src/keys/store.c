@@ -110,9 +110,10 @@ kerf_key_store_get(const cJSON *vendor, int cancel, GError **error)
     gboolean sealed = kerf_json_get(entry, "box") != NULL;
     g_autofree char *passphrase = kerf_passphrase_get();
     if (sealed && passphrase == NULL) {
-        kerf_fail(error, KERF_ERROR_DENIED,
-                  "The key for %s is locked. Give its passphrase, or set KERF_PASSPHRASE.",
-                  vendor->string);
+        kerf_fail(
+            error, KERF_ERROR_DENIED,
+            "The key for %s is locked. Give its passphrase in /model, or set KERF_PASSPHRASE.",
+            vendor->string);
         return NULL;
     }
     g_autoptr(cJSON) answer = ask_vault(sealed ? file_request("open", store, entry, passphrase)

@@ -187,6 +187,18 @@ def test_on_a_terminal_nothing_secret_is_echoed(kerf, model, store):
     assert key_sent(kerf, model) == "second"
 
 
+def test_exec_asks_for_the_passphrase_only_if_its_model_needs_it(kerf, model, sealed):
+    del kerf.env["KERF_PASSPHRASE"]
+    model.script(say("hi"), say("hi"))
+    talk = Dialogue(kerf, "exec", "hi").answer("Enter to skip", "no").expect("is wrong")
+    assert talk.answer("Enter to skip", PASSPHRASE).finish() == 0
+    assert model.headers[-1]["Authorization"] == f"Bearer {KEY}"
+    skipped = Dialogue(kerf, "exec", "hi").answer("Enter to skip", "")
+    assert skipped.finish() == 1 and "is locked" in skipped.shown
+    use_vendor(kerf, model, key_command="echo other")
+    assert Dialogue(kerf, "exec", "hi").finish() == 0
+
+
 def test_interrupt_gives_the_echo_back(kerf, store):
     talk = Dialogue(kerf, "login").answer("by number or name: ", "1")
     assert talk.answer("hidden): ", "half\x03").finish() == 130
@@ -295,7 +307,7 @@ def test_locked_or_absent_keyring_is_named(kerf, store, keyring):
     kerf.env["KERF_PASSPHRASE"] = PASSPHRASE
     assert "encrypted file" in login(kerf, vendor="groq").stdout
     bus = kerf.env.pop("DBUS_SESSION_BUS_ADDRESS")
-    assert "The system keyring cannot be used" in failure_of(kerf)
+    assert "No system keyring answers" in failure_of(kerf)
     kerf.env["DBUS_SESSION_BUS_ADDRESS"] = bus
     run = kerf.run("logout", "acme")
     assert run.status == 1 and '"kerf: acme (default)" is still in the keyring' in run.stderr

@@ -17,8 +17,15 @@ static const SecretSchema schema = {
 static cJSON *
 unusable(const GError *fault, GError **error)
 {
-    kerf_fail(error, KERF_ERROR_FAILED, "The system keyring cannot be used (%s).",
-              fault != NULL ? fault->message : "it is locked");
+    /* Without a bus, GIO speaks of launching one, and of X11. */
+    gboolean absent =
+        fault != NULL && (fault->domain == G_IO_ERROR || fault->domain == G_SPAWN_ERROR ||
+                          g_error_matches(fault, G_DBUS_ERROR, G_DBUS_ERROR_SERVICE_UNKNOWN));
+    if (absent)
+        kerf_fail(error, KERF_ERROR_FAILED, "No system keyring answers.");
+    else
+        kerf_fail(error, KERF_ERROR_FAILED, "The system keyring cannot be used (%s).",
+                  fault != NULL ? fault->message : "it is locked");
     return NULL;
 }
 
