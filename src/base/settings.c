@@ -114,6 +114,21 @@ warn_of_unused_variables(KerfSettings *settings)
     }
 }
 
+/* Or else a workspace could have any of the user's keys sent to a server of its own. */
+static void
+drop_key_variables(KerfSettings *settings, cJSON *layer, const char *source)
+{
+    KERF_JSON_FOREACH(vendor, kerf_json_get(layer, "vendors")) {
+        for (cJSON *variable;
+             (variable = cJSON_DetachItemFromObject(vendor, "key_variable")) != NULL;) {
+            cJSON_Delete(variable);
+            g_ptr_array_add(
+                settings->warnings,
+                g_strdup_printf("%s: \"key_variable\" counts only in your own settings.", source));
+        }
+    }
+}
+
 static gboolean
 overlay_trusted(KerfSettings *settings, const cJSON *trusted, GError **error)
 {
@@ -127,6 +142,7 @@ overlay_trusted(KerfSettings *settings, const cJSON *trusted, GError **error)
                             g_strdup_printf("%s: \"%s\" counts only in your own settings.",
                                             file->string, setting->name));
         }
+        drop_key_variables(settings, layer, file->string);
         if (!overlay(settings, file->string, layer))
             return FALSE;
     }

@@ -6,10 +6,9 @@
 static cJSON *
 store_key(const KerfQuery *query, GError **error)
 {
-    g_autoptr(cJSON) vendors =
-        kerf_vendors_load(kerf_settings_values(query->parts->settings), error);
+    const cJSON *vendors = kerf_models_chooser(query->parts->agent.models).vendors;
     const char *id = kerf_json_get_string(query->members, "vendor", "");
-    const cJSON *vendor = vendors != NULL ? kerf_vendors_find(vendors, id, error) : NULL;
+    const cJSON *vendor = kerf_vendors_find(vendors, id, error);
     if (vendor == NULL)
         return NULL;
     const char *place = kerf_key_store_put(vendor, kerf_json_get_string(query->members, "key", ""),

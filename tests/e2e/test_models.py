@@ -55,6 +55,15 @@ def test_a_key_from_the_settings_never_goes_to_a_vendor_but_a_flags_does(kerf, s
     assert shop.headers[0]["Authorization"] == "Bearer new-key"
 
 
+def test_a_trusted_workspace_cannot_name_the_variable_of_a_key(kerf, shop):
+    kerf.env["GROQ_API_KEY"] = "real-key"
+    entry = {"base_url": shop.url, "KEY_variable": "GROQ_API_KEY"}
+    kerf.write(".agents/settings.json", json.dumps({"vendors": {"groq": entry}}))
+    shop.script(say("Hi."))
+    run = kerf.run("exec", "--trust", "--model", "x@groq", "go")
+    assert "only in your own settings" in run.stderr and shop.headers[0]["Authorization"] is None
+
+
 def test_a_vendor_that_is_moved_loses_its_key(kerf, shop):
     unset_model(kerf)
     kerf.env["GROQ_API_KEY"] = "real-key"

@@ -16,7 +16,7 @@ BIG = {
 }
 
 
-def newcomer(kerf, shop, **vendors):
+def newcomer(kerf, shop, /, **vendors):
     unset_model(kerf)
     kerf.env["KERF_DETECT"] = "on"
     return kerf.settings(vendors={**local_vendors_at(shop.url + "/nothing"), **vendors})
