@@ -32,14 +32,35 @@ has_failed(const Attempt *attempt)
     return attempt->reply->error != NULL || attempt->is_garbled || attempt->is_too_large;
 }
 
+/* Returns FALSE if it is garbled. */
+static gboolean
+read_event(Attempt *attempt, const char *name, const char *data, gsize length)
+{
+    KerfReply *reply = attempt->reply;
+    if (g_str_has_prefix(data, "[DONE]")) {
+        reply->ended = TRUE;
+        return TRUE;
+    }
+    g_autoptr(cJSON) event = kerf_json_parse(data, length, NULL);
+    if (strcmp(name, "error") == 0)
+        reply->error = event != NULL ? g_steal_pointer(&event) : kerf_json_string(data);
+    else if (event == NULL) /* Anything but a keep-alive may have been a piece of the reply. */
+        return length == 0 || (strcmp(name, "message") != 0 && *data != '{');
+    else if (!kerf_reply_take_error(reply, event))
+        attempt->wire->read_event(attempt->reader, event);
+    return TRUE;
+}
+
 static void
 on_event(const char *name, const char *data, gsize length, gpointer user_data)
 {
     Attempt *attempt = user_data;
+    if (attempt->wire->streams_lines && !attempt->is_stream && *data != '{')
+        return;
     attempt->is_stream = TRUE;
     if (attempt->reply->ended || has_failed(attempt))
         return;
-    attempt->is_garbled = !attempt->wire->read_event(attempt->reader, name, data, length);
+    attempt->is_garbled = !read_event(attempt, name, data, length);
     attempt->is_too_large = kerf_reply_is_too_large(attempt->reply);
 }
 
@@ -104,7 +125,10 @@ read_unstreamed(Attempt *attempt)
     if (first == '\0' || first == ':')
         return;
     g_autoptr(cJSON) value = kerf_json_parse(body->str, body->len, NULL);
-    attempt->is_stranger = value == NULL || !attempt->wire->read_unstreamed(attempt->reader, value);
+    if (kerf_reply_take_error(attempt->reply, value))
+        return;
+    attempt->is_stranger = value == NULL || attempt->wire->read_unstreamed == NULL ||
+                           !attempt->wire->read_unstreamed(attempt->reader, value);
     attempt->is_too_large = kerf_reply_is_too_large(attempt->reply);
 }
 
@@ -150,24 +174,30 @@ kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *bod
 {
     g_autoptr(KerfReply) reply = kerf_reply_new();
     g_autoptr(GString) kept = g_string_new(NULL);
-    Attempt attempt = { wire,         listener,          reply, wire->open_reader(reply),
-                        .body = kept, .history = history };
+    gpointer reader = wire->open_reader != NULL ? wire->open_reader(reply) : reply;
+    Attempt attempt = { wire, listener, reply, reader, .body = kept, .history = history };
     g_autoptr(KerfSse) sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, &attempt);
     attempt.sse = sse;
+    if (wire->streams_lines)
+        kerf_sse_take_lines(sse);
 
-    g_autofree char *key_header =
-        endpoint->key != NULL ? g_strconcat(wire->key_header, endpoint->key, NULL) : NULL;
-    const char *const headers[] = { "Content-Type: application/json",
-                                    "Accept: text/event-stream, application/json", key_header,
-                                    NULL };
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    g_strv_builder_add_many(lines, "Content-Type: application/json",
+                            wire->streams_lines ? "Accept: application/x-ndjson, application/json"
+                                                : "Accept: text/event-stream, application/json",
+                            NULL);
+    g_strv_builder_addv(lines, (const char **)endpoint->headers);
+    g_auto(GStrv) headers = g_strv_builder_end(lines);
     KerfHttpRequest request = {
-        endpoint->url, headers, body, endpoint->idle_timeout_us, receive, &attempt,
+        endpoint->url, (const char *const *)headers, body, endpoint->idle_timeout_us, receive,
+        &attempt,
     };
     g_autoptr(KerfHttpResponse) response = kerf_http_send(&request, cancellable);
     if (response->end == KERF_HTTP_FINISHED && is_success(response->status) &&
         !has_failed(&attempt))
         read_rest(&attempt);
-    wire->close_reader(attempt.reader);
+    if (wire->close_reader != NULL)
+        wire->close_reader(reader);
     g_clear_pointer(&attempt.ids, g_hash_table_unref);
 
     *failure = judge(&attempt, endpoint, response);

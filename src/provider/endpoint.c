@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "provider/vendors.h"
 
 #include <string.h>
 
@@ -30,17 +31,15 @@ check_model(const char *model, GError **error)
                      shown);
 }
 
-static gboolean
-check_key(const char *key, GError **error)
+/* The path, and the query if there is one. Gemini lists its models with the path's prefix. */
+static GStrv
+fill_in_path(const char *path, const char *model)
 {
-    for (; key != NULL && *key != '\0'; key++) {
-        if (!g_ascii_isprint(*key)) {
-            return kerf_fail(error, KERF_ERROR_INVALID,
-                             "The API key holds a line break or another character that no key "
-                             "has; set API_KEY or --api-key again.");
-        }
-    }
-    return TRUE;
+    model += g_str_has_prefix(model, "models/") ? strlen("models/") : 0;
+    g_autofree char *escaped = g_uri_escape_string(model, NULL, FALSE);
+    g_autoptr(GString) filled = g_string_new(path);
+    g_string_replace(filled, "{model}", escaped, 1);
+    return g_strsplit(filled->str, "?", 2);
 }
 
 static gboolean
@@ -57,9 +56,12 @@ set_address(KerfEndpoint *endpoint, const char *base_url, const char *path, cons
                          "--base-url to one such as http://localhost:8080/v1");
     }
     int port = g_uri_get_port(base);
-    g_autofree char *full_path = g_build_path("/", "/", g_uri_get_path(base), path, NULL);
+    g_auto(GStrv) own = fill_in_path(path, endpoint->model);
+    g_autofree char *full_path = g_build_path("/", "/", g_uri_get_path(base), own[0], NULL);
+    const char *given = g_uri_get_query(base);
+    g_autofree char *query = given != NULL ? g_strjoin("&", given, own[1], NULL) : g_strdup(own[1]);
     endpoint->url = g_uri_join(G_URI_FLAGS_ENCODED, scheme, g_uri_get_userinfo(base), host, port,
-                               full_path, g_uri_get_query(base), NULL);
+                               full_path, query, NULL);
     endpoint->shown_url =
         g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host, port, full_path, NULL, NULL);
     endpoint->host = g_ascii_strdown(host, -1);
@@ -69,6 +71,60 @@ set_address(KerfEndpoint *endpoint, const char *base_url, const char *path, cons
     return TRUE;
 }
 
+static char *
+advise_on_url(const char *default_base_url)
+{
+    g_autoptr(GUri) usual = g_uri_parse(default_base_url, G_URI_FLAGS_NONE, NULL);
+    const char *path = g_uri_get_path(usual);
+    return g_strconcat("check BASE_URL or --base-url, which usually ",
+                       *path != '\0' ? "ends in " : "has no path", path, NULL);
+}
+
+/* For a base URL that came without a vendor. Local servers share their host. */
+static cJSON *
+dialect_of_host(const char *host)
+{
+    g_autoptr(cJSON) vendors = kerf_vendors_load(NULL, NULL);
+    KERF_JSON_FOREACH(vendor, vendors) {
+        g_autoptr(GUri) url =
+            g_uri_parse(kerf_json_get_string(vendor, "base_url", ""), G_URI_FLAGS_NONE, NULL);
+        if (url != NULL && g_strcmp0(g_uri_get_host(url), host) == 0 &&
+            !kerf_json_get_bool(vendor, "local", FALSE))
+            return kerf_json_steal(vendor, "dialect");
+    }
+    return NULL;
+}
+
+/* Of "Bearer token", a server may echo just the last word. */
+static GStrv
+list_secrets(const char *key, const cJSON *headers)
+{
+    g_autoptr(GStrvBuilder) secrets = g_strv_builder_new();
+    if (key != NULL)
+        g_strv_builder_add(secrets, key);
+    KERF_JSON_FOREACH(header, headers) {
+        g_autofree char *value =
+            g_strstrip(g_strdup(cJSON_IsString(header) ? header->valuestring : ""));
+        const char *space = strrchr(value, ' ');
+        g_strv_builder_add_many(secrets, value, space != NULL ? space + 1 : NULL, NULL);
+    }
+    return g_strv_builder_end(secrets);
+}
+
+static gboolean
+set_options(KerfEndpoint *endpoint, const cJSON *settings, GError **error)
+{
+    endpoint->max_output = kerf_json_get_int(settings, "max_output", 0);
+    endpoint->context_window = kerf_json_get_int(settings, "context_window", 0);
+    endpoint->multimodal = kerf_json_get_bool(settings, "multimodal", TRUE);
+    endpoint->cache_key = copy_setting(settings, "cache_key");
+    endpoint->secrets = list_secrets(endpoint->key, kerf_json_get(settings, "headers"));
+    const cJSON *dialect = kerf_json_get(settings, "dialect");
+    endpoint->dialect = dialect != NULL ? kerf_json_copy(dialect) : dialect_of_host(endpoint->host);
+    return kerf_effort_parse(kerf_json_get_string(settings, "effort", ""), &endpoint->effort,
+                             error);
+}
+
 KerfEndpoint *
 kerf_endpoint_new(const cJSON *settings, const char *style, const char *default_base_url,
                   const char *path, GError **error)
@@ -76,12 +132,12 @@ kerf_endpoint_new(const cJSON *settings, const char *style, const char *default_
     g_autoptr(KerfEndpoint) endpoint = g_new0(KerfEndpoint, 1);
     endpoint->model = copy_setting(settings, "model");
     endpoint->key = copy_setting(settings, "api_key");
-    if (!check_model(endpoint->model, error) || !check_key(endpoint->key, error))
+    if (!check_model(endpoint->model, error))
         return NULL;
 
     g_autofree char *base_url = copy_setting(settings, "base_url");
     /* Someone who forgot a local server's address must not have their code sent elsewhere. */
-    if (base_url == NULL && endpoint->key == NULL) {
+    if (base_url == NULL && endpoint->key == NULL && g_str_has_prefix(default_base_url, "https:")) {
         kerf_fail(error, KERF_ERROR_INVALID,
                   "The model has neither a key nor an address; set API_KEY to use %s, or BASE_URL "
                   "to use another server.",
@@ -99,8 +155,14 @@ kerf_endpoint_new(const cJSON *settings, const char *style, const char *default_
         return NULL;
     }
     endpoint->idle_timeout_us = (gint64)(MIN(idle_timeout, G_MAXINT32) * G_USEC_PER_SEC);
-    endpoint->max_output = kerf_json_get_int(settings, "max_output", 0);
-    return g_steal_pointer(&endpoint);
+    endpoint->url_advice = advise_on_url(default_base_url);
+    return set_options(endpoint, settings, error) ? g_steal_pointer(&endpoint) : NULL;
+}
+
+gboolean
+kerf_endpoint_model_is(const KerfEndpoint *endpoint, const char *pattern)
+{
+    return g_regex_match_simple(pattern, endpoint->model, G_REGEX_CASELESS, 0);
 }
 
 void
@@ -108,9 +170,14 @@ kerf_endpoint_free(KerfEndpoint *endpoint)
 {
     g_free(endpoint->model);
     g_free(endpoint->key);
+    g_strfreev(endpoint->headers);
+    g_strfreev(endpoint->secrets);
     g_free(endpoint->url);
+    g_free(endpoint->url_advice);
     g_free(endpoint->shown_url);
     g_free(endpoint->host);
     g_free(endpoint->origin);
+    g_free(endpoint->cache_key);
+    cJSON_Delete(endpoint->dialect);
     g_free(endpoint);
 }

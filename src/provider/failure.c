@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define CHECK_URL "check BASE_URL or --base-url, which usually ends in /v1"
-
 enum { MAX_QUOTE = 300, SHORTEST_SECRET = 4 };
 
 /* Vendors agree on no codes for these, so they are known by their words, in lower case. */
@@ -20,6 +18,8 @@ static const char *const overflow_signs[] = {
     "exceed_context_size_error",
     "exceeds the available context size",
     "than the context length",
+    "exceeds the context length",
+    "model_context_window_exceeded",
     NULL,
 };
 static const char *const quota_signs[] = {
@@ -87,8 +87,10 @@ clean(const KerfEndpoint *endpoint, const char *words)
 {
     g_autoptr(GString) text = g_string_new(words);
     g_string_truncate(text, 64 << 10);
-    if (endpoint->key != NULL && strlen(endpoint->key) >= SHORTEST_SECRET)
-        g_string_replace(text, endpoint->key, "[key]", 0);
+    for (char **secret = endpoint->secrets; *secret != NULL; secret++) {
+        if (strlen(*secret) >= SHORTEST_SECRET)
+            g_string_replace(text, *secret, "[key]", 0);
+    }
     g_autofree char *visible = kerf_text_visible(g_strdelimit(text->str, "\r\n\t", ' '), "");
     char *line = g_strchomp(kerf_text_headline(visible, MAX_QUOTE));
     if (g_str_has_suffix(line, "."))
@@ -190,6 +192,12 @@ explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
         return lasting(KERF_ERROR_DENIED, "The account's quota or credit is spent", complaint,
                        "add to it, or set another API_KEY");
     }
+    /* Groq's. The budget counts the output that is asked for, and no wait makes this one fit. */
+    if (status == 413 && strstr(complaint->lower, "per minute") != NULL) {
+        return lasting(KERF_ERROR_BUSY, "The request is larger than the account's limit a minute",
+                       complaint,
+                       "lower MODEL_MAX_OUTPUT, compact the conversation, or raise the limit");
+    }
     if (status != 429 && says(complaint, overflow_signs)) {
         return lasting(
             KERF_ERROR_TOO_LARGE, "The conversation is too long for the model's context window",
@@ -211,6 +219,18 @@ explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
     return NULL;
 }
 
+/* Google says it in the body, as "retryDelay": "3.5s". -1 if it does not. */
+static gint64
+delay_in_body(const Complaint *complaint)
+{
+    const char *member = strstr(complaint->lower, "\"retrydelay\"");
+    if (member == NULL)
+        return -1;
+    member += strlen("\"retrydelay\"");
+    double seconds = g_ascii_strtod(member + strspn(member, ": \""), NULL);
+    return seconds >= 0 ? (gint64)MIN(seconds * 1000, G_MAXINT32) : -1;
+}
+
 static KerfFailure *
 explain_passing(const Complaint *complaint)
 {
@@ -221,6 +241,7 @@ explain_passing(const Complaint *complaint)
                          complaint->quote);
     if (status == 429 || status == 503 || status == 529 || says(complaint, busy_signs))
         failure->code = KERF_ERROR_BUSY;
+    failure->retry_after_ms = delay_in_body(complaint);
     return failure;
 }
 
@@ -231,10 +252,12 @@ explain_status(const KerfEndpoint *endpoint, const Complaint *complaint)
     int status = complaint->status;
     gboolean passing = is_passing(complaint);
     if (status == 404 || status == 405 || status == 501)
-        return kerf_failure_new(FALSE, CHECK_URL, "There is no model API at %s%s", url, quote);
+        return kerf_failure_new(FALSE, endpoint->url_advice, "There is no model API at %s%s", url,
+                                quote);
     if (complaint->is_page) {
-        return kerf_failure_new(passing, passing ? "try again later, or check BASE_URL" : CHECK_URL,
-                                "An HTML error page came from %s%s", url, quote);
+        return kerf_failure_new(
+            passing, passing ? "try again later, or check BASE_URL" : endpoint->url_advice,
+            "An HTML error page came from %s%s", url, quote);
     }
     if (status == 403) {
         return kerf_failure_new(FALSE, "check that API_KEY is valid and may use this MODEL",
@@ -265,7 +288,8 @@ kerf_failure_from_status(const KerfEndpoint *endpoint, const KerfHttpResponse *r
     if (failure != NULL)
         return failure;
     failure = explain_status(endpoint, &complaint);
-    failure->retry_after_ms = response->retry_after_ms;
+    if (response->retry_after_ms >= 0)
+        failure->retry_after_ms = response->retry_after_ms;
     if (response->should_retry >= 0)
         failure->retryable = response->should_retry;
     return failure;
@@ -287,7 +311,7 @@ KerfFailure *
 kerf_failure_from_stranger(const KerfEndpoint *endpoint, const char *body)
 {
     g_auto(Complaint) complaint = read_complaint(endpoint, 0, body);
-    return kerf_failure_new(FALSE, CHECK_URL, "%s came from %s%s",
+    return kerf_failure_new(FALSE, endpoint->url_advice, "%s came from %s%s",
                             complaint.is_page ? "An HTML page, not a model's reply,"
                                               : "Something that is not a model's reply",
                             endpoint->shown_url, complaint.quote);

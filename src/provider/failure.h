@@ -5,7 +5,7 @@
 #include "provider/endpoint.h"
 #include "provider/http.h"
 
-/* The key is in neither string, and the server's words in them are one short, visible line. */
+/* No secret is in either string, and the server's words in them are one short, visible line. */
 typedef struct {
     KerfError code;
     char *cause;        /* a sentence without its full stop */

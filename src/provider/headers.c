@@ -15,7 +15,8 @@ is_printable(const char *text)
 static gboolean
 check_custom(const cJSON *header, GError **error)
 {
-    static const char *const framing[] = { "content-length", "transfer-encoding", NULL };
+    static const char *const framing[] = { "content-length", "content-type", "transfer-encoding",
+                                           NULL };
     const char *name = header->string;
     if (*name == '\0' ||
         name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~")] != '\0') {

@@ -1,12 +1,20 @@
 /* local.c: the provider that calls a model's server from this process. */
+#include "provider/anthropic/anthropic.h"
 #include "provider/attempt.h"
+#include "provider/binding.h"
 #include "provider/chat/chat.h"
+#include "provider/gemini/gemini.h"
 #include "provider/headers.h"
+#include "provider/ollama/ollama.h"
 #include "provider/provider.h"
 #include "provider/repair.h"
+#include "provider/responses/responses.h"
 #include "provider/retry.h"
 
-static const KerfWire *const wires[] = { &kerf_wire_chat };
+static const KerfWire *const wires[] = {
+    &kerf_wire_chat,   &kerf_wire_responses, &kerf_wire_anthropic,
+    &kerf_wire_gemini, &kerf_wire_ollama,
+};
 
 /* Immutable, so agents may share it. */
 typedef struct {
@@ -15,11 +23,15 @@ typedef struct {
     KerfEndpoint *endpoint;
 } Local;
 
-static char *
-write_body(const Local *local, const KerfRequest *request)
+static cJSON *
+prepare_records(const Local *local, const KerfRequest *request)
 {
-    g_autoptr(cJSON) records = kerf_repair_history(request->history, local->endpoint->origin);
-    return local->wire->write_request(local->endpoint, request, records);
+    const KerfEndpoint *endpoint = local->endpoint;
+    cJSON *records = kerf_repair_history(request->history, endpoint->origin, endpoint->multimodal);
+    if (!local->wire->results_hold_images)
+        kerf_repair_move_images(records);
+    kerf_binding_drop_stale(request, records);
+    return records;
 }
 
 static cJSON *
@@ -27,15 +39,18 @@ complete(KerfProvider *provider, const KerfRequest *request, const KerfReplyList
          GCancellable *cancellable, GError **error)
 {
     const Local *local = (Local *)provider;
-    g_autofree char *body = write_body(local, request);
+    g_autoptr(cJSON) records = prepare_records(local, request);
+    g_autofree char *body = local->wire->write_request(local->endpoint, request, records);
     for (int retry = 1; !g_cancellable_is_cancelled(cancellable); retry++) {
         g_autoptr(KerfFailure) failure = NULL;
         g_autoptr(KerfReply) reply = kerf_attempt(
             local->wire, local->endpoint, body, request->history, listener, cancellable, &failure);
         if (g_cancellable_is_cancelled(cancellable))
             break;
-        if (reply != NULL)
+        if (reply != NULL) {
+            kerf_binding_stamp(reply->opaque, request, records);
             return kerf_reply_record(reply, local->endpoint->origin, request->history);
+        }
         if (!failure->retryable || retry > KERF_RETRIES) {
             kerf_failure_to_error(failure, error);
             return NULL;
@@ -63,7 +78,11 @@ find_wire(const char *style, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(wires); i++) {
         if (*style == '\0' || g_ascii_strcasecmp(style, wires[i]->style) == 0)
             return wires[i];
-        g_string_append_printf(known, "%s\"%s\"", i > 0 ? " or " : "", wires[i]->style);
+        g_string_append_printf(known, "%s\"%s\"",
+                               i == 0                        ? ""
+                               : i + 1 < G_N_ELEMENTS(wires) ? ", "
+                                                             : " or ",
+                               wires[i]->style);
     }
     kerf_fail(error, KERF_ERROR_INVALID,
               "The model style \"%s\" is not supported; set MODEL_STYLE or --style to %s.", style,
@@ -78,12 +97,15 @@ kerf_provider_new_local(const cJSON *settings, GError **error)
     const KerfWire *wire = find_wire(kerf_json_get_string(settings, "model_style", ""), error);
     if (wire == NULL)
         return NULL;
-    KerfEndpoint *endpoint =
+    g_autoptr(KerfEndpoint) endpoint =
         kerf_endpoint_new(settings, wire->style, wire->default_base_url, wire->path, error);
     if (endpoint == NULL)
         return NULL;
+    endpoint->headers = kerf_headers_new(wire, settings, error);
+    if (endpoint->headers == NULL)
+        return NULL;
     Local *local = g_new(Local, 1);
-    *local = (Local){ { &ops }, wire, endpoint };
+    *local = (Local){ { &ops }, wire, g_steal_pointer(&endpoint) };
     return &local->provider;
 }
 

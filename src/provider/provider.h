@@ -1,13 +1,14 @@
 /* provider.h: the provider plane: one model call, with no vendor's format showing.
  *
  * History is a list of journal records (docs/session.md), of which these are sent:
- *   user         {text}
- *   note         {text}, a late fact from kerf itself
+ *   user         {text, images?: [{mime, base64}]}
+ *   note         {text, images?}, a late fact from kerf itself
  *   assistant    {text, thinking?, calls?: [{id, name, arguments}], stop, usage?, origin?, opaque?}
- *   tool_result  {call_id, text, error}
+ *   tool_result  {call_id, text, error, images?}
  * `arguments` is the text that the model wrote, valid JSON or not. `stop` is "end", "calls",
- * "length", "refusal" or "aborted". `usage` is {input, output, cache_read}, where input includes
- * cache_read. Records may come from a damaged file, so any member may be missing. */
+ * "length", "refusal" or "aborted". `usage` is {input, output, cache_read, cache_write?, cost?},
+ * where input includes both cache counts, and cost is in dollars.
+ * Records may come from a damaged file, so any member may be missing. */
 #pragma once
 
 #include "base/json.h"
@@ -52,8 +53,8 @@ struct KerfProvider {
     const KerfProviderOps *ops;
 };
 
-/* Talks to the model that the settings' values name, and copies what it needs of them. Does no
- * I/O. With no model set up, the error says exactly what to set. */
+/* Talks to the model that the settings' values name, and copies what it needs of them. Uses no
+ * network. With no model set up, the error says exactly what to set. */
 KerfProvider *kerf_provider_new_local(const cJSON *settings, GError **error);
 
 /* The key, version and custom headers that the settings' server wants, each as "Name: value". */

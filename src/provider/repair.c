@@ -1,11 +1,14 @@
 #include "provider/repair.h"
 
 #include "provider/call_id.h"
+#include "provider/compose.h"
 
 #include <string.h>
 
 #define INTERRUPTED                                                                                \
     "The call was interrupted and has no result. It may have run in part, or not at all."
+#define NOTE "[Note from kerf, not from the user] "
+#define UNSEEN "\n[An image was left out, since this model cannot see images.]"
 
 enum { MAX_NAME_LENGTH = 64 };
 
@@ -14,6 +17,7 @@ typedef struct {
     const char *origin;
     GHashTable *ids;
     cJSON *records;
+    gboolean multimodal;
 } Repair;
 
 /* Borrows a string member. NULL if it is missing or blank. */
@@ -64,6 +68,32 @@ find_results(const GPtrArray *history, guint position)
     return results;
 }
 
+/* Adds and takes `record`, with the images of `stored`. */
+static void
+add_with_images(Repair *repair, cJSON *record, const cJSON *stored)
+{
+    g_autoptr(cJSON) images = cJSON_CreateArray();
+    KERF_JSON_FOREACH(image, kerf_json_get(stored, "images")) {
+        if (*kerf_json_get_string(image, "mime", "") != '\0' &&
+            *kerf_json_get_string(image, "base64", "") != '\0') {
+            cJSON_AddItemToArray(
+                images, kerf_json_object("mime", kerf_compose_borrow(image, "mime"), "base64",
+                                         kerf_compose_borrow(image, "base64"), NULL));
+        }
+    }
+    cJSON_AddItemToArray(repair->records, record);
+    if (kerf_json_first(images) == NULL)
+        return;
+    if (repair->multimodal) {
+        kerf_json_set(record, "images", g_steal_pointer(&images));
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(kerf_json_get_string(record, "text", ""));
+    KERF_JSON_FOREACH(image, images)
+        g_string_append(text, UNSEEN);
+    kerf_json_set(record, "text", kerf_json_string(text->str));
+}
+
 static void
 add_result(Repair *repair, const char *id, const cJSON *result)
 {
@@ -71,9 +101,10 @@ add_result(Repair *repair, const char *id, const cJSON *result)
     if (text == NULL)
         text = kerf_json_string(result != NULL ? "(no output)" : INTERRUPTED);
     gboolean failed = result == NULL || kerf_json_get_bool(result, "error", FALSE);
-    cJSON_AddItemToArray(repair->records,
-                         kerf_json_typed("tool_result", "call_id", kerf_json_string(id), "text",
-                                         text, "error", kerf_json_bool(failed), NULL));
+    add_with_images(repair,
+                    kerf_json_typed("tool_result", "call_id", kerf_json_string(id), "text", text,
+                                    "error", kerf_json_bool(failed), NULL),
+                    result);
 }
 
 /* Adds the results of the reply at `position`, and returns its calls. */
@@ -122,20 +153,21 @@ static void
 add_prompt(Repair *repair, const cJSON *stored)
 {
     g_autoptr(cJSON) text = borrow_text(stored, "text");
-    if (text == NULL)
+    if (text == NULL && kerf_json_first(kerf_json_get(stored, "images")) == NULL)
         return;
-    cJSON *sent =
-        kerf_json_has_type(stored, "note")
-            ? kerf_json_printf("[Note from kerf, not from the user] %s", text->valuestring)
-            : g_steal_pointer(&text);
-    cJSON_AddItemToArray(repair->records, kerf_json_typed("user", "text", sent, NULL));
+    if (text == NULL)
+        text = kerf_json_string("(image)");
+    cJSON *sent = kerf_json_has_type(stored, "note")
+                      ? kerf_json_printf(NOTE "%s", text->valuestring)
+                      : g_steal_pointer(&text);
+    add_with_images(repair, kerf_json_typed("user", "text", sent, NULL), stored);
 }
 
 cJSON *
-kerf_repair_history(const GPtrArray *history, const char *origin)
+kerf_repair_history(const GPtrArray *history, const char *origin, gboolean multimodal)
 {
     g_autoptr(GHashTable) ids = kerf_call_ids_new();
-    Repair repair = { history, origin, ids, cJSON_CreateArray() };
+    Repair repair = { history, origin, ids, cJSON_CreateArray(), multimodal };
     for (guint i = 0; i < history->len; i++) {
         const cJSON *record = history->pdata[i];
         if (kerf_json_has_type(record, "assistant"))
@@ -144,4 +176,26 @@ kerf_repair_history(const GPtrArray *history, const char *origin)
             add_prompt(&repair, record);
     }
     return repair.records;
+}
+
+void
+kerf_repair_move_images(cJSON *records)
+{
+    g_autoptr(cJSON) unmoved = cJSON_CreateArray();
+    unmoved->child = g_steal_pointer(&records->child);
+    g_autoptr(cJSON) images = cJSON_CreateArray();
+    for (cJSON *record; (record = cJSON_DetachItemFromArray(unmoved, 0)) != NULL;) {
+        cJSON_AddItemToArray(records, record);
+        if (!kerf_json_has_type(record, "tool_result"))
+            continue;
+        g_autoptr(cJSON) own = kerf_json_steal(record, "images");
+        while (kerf_json_first(own) != NULL)
+            cJSON_AddItemToArray(images, cJSON_DetachItemFromArray(own, 0));
+        if (images->child == NULL || kerf_json_has_type(unmoved->child, "tool_result"))
+            continue;
+        cJSON *text = kerf_json_string(NOTE "These are the images of the results above, in order.");
+        cJSON_AddItemToArray(records,
+                             kerf_json_typed("user", "text", text, "images", images, NULL));
+        images = cJSON_CreateArray();
+    }
 }

@@ -55,6 +55,67 @@ kerf_reply_add_call(KerfReply *reply)
     return call;
 }
 
+KerfReplyCall *
+kerf_reply_start_call(KerfReply *reply, const char *id, const char *name)
+{
+    KerfReplyCall *call = kerf_reply_add_call(reply);
+    call->id = g_strdup(id);
+    reply->size += id != NULL ? strlen(id) : 0;
+    kerf_reply_append(reply, call->name, name);
+    return call;
+}
+
+void
+kerf_reply_end_call(KerfReply *reply, KerfReplyCall *call, const cJSON *arguments)
+{
+    if (call->arguments->len == 0) {
+        g_autofree char *printed = cJSON_IsObject(arguments) ? kerf_json_print(arguments) : NULL;
+        kerf_reply_append(reply, call->arguments, printed != NULL ? printed : "{}");
+    }
+    /* Servers also end a call that the output limit has cut. */
+    g_autoptr(cJSON) parsed = kerf_json_parse(call->arguments->str, call->arguments->len, NULL);
+    call->whole = parsed != NULL;
+}
+
+void
+kerf_reply_break(KerfReply *reply, GString *part)
+{
+    if (part->len > 0 && strcmp(part->str + MAX(part->len, 2) - 2, "\n\n") != 0)
+        kerf_reply_append(reply, part, "\n\n");
+}
+
+void
+kerf_reply_set_usage(KerfReply *reply, KerfUsage usage, const cJSON *given)
+{
+    if (usage.input < 0)
+        return;
+    gint64 read = CLAMP(usage.cache_read, 0, usage.input);
+    gint64 written = CLAMP(usage.cache_write, 0, usage.input - read);
+    /* OpenRouter's is a number, and Perplexity's an object. */
+    double cost = kerf_json_get_double(
+        given, "cost", kerf_json_get_double(kerf_json_get(given, "cost"), "total_cost", -1));
+    cJSON_Delete(reply->usage);
+    reply->usage =
+        kerf_json_object("input", kerf_json_int(usage.input), "output",
+                         kerf_json_int(MAX(usage.output, 0)), "cache_read", kerf_json_int(read),
+                         "cache_write", written > 0 ? kerf_json_int(written) : NULL, "cost",
+                         cost >= 0 && cost <= G_MAXINT32 ? cJSON_CreateNumber(cost) : NULL, NULL);
+}
+
+gboolean
+kerf_reply_take_error(KerfReply *reply, const cJSON *holder)
+{
+    if (kerf_json_first(kerf_json_get(holder, "error")) == NULL &&
+        *kerf_json_get_string(holder, "error", "") == '\0' &&
+        !kerf_json_has_type(holder, "error") &&
+        strcmp(kerf_json_get_string(holder, "object", ""), "error") != 0)
+        return FALSE;
+    /* A failed response repeats the request, whose words must not pass for the server's. */
+    reply->error = kerf_json_get(holder, "output") != NULL ? kerf_json_pick(holder, "error", NULL)
+                                                           : kerf_json_copy(holder);
+    return TRUE;
+}
+
 gboolean
 kerf_reply_is_too_large(const KerfReply *reply)
 {

@@ -28,6 +28,11 @@ typedef struct {
     gsize size;     /* Whoever stores something counts it here. */
 } KerfReply;
 
+typedef struct {
+    gint64 input; /* with what was read from the cache and written to it; below 0 if unknown */
+    gint64 output, cache_read, cache_write;
+} KerfUsage;
+
 KerfReply *kerf_reply_new(void);
 void kerf_reply_free(KerfReply *reply);
 
@@ -36,6 +41,21 @@ void kerf_reply_append(KerfReply *reply, GString *part, const char *text);
 
 /* Borrowed from the reply. */
 KerfReplyCall *kerf_reply_add_call(KerfReply *reply);
+
+/* The same, with what is known at a call's start. `id` may be NULL. */
+KerfReplyCall *kerf_reply_start_call(KerfReply *reply, const char *id, const char *name);
+
+/* A call that has no arguments yet gets `arguments`, which may be NULL. */
+void kerf_reply_end_call(KerfReply *reply, KerfReplyCall *call, const cJSON *arguments);
+
+/* Starts a new paragraph in the text or the thinking, unless it is at the start of one. */
+void kerf_reply_break(KerfReply *reply, GString *part);
+
+/* `given` is the server's own object, which may state a cost. */
+void kerf_reply_set_usage(KerfReply *reply, KerfUsage usage, const cJSON *given);
+
+/* Whether `holder` is an error or holds one, in any format's shape. If so it is the reply's. */
+gboolean kerf_reply_take_error(KerfReply *reply, const cJSON *holder);
 
 gboolean kerf_reply_is_too_large(const KerfReply *reply);
 

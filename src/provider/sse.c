@@ -11,6 +11,7 @@ struct KerfSse {
     GString *line;
     GString *name;
     GString *data; /* Each of its lines ends with a newline. */
+    gboolean takes_lines;
     gboolean past_first_line;
     gboolean after_return;
 };
@@ -26,6 +27,12 @@ kerf_sse_new(gsize max_event_size, KerfSseFunc on_event, gpointer user_data)
     sse->name = g_string_new(NULL);
     sse->data = g_string_new(NULL);
     return sse;
+}
+
+void
+kerf_sse_take_lines(KerfSse *sse)
+{
+    sse->takes_lines = TRUE;
 }
 
 void
@@ -72,6 +79,8 @@ end_line(KerfSse *sse)
     const char *data = field_value(line, "data"), *name = field_value(line, "event");
     if (line->len == 0) {
         end_event(sse);
+    } else if (sse->takes_lines) {
+        sse->on_event("message", line->str, line->len, sse->user_data);
     } else if (data != NULL) {
         g_string_append_len(sse->data, data, line->str + line->len - data);
         g_string_append_c(sse->data, '\n');

@@ -10,6 +10,10 @@ typedef struct KerfSse KerfSse;
 typedef void (*KerfSseFunc)(const char *name, const char *data, gsize length, gpointer user_data);
 
 KerfSse *kerf_sse_new(gsize max_event_size, KerfSseFunc on_event, gpointer user_data);
+
+/* For a stream of JSON lines: each line that is not empty is the data of an event. */
+void kerf_sse_take_lines(KerfSse *sse);
+
 void kerf_sse_free(KerfSse *sse);
 
 /* Input may stop anywhere, even inside a character. Returns FALSE if an event is too large, and

@@ -22,7 +22,7 @@ assert_repaired(const char *stored, const char *expected)
     g_autoptr(GPtrArray) history = new_history();
     KERF_JSON_FOREACH(record, records)
         g_ptr_array_add(history, kerf_json_copy(record));
-    g_autoptr(cJSON) repaired = kerf_repair_history(history, "here");
+    g_autoptr(cJSON) repaired = kerf_repair_history(history, "here", TRUE);
     g_autofree char *printed = g_strdelimit(kerf_json_print(repaired), "\"", '\'');
     g_assert_cmpstr(printed, ==, expected);
 }
@@ -134,7 +134,7 @@ test_any_history_is_acceptable_and_extends_the_last(void)
         while (history->len < 25) {
             cJSON *record = random_record(random);
             g_ptr_array_add(history, record);
-            g_autoptr(cJSON) records = kerf_repair_history(history, "here");
+            g_autoptr(cJSON) records = kerf_repair_history(history, "here", TRUE);
             assert_acceptable(records);
             /* Only a prompt settles which of the calls before it will never have a result. */
             if (!kerf_json_has_type(record, "user"))

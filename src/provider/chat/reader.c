@@ -97,6 +97,8 @@ read_content(KerfReply *reply, const cJSON *delta)
     kerf_reply_append(reply, reply->text, kerf_json_get_string(delta, "content", ""));
     KERF_JSON_FOREACH(part, kerf_json_get(delta, "content")) {
         kerf_reply_append(reply, reply->text, kerf_json_get_string(part, "text", ""));
+        if (kerf_json_has_type(part, "thinking") && reply->thinking->len == 0)
+            kerf_json_set(reply->opaque, "reasoning_field", kerf_json_string("content"));
         KERF_JSON_FOREACH(thought, kerf_json_get(part, "thinking"))
             kerf_reply_append(reply, reply->thinking, kerf_json_get_string(thought, "text", ""));
     }
@@ -133,30 +135,17 @@ read_finish(Reader *reader, const char *reason)
 }
 
 static void
-read_usage(KerfReply *reply, const cJSON *usage)
+read_usage(KerfReply *reply, const cJSON *given)
 {
-    gint64 input = kerf_json_get_int(usage, "prompt_tokens", -1);
-    if (input < 0)
-        return;
-    gint64 output = kerf_json_get_int(usage, "completion_tokens", 0);
-    gint64 cached =
-        kerf_json_get_int(kerf_json_get(usage, "prompt_tokens_details"), "cached_tokens",
-                          kerf_json_get_int(usage, "prompt_cache_hit_tokens", 0));
-    cJSON_Delete(reply->usage);
-    reply->usage =
-        kerf_json_object("input", kerf_json_int(input), "output", kerf_json_int(MAX(output, 0)),
-                         "cache_read", kerf_json_int(CLAMP(cached, 0, input)), NULL);
-}
-
-static gboolean
-read_error(KerfReply *reply, const cJSON *holder)
-{
-    const cJSON *error = kerf_json_get(holder, "error");
-    if (kerf_json_first(error) == NULL && *kerf_json_get_string(holder, "error", "") == '\0' &&
-        strcmp(kerf_json_get_string(holder, "object", ""), "error") != 0)
-        return FALSE;
-    reply->error = kerf_json_copy(holder);
-    return TRUE;
+    const cJSON *details = kerf_json_get(given, "prompt_tokens_details");
+    KerfUsage usage = {
+        .input = kerf_json_get_int(given, "prompt_tokens", -1),
+        .output = kerf_json_get_int(given, "completion_tokens", 0),
+        .cache_read = kerf_json_get_int(details, "cached_tokens",
+                                        kerf_json_get_int(given, "prompt_cache_hit_tokens", 0)),
+        .cache_write = kerf_json_get_int(details, "cache_write_tokens", 0),
+    };
+    kerf_reply_set_usage(reply, usage, given);
 }
 
 /* An unstreamed answer is like one chunk, with a "message" in place of the "delta". */
@@ -165,7 +154,7 @@ read_chunk(Reader *reader, const cJSON *chunk, gboolean is_whole)
 {
     KerfReply *reply = reader->reply;
     const cJSON *choice = kerf_json_first(kerf_json_get(chunk, "choices"));
-    if (read_error(reply, chunk) || read_error(reply, choice))
+    if (kerf_reply_take_error(reply, choice))
         return;
     read_delta(reader, kerf_json_get(choice, is_whole ? "message" : "delta"), is_whole);
     read_finish(reader, kerf_json_get_string(choice, "finish_reason", is_whole ? "stop" : ""));
@@ -173,22 +162,10 @@ read_chunk(Reader *reader, const cJSON *chunk, gboolean is_whole)
     read_usage(reply, kerf_json_get(chunk, "usage"));
 }
 
-gboolean
-kerf_chat_read_event(gpointer data, const char *name, const char *text, gsize length)
+void
+kerf_chat_read_event(gpointer reader, const cJSON *event)
 {
-    Reader *reader = data;
-    if (g_str_has_prefix(text, "[DONE]")) {
-        reader->reply->ended = TRUE;
-        return TRUE;
-    }
-    g_autoptr(cJSON) chunk = kerf_json_parse(text, length, NULL);
-    if (strcmp(name, "error") == 0)
-        reader->reply->error = chunk != NULL ? g_steal_pointer(&chunk) : kerf_json_string(text);
-    else if (chunk != NULL)
-        read_chunk(reader, chunk, FALSE);
-    else /* Anything but a keep-alive may have been a piece of the reply. */
-        return length == 0 || strcmp(name, "message") != 0;
-    return TRUE;
+    read_chunk(reader, event, FALSE);
 }
 
 gboolean
@@ -197,7 +174,7 @@ kerf_chat_read_unstreamed(gpointer data, const cJSON *body)
     Reader *reader = data;
     const cJSON *choice = kerf_json_first(kerf_json_get(body, "choices"));
     if (!cJSON_IsObject(kerf_json_get(choice, "message")))
-        return read_error(reader->reply, body);
+        return FALSE;
     read_chunk(reader, body, TRUE);
     return TRUE;
 }

@@ -4,6 +4,6 @@
 #include "provider/reply.h"
 
 gpointer kerf_chat_open_reader(KerfReply *reply);
-gboolean kerf_chat_read_event(gpointer reader, const char *name, const char *data, gsize length);
+void kerf_chat_read_event(gpointer reader, const cJSON *event);
 gboolean kerf_chat_read_unstreamed(gpointer reader, const cJSON *body);
 void kerf_chat_close_reader(gpointer reader);

@@ -1,38 +1,8 @@
 #include "provider/chat/request.h"
 
+#include "provider/compose.h"
+
 #include <string.h>
-
-typedef struct {
-    const char *host;
-    const char *limit_field;
-    gboolean usage_is_opt_in;
-} Dialect;
-
-static const Dialect dialects[] = {
-    { "api.openai.com", "max_completion_tokens", TRUE },
-    { "api.groq.com", "max_completion_tokens", FALSE },
-    { "openrouter.ai", "max_completion_tokens", FALSE },
-    { "api.mistral.ai", "max_tokens", FALSE },
-    { "api.together.ai", "max_tokens", FALSE },
-    { NULL, "max_tokens", TRUE },
-};
-
-static const Dialect *
-find_dialect(const char *host)
-{
-    const Dialect *dialect = dialects;
-    while (dialect->host != NULL && strcmp(dialect->host, host) != 0)
-        dialect++;
-    return dialect;
-}
-
-/* NULL unless the member is a string. */
-static cJSON *
-borrow(const cJSON *object, const char *key)
-{
-    const char *text = kerf_json_get_string(object, key, NULL);
-    return text != NULL ? cJSON_CreateStringReference(text) : NULL;
-}
 
 static cJSON *
 new_message(const char *role, cJSON *content)
@@ -44,20 +14,41 @@ new_message(const char *role, cJSON *content)
 static cJSON *
 write_call(const cJSON *call)
 {
-    cJSON *function = kerf_json_object("name", borrow(call, "name"), "arguments",
-                                       borrow(call, "arguments"), NULL);
-    return kerf_json_typed("function", "id", borrow(call, "id"), "function", function,
+    cJSON *function = kerf_json_object("name", kerf_compose_borrow(call, "name"), "arguments",
+                                       kerf_compose_borrow(call, "arguments"), NULL);
+    return kerf_json_typed("function", "id", kerf_compose_borrow(call, "id"), "function", function,
                            "extra_content", kerf_json_copy(kerf_json_get(call, "opaque")), NULL);
 }
 
 static cJSON *
-write_assistant(const cJSON *record)
+text_part(cJSON *text)
 {
-    cJSON *message = new_message("assistant", borrow(record, "text"));
+    return kerf_json_typed("text", "text", text, NULL);
+}
+
+/* As Mistral streams it. */
+static cJSON *
+write_thinking_parts(const cJSON *record)
+{
+    cJSON *thoughts = kerf_compose_list(text_part(kerf_compose_borrow(record, "thinking")));
+    cJSON *parts = kerf_compose_list(kerf_json_typed("thinking", "thinking", thoughts, NULL));
+    if (kerf_json_get(record, "text") != NULL)
+        cJSON_AddItemToArray(parts, text_part(kerf_compose_borrow(record, "text")));
+    return parts;
+}
+
+static cJSON *
+write_assistant(const cJSON *dialect, const cJSON *record)
+{
+    cJSON *message = new_message("assistant", kerf_compose_borrow(record, "text"));
     const cJSON *opaque = kerf_json_get(record, "opaque");
     const char *field = kerf_json_get_string(opaque, "reasoning_field", "");
     if (g_str_has_prefix(field, "reasoning"))
-        kerf_json_set(message, field, borrow(record, "thinking"));
+        kerf_json_set(message, field, kerf_compose_borrow(record, "thinking"));
+    else if (strcmp(field, "content") == 0 && kerf_json_get(record, "thinking") != NULL)
+        kerf_json_set(message, field, write_thinking_parts(record));
+    else if (kerf_json_get_bool(dialect, "needs_reasoning", FALSE))
+        kerf_json_set(message, "reasoning_content", kerf_json_string(""));
     kerf_json_set(message, "reasoning_details",
                   kerf_json_copy(kerf_json_get(opaque, "reasoning_details")));
 
@@ -69,63 +60,93 @@ write_assistant(const cJSON *record)
 }
 
 static cJSON *
-write_message(const cJSON *record)
+write_content(const cJSON *record)
 {
-    if (kerf_json_has_type(record, "assistant"))
-        return write_assistant(record);
-    gboolean is_result = kerf_json_has_type(record, "tool_result");
-    cJSON *message = new_message(is_result ? "tool" : "user", borrow(record, "text"));
-    kerf_json_set(message, "tool_call_id", borrow(record, "call_id"));
-    return message;
+    if (kerf_json_get(record, "images") == NULL)
+        return kerf_compose_borrow(record, "text");
+    cJSON *parts = kerf_compose_list(text_part(kerf_compose_borrow(record, "text")));
+    KERF_JSON_FOREACH(image, kerf_json_get(record, "images")) {
+        cJSON *address = kerf_json_object("url", kerf_compose_image_url(image), NULL);
+        cJSON_AddItemToArray(parts, kerf_json_typed("image_url", "image_url", address, NULL));
+    }
+    return parts;
 }
 
 static cJSON *
-write_messages(const char *model, const char *system, const cJSON *records)
+write_message(const cJSON *dialect, const cJSON *record)
+{
+    if (kerf_json_has_type(record, "assistant"))
+        return write_assistant(dialect, record);
+    gboolean is_result = kerf_json_has_type(record, "tool_result");
+    cJSON *message = new_message(is_result ? "tool" : "user", write_content(record));
+    kerf_json_set(message, "tool_call_id", kerf_compose_borrow(record, "call_id"));
+    return message;
+}
+
+/* Only a text part can carry the mark. */
+static void
+mark_cache(cJSON *message)
+{
+    if (cJSON_IsString(kerf_json_get(message, "content"))) {
+        cJSON *text = kerf_json_copy(kerf_json_get(message, "content"));
+        kerf_json_set(message, "content", kerf_compose_list(text_part(text)));
+    }
+    kerf_compose_mark_cache(kerf_json_first(kerf_json_get(message, "content")));
+}
+
+static cJSON *
+write_messages(const KerfEndpoint *endpoint, const char *system, const cJSON *records)
 {
     /* Whoever hosts them, Mistral's models refuse a prompt straight after a tool's result. */
-    g_autofree char *name = g_ascii_strdown(model, -1);
-    gboolean needs_bridge = strstr(name, "stral") != NULL || strstr(name, "xtral") != NULL;
+    gboolean needs_bridge = kerf_endpoint_model_is(endpoint, "[sx]tral");
 
     cJSON *messages = cJSON_CreateArray();
     if (system != NULL && *system != '\0')
         cJSON_AddItemToArray(messages, new_message("system", kerf_json_string(system)));
     KERF_JSON_FOREACH(record, records) {
-        cJSON_AddItemToArray(messages, write_message(record));
+        cJSON_AddItemToArray(messages, write_message(endpoint->dialect, record));
         if (needs_bridge && kerf_json_has_type(record, "tool_result") &&
             kerf_json_has_type(record->next, "user"))
             cJSON_AddItemToArray(messages, new_message("assistant", kerf_json_string("Noted.")));
     }
+    if (kerf_json_get_bool(endpoint->dialect, "cache_marks", FALSE) &&
+        kerf_endpoint_model_is(endpoint, "claude")) {
+        mark_cache(kerf_json_first(messages));
+        mark_cache(kerf_compose_last(messages));
+    }
     return messages;
 }
 
-static cJSON *
-write_tools(const cJSON *tools)
+static void
+write_effort(const KerfEndpoint *endpoint, cJSON *body)
 {
-    cJSON *written = cJSON_CreateArray();
-    KERF_JSON_FOREACH(tool, tools) {
-        cJSON *function = kerf_json_object("name", borrow(tool, "name"), "description",
-                                           borrow(tool, "description"), "parameters",
-                                           kerf_json_copy(kerf_json_get(tool, "parameters")), NULL);
-        cJSON_AddItemToArray(written, kerf_json_typed("function", "function", function, NULL));
-    }
-    return written;
+    cJSON *effort = kerf_compose_effort(endpoint, body);
+    if (effort != NULL && kerf_json_get_bool(endpoint->dialect, "nested_effort", FALSE))
+        kerf_json_set(body, "reasoning", kerf_json_object("effort", effort, NULL));
+    else if (effort != NULL)
+        kerf_json_set(body, "reasoning_effort", effort);
 }
 
 char *
 kerf_chat_write_request(const KerfEndpoint *endpoint, const KerfRequest *request,
                         const cJSON *records)
 {
-    const Dialect *dialect = find_dialect(endpoint->host);
+    const cJSON *dialect = endpoint->dialect;
     g_autoptr(cJSON) body = kerf_json_object("model", kerf_json_string(endpoint->model), "stream",
                                              kerf_json_bool(TRUE), NULL);
-    if (dialect->usage_is_opt_in)
+    if (kerf_json_get_bool(dialect, "ask_usage", TRUE))
         cJSON_AddTrueToObject(cJSON_AddObjectToObject(body, "stream_options"), "include_usage");
-    if (endpoint->max_output > 0)
-        kerf_json_set(body, dialect->limit_field, kerf_json_int(endpoint->max_output));
+    if (endpoint->max_output > 0) {
+        kerf_json_set(body, kerf_json_get_string(dialect, "limit_field", "max_tokens"),
+                      kerf_json_int(endpoint->max_output));
+    }
+    if (kerf_json_get_bool(dialect, "cache_key", FALSE))
+        kerf_json_set(body, "prompt_cache_key", kerf_json_string(endpoint->cache_key));
+    write_effort(endpoint, body);
     if (kerf_json_first(request->tools) != NULL) {
-        kerf_json_set(body, "tools", write_tools(request->tools));
+        kerf_json_set(body, "tools", kerf_compose_functions(request->tools));
         kerf_json_set(body, "tool_choice", request->no_calls ? kerf_json_string("none") : NULL);
     }
-    kerf_json_set(body, "messages", write_messages(endpoint->model, request->system, records));
+    kerf_json_set(body, "messages", write_messages(endpoint, request->system, records));
     return kerf_json_print(body);
 }
