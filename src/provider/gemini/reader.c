@@ -68,8 +68,8 @@ static void
 read_finish(KerfReply *reply, const char *reason)
 {
     static const char *const refusals[] = {
-        "SAFETY", "RECITATION",   "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT",
-        "SPII",   "IMAGE_SAFETY", NULL,
+        "SAFETY", "RECITATION",   "LANGUAGE",   "BLOCKLIST", "PROHIBITED_CONTENT",
+        "SPII",   "IMAGE_SAFETY", "ESCALATION", NULL,
     };
     if (strcmp(reason, "MAX_TOKENS") == 0 || strcmp(reason, "CONTINUATION") == 0)
         reply->stop = "length";

@@ -106,14 +106,15 @@ write_thinking(const KerfEndpoint *endpoint)
         return NULL;
     cJSON *config =
         kerf_json_object("includeThoughts", kerf_json_bool(effort != KERF_EFFORT_OFF), NULL);
-    gboolean is_pro = kerf_endpoint_model_is(endpoint, "-pro"); /* These always think. */
     if (effort == KERF_EFFORT_DEFAULT)
         return config;
     if (kerf_endpoint_model_is(endpoint, "gemini-2")) {
+        gboolean is_pro = kerf_endpoint_model_is(endpoint, "-pro"); /* It always thinks. */
         gint64 budget = MAX(kerf_effort_budget(effort), is_pro ? SMALLEST_PRO_BUDGET : 0);
         kerf_json_set(config, "thinkingBudget", kerf_json_int(budget));
     } else {
-        KerfEffort least = is_pro ? KERF_EFFORT_LOW : KERF_EFFORT_MINIMAL;
+        KerfEffort least =
+            kerf_endpoint_model_is(endpoint, "-lite") ? KERF_EFFORT_MINIMAL : KERF_EFFORT_LOW;
         g_autofree char *level =
             g_ascii_strup(kerf_effort_name(CLAMP(effort, least, KERF_EFFORT_HIGH)), -1);
         kerf_json_set(config, "thinkingLevel", kerf_json_string(level));
