@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_ERROR_BODY = 64 << 10 };
+enum { MAX_ERROR_BODY = 64 << 10, MAX_SEQUELS = 16 };
 
 typedef struct {
     const KerfWire *wire;
@@ -167,39 +167,67 @@ judge(const Attempt *attempt, const KerfEndpoint *endpoint, const KerfHttpRespon
     return kerf_failure_from_transfer(endpoint, response);
 }
 
+static GStrv
+list_headers(const KerfWire *wire, const KerfEndpoint *endpoint)
+{
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    g_strv_builder_add(lines, "Content-Type: application/json");
+    g_strv_builder_add(lines, wire->streams_lines ? "Accept: application/x-ndjson, application/json"
+                                                  : "Accept: text/event-stream, application/json");
+    g_strv_builder_addv(lines, (const char **)endpoint->headers);
+    return g_strv_builder_end(lines);
+}
+
+/* One request. NULL if the reply is good so far. */
+static KerfFailure *
+exchange(Attempt *attempt, const KerfEndpoint *endpoint, const char *body,
+         GCancellable *cancellable)
+{
+    g_autoptr(GString) kept = g_string_new(NULL);
+    g_autoptr(KerfSse) sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, attempt);
+    if (attempt->wire->streams_lines)
+        kerf_sse_take_lines(sse);
+    attempt->sse = sse;
+    attempt->body = kept;
+    attempt->is_stream = attempt->reply->ended = FALSE;
+    attempt->reply->stop = NULL;
+
+    g_auto(GStrv) headers = list_headers(attempt->wire, endpoint);
+    KerfHttpRequest request = {
+        endpoint->url, (const char *const *)headers, body, endpoint->idle_timeout_us, receive,
+        attempt,
+    };
+    g_autoptr(KerfHttpResponse) response = kerf_http_send(&request, cancellable);
+    if (response->end == KERF_HTTP_FINISHED && is_success(response->status) && !has_failed(attempt))
+        read_rest(attempt);
+    return judge(attempt, endpoint, response);
+}
+
+/* Both are objects with members. Takes `members`. */
+static char *
+add_members(const char *body, cJSON *members)
+{
+    g_autofree char *printed = kerf_json_print(members);
+    cJSON_Delete(members);
+    printed[strlen(printed) - 1] = ',';
+    return g_strconcat(printed, body + 1, NULL);
+}
+
 KerfReply *
 kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *body,
              const GPtrArray *history, const KerfReplyListener *listener, GCancellable *cancellable,
              KerfFailure **failure)
 {
     g_autoptr(KerfReply) reply = kerf_reply_new();
-    g_autoptr(GString) kept = g_string_new(NULL);
     gpointer reader = wire->open_reader != NULL ? wire->open_reader(reply) : reply;
-    Attempt attempt = { wire, listener, reply, reader, .body = kept, .history = history };
-    g_autoptr(KerfSse) sse = kerf_sse_new(KERF_REPLY_MAX_SIZE, on_event, &attempt);
-    attempt.sse = sse;
-    if (wire->streams_lines)
-        kerf_sse_take_lines(sse);
-
-    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-    g_strv_builder_add_many(lines, "Content-Type: application/json",
-                            wire->streams_lines ? "Accept: application/x-ndjson, application/json"
-                                                : "Accept: text/event-stream, application/json",
-                            NULL);
-    g_strv_builder_addv(lines, (const char **)endpoint->headers);
-    g_auto(GStrv) headers = g_strv_builder_end(lines);
-    KerfHttpRequest request = {
-        endpoint->url, (const char *const *)headers, body, endpoint->idle_timeout_us, receive,
-        &attempt,
-    };
-    g_autoptr(KerfHttpResponse) response = kerf_http_send(&request, cancellable);
-    if (response->end == KERF_HTTP_FINISHED && is_success(response->status) &&
-        !has_failed(&attempt))
-        read_rest(&attempt);
+    Attempt attempt = { wire, listener, reply, reader, .history = history };
+    *failure = exchange(&attempt, endpoint, body, cancellable);
+    for (int count = 0; *failure == NULL && reply->sequel != NULL && count < MAX_SEQUELS; count++) {
+        g_autofree char *again = add_members(body, g_steal_pointer(&reply->sequel));
+        *failure = exchange(&attempt, endpoint, again, cancellable);
+    }
     if (wire->close_reader != NULL)
         wire->close_reader(reader);
     g_clear_pointer(&attempt.ids, g_hash_table_unref);
-
-    *failure = judge(&attempt, endpoint, response);
     return *failure == NULL ? g_steal_pointer(&reply) : NULL;
 }

@@ -35,6 +35,7 @@ kerf_reply_free(KerfReply *reply)
     cJSON_Delete(reply->usage);
     cJSON_Delete(reply->opaque);
     cJSON_Delete(reply->error);
+    cJSON_Delete(reply->sequel);
     g_free(reply);
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     cJSON *usage;
     cJSON *opaque;  /* an object, whose members only the wire format understands */
     cJSON *error;   /* what the server sent in place of a reply, or of the rest of one */
+    cJSON *sequel;  /* The reply goes on if the request is sent again with these members. */
     gboolean ended; /* Nothing more will come. */
     gsize size;     /* Whoever stores something counts it here. */
 } KerfReply;

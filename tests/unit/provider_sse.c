@@ -34,6 +34,21 @@ test_reads_fields(void)
 }
 
 static void
+test_reads_lines_split_at_any_byte(void)
+{
+    static const char stream[] = "{\"a\":\"é\"}\r\n\ndata: b\n{}";
+    for (gsize cut = 0; cut < sizeof stream; cut++) {
+        g_autoptr(GString) events = g_string_new(NULL);
+        g_autoptr(KerfSse) sse = kerf_sse_new(100, collect, events);
+        kerf_sse_take_lines(sse);
+        g_assert_true(kerf_sse_feed(sse, stream, cut));
+        g_assert_true(kerf_sse_feed(sse, stream + cut, strlen(stream + cut)));
+        kerf_sse_finish(sse);
+        g_assert_cmpstr(events->str, ==, "message<{\"a\":\"é\"}>message<data: b>message<{}>");
+    }
+}
+
+static void
 add_event(GRand *random, const char *line_end, GString *stream, GString *expected)
 {
     static const char *const words[] = { "a", " ", ":", "data:", "é", "😀", "{\"k\":1}" };
@@ -105,6 +120,7 @@ main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sse/reads-fields", test_reads_fields);
+    g_test_add_func("/sse/reads-lines-split-at-any-byte", test_reads_lines_split_at_any_byte);
     g_test_add_func("/sse/splits-change-nothing", test_splits_change_nothing);
     g_test_add_func("/sse/bounds-an-event-but-not-the-stream",
                     test_bounds_an_event_but_not_the_stream);

@@ -46,6 +46,8 @@ extend(KerfReply *reply, Block *block, const cJSON *delta)
 {
     const char *text = kerf_json_get_string(delta, "text", "");
     const char *thinking = kerf_json_get_string(delta, "thinking", "");
+    if (block != NULL && block->text->len == 0 && *thinking != '\0')
+        kerf_reply_break(reply, reply->thinking);
     kerf_reply_append(reply, reply->text, text);
     kerf_reply_append(reply, reply->thinking, thinking);
     if (block == NULL)
@@ -70,8 +72,6 @@ start_block(Reader *reader, const cJSON *start)
 
     const char *type = kerf_json_get_string(start, "type", "");
     reader->has_thinking |= g_str_has_suffix(type, "thinking");
-    if (strcmp(type, "thinking") == 0)
-        kerf_reply_break(reply, reply->thinking);
     if (strcmp(type, "tool_use") == 0) {
         block->call = kerf_reply_start_call(reply, kerf_json_get_string(start, "id", NULL),
                                             kerf_json_get_string(start, "name", ""));

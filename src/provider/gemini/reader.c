@@ -8,6 +8,7 @@ typedef struct {
     KerfReply *reply;
     gsize text_kept; /* how much of the text is among the pieces */
     gboolean is_signed;
+    gint64 earlier_output; /* of the requests that this one continues */
 } Reader;
 
 gpointer
@@ -85,15 +86,15 @@ read_finish(KerfReply *reply, const char *reason)
 }
 
 static void
-read_usage(KerfReply *reply, const cJSON *given)
+read_usage(const Reader *reader, const cJSON *given)
 {
     KerfUsage usage = {
         .input = kerf_json_get_int(given, "promptTokenCount", -1),
-        .output = kerf_json_get_int(given, "candidatesTokenCount", 0) +
+        .output = reader->earlier_output + kerf_json_get_int(given, "candidatesTokenCount", 0) +
                   kerf_json_get_int(given, "thoughtsTokenCount", 0),
         .cache_read = kerf_json_get_int(given, "cachedContentTokenCount", 0),
     };
-    kerf_reply_set_usage(reply, usage, given);
+    kerf_reply_set_usage(reader->reply, usage, given);
 }
 
 void
@@ -103,10 +104,17 @@ kerf_gemini_read_event(gpointer data, const cJSON *event)
     const cJSON *candidate = kerf_json_first(kerf_json_get(event, "candidates"));
     KERF_JSON_FOREACH(part, kerf_json_get(kerf_json_get(candidate, "content"), "parts"))
         read_part(reader, part);
-    read_finish(reader->reply, kerf_json_get_string(candidate, "finishReason", ""));
+    read_usage(reader, kerf_json_get(event, "usageMetadata"));
+    const char *reason = kerf_json_get_string(candidate, "finishReason", "");
+    if (strcmp(reason, "CONTINUATION") == 0 &&
+        kerf_json_get(candidate, "continuationToken") != NULL) {
+        cJSON_Delete(reader->reply->sequel);
+        reader->reply->sequel = kerf_json_pick(candidate, "continuationToken", NULL);
+        reader->earlier_output = kerf_json_get_int(reader->reply->usage, "output", 0);
+    }
+    read_finish(reader->reply, reason);
     if (*kerf_json_get_string(kerf_json_get(event, "promptFeedback"), "blockReason", "") != '\0')
         reader->reply->stop = "refusal";
-    read_usage(reader->reply, kerf_json_get(event, "usageMetadata"));
 }
 
 /* A proxy that drops "alt=sse" gets the events as one array. */

@@ -8,6 +8,7 @@ typedef struct {
     KerfReply *reply;
     gboolean has_items, refused;
     gboolean streams_text, streams_thinking; /* If not, the words are only in the items. */
+    gboolean needs_items;                    /* The text and calls do not say it all. */
     gboolean lost_reasoning;
 } Reader;
 
@@ -30,6 +31,7 @@ read_reasoning(Reader *reader, const cJSON *item)
         kerf_reply_break(reply, reply->thinking);
         kerf_reply_append(reply, reply->thinking, kerf_json_get_string(part, "text", ""));
     }
+    reader->needs_items = TRUE;
     /* With neither, the server would look for an item that it was told not to store. */
     reader->lost_reasoning |=
         !has_content && *kerf_json_get_string(item, "encrypted_content", "") == '\0';
@@ -42,6 +44,7 @@ static void
 read_message(Reader *reader, const cJSON *item)
 {
     cJSON *piece = kerf_json_pick(item, "type", "id", "role", "status", "phase", NULL);
+    reader->needs_items |= cJSON_IsString(kerf_json_get(item, "phase"));
     cJSON *content = cJSON_AddArrayToObject(piece, "content");
     if (!reader->streams_text)
         kerf_reply_break(reader->reply, reader->reply->text);
@@ -161,7 +164,7 @@ void
 kerf_responses_close_reader(gpointer data)
 {
     Reader *reader = data;
-    if (reader->lost_reasoning)
+    if (reader->lost_reasoning || !reader->needs_items)
         kerf_pieces_clear(reader->reply);
     g_free(reader);
 }
