@@ -82,7 +82,7 @@ digest(KerfHistory *history, cJSON *record)
     kerf_past_take(history->past, record);
     if (strcmp(type, "tool_result") == 0) {
         g_ptr_array_add(history->messages,
-                        kerf_json_pick(record, "type", "call_id", "text", "error", NULL));
+                        kerf_json_pick(record, "type", "call_id", "text", "error", "images", NULL));
     } else if (strcmp(type, "compaction") == 0) {
         g_ptr_array_add(
             history->messages,
