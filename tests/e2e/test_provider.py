@@ -10,6 +10,7 @@ import subprocess
 import threading
 
 import pytest
+from support.asking import ask, ask_in_vain, interrupt, read_until, tokens
 from support.kerf import PATIENCE
 from support.model import (
     DONE,
@@ -43,33 +44,6 @@ def own_port():
         bound.bind(("127.0.0.1", 0))
         bound.settimeout(PATIENCE)
         yield bound
-
-
-def ask(kerf, *flags):
-    run = kerf.run("exec", "--json", *flags, "go")
-    assert run.status == 0, run
-    return run
-
-
-def ask_in_vain(kerf, *flags):
-    """The run, and the message that it ended with."""
-    run = kerf.run("exec", "--json", *flags, "go")
-    assert run.status == 1, run
-    assert not run.events("assistant")
-    assert "test-key" not in run.stdout + run.stderr
-    return run, run.events("turn_end")[0]["message"]
-
-
-def read_until(process, kind):
-    for line in process.stdout:
-        if (seen := json.loads(line))["type"] == kind:
-            return seen
-    raise AssertionError(f"kerf ended without a {kind} event")
-
-
-def interrupt(kerf, process):
-    process.send_signal(signal.SIGINT)
-    assert kerf.finish(process).status == 130
 
 
 def fragment(arguments=None, name=None, **fields):
@@ -145,7 +119,7 @@ USAGE_ENDINGS = {
 @pytest.mark.parametrize("end", USAGE_ENDINGS.values(), ids=USAGE_ENDINGS)
 def test_usage_is_read(kerf, model, end):
     model.script(Reply([chunk({"content": "Hi"}), *end]))
-    usage = ask(kerf).events("assistant")[0]["usage"]
+    usage = tokens(ask(kerf).events("assistant")[0])
     assert usage == {"input": 1000, "output": 10, "cache_read": 900}
 
 
@@ -186,6 +160,7 @@ def test_mistral_sends_parts_and_gets_no_prompt_straight_after_a_result(kerf, mo
     ask(kerf, "--continue")
     roles = [message["role"] for message in model.requests[-1]["messages"]]
     assert roles[-3:] == ["tool", "assistant", "user"]
+    assert sent(model, "assistant")[0]["content"] == [thought, {"type": "text", "text": "Look."}]
 
 
 def test_server_may_answer_without_streaming(kerf, model):
@@ -556,7 +531,7 @@ def test_endless_reply_is_refused(kerf, model, parts):
 
 
 BAD_SETTINGS = {
-    "no model": ("MODEL", "", ["MODEL=", "API_KEY=", "BASE_URL=http://localhost", "settings.json"]),
+    "no model": ("MODEL", "", ["/model", "MODEL", "API_KEY", "BASE_URL"]),
     "style": ("MODEL_STYLE", "smoke", ['"smoke"', "MODEL_STYLE", '"openai"']),
     "address": ("BASE_URL", "127.0.0.1/v1", ["http://", "BASE_URL"]),
     "key with a header": ("API_KEY", "test-key\r\nX-Extra: 1", ["line break", "API_KEY"]),

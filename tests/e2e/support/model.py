@@ -99,6 +99,7 @@ class Model(ThreadingHTTPServer):
         self.paths = []
         self.client_ports = []
         self.faults = []
+        self.find_fault = lambda request: history_fault(request["messages"])
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -121,7 +122,7 @@ class Model(ThreadingHTTPServer):
         except ValueError as error:
             request, fault = {}, f"the body is not UTF-8 JSON: {error}"
         else:
-            fault = history_fault(request["messages"])
+            fault = self.find_fault(request)
         self.requests.append(request)
         if fault or not self.steps:
             self.faults.append(fault or "the script has ended")
