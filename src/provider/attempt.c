@@ -229,5 +229,8 @@ kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *bod
     if (wire->close_reader != NULL)
         wire->close_reader(reader);
     g_clear_pointer(&attempt.ids, g_hash_table_unref);
+    if (wire->hides_cuts && endpoint->max_output > 0 && g_strcmp0(reply->stop, "end") == 0 &&
+        kerf_json_get_int(reply->usage, "output", 0) == endpoint->max_output)
+        reply->stop = "length";
     return *failure == NULL ? g_steal_pointer(&reply) : NULL;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const char *version_header;   /* may be NULL */
     gboolean streams_lines;       /* of JSON, in place of server-sent events */
     gboolean results_hold_images; /* If not, they are moved to a prompt after the results. */
+    gboolean hides_cuts; /* Some servers call a reply complete that the output limit has cut. */
 
     /* `records` are the request's history, repaired. With more of them the body only grows at its
      * end, but for cache marks, which move. */

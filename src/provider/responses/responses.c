@@ -9,6 +9,7 @@ const KerfWire kerf_wire_responses = {
     .path = "responses",
     .key_header = "Authorization: Bearer ",
     .results_hold_images = TRUE,
+    .hides_cuts = TRUE, /* llama.cpp */
     .write_request = kerf_responses_write_request,
     .open_reader = kerf_responses_open_reader,
     .read_event = kerf_responses_read_event,
