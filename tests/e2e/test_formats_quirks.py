@@ -65,14 +65,14 @@ def test_responses_gets_its_finished_items_back_and_stores_nothing(kerf, model):
     assert (request["store"], request["prompt_cache_key"]) == (False, session)
 
 
-def test_responses_reply_that_fills_its_limit_counts_as_cut(kerf, model):
-    speak(kerf, model, "responses")
+@pytest.mark.parametrize(("output", "stop"), [(20, "length"), (19, "end")])
+def test_responses_reply_that_fills_its_limit_counts_as_cut(kerf, model, output, stop):
+    wire = speak(kerf, model, "responses")
     kerf.env["MODEL_MAX_OUTPUT"] = "20"
-    for output in (20, 19):
-        response = {"usage": {"input_tokens": 1, "output_tokens": output}, "output": [MESSAGE]}
-        model.script(Reply([named("response.completed", response=response)]))
-    replies = kerf.run("exec", "--json", "go").events("assistant")
-    assert replies[0]["stop"] == "length"
+    response = {"usage": {"input_tokens": 1, "output_tokens": output}}
+    end = [named("response.completed", response=response)]
+    model.script(wire.reply(text="Half", after=lambda _: end), wire.reply(text="The rest."))
+    assert kerf.run("exec", "--json", "go").events("assistant")[0]["stop"] == stop
 
 
 def test_gemini_gets_signed_parts_and_its_ids_back_untouched(kerf, model):
