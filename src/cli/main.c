@@ -32,7 +32,7 @@ static const char help[] =
     "  -c, --continue             reopen this folder's latest session\n"
     "  -r, --resume [ID]          reopen a session, or choose one\n"
     "  --json                     print events, one a line (not for the full screen)\n"
-    "  --model NAME               the model\n"
+    "  --model NAME[@VENDOR]      the model, or a preset\n"
     "  --base-url URL             its server, such as http://127.0.0.1:8080/v1\n"
     "  --api-key KEY              its key; API_KEY or settings.json keeps it out of your history\n"
     "  --style openai             the server's wire format\n"
