@@ -42,6 +42,20 @@ install_packages() {
         apt-get install --yes --no-install-recommends "${missing[@]}"
 }
 
+# install_from_conda PROGRAM PACKAGE FOLDER: unless PROGRAM is on PATH, or in FOLDER/bin already.
+install_from_conda() {
+    if command -v "$1" >/dev/null || [[ -x $3/bin/$1 ]]; then
+        return
+    fi
+    if ! command -v micromamba >/dev/null; then
+        say "This needs $1 on your PATH, or micromamba to install it from conda-forge."
+        say "To get micromamba, see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+        exit 1
+    fi
+    say "Installing ${2%%=*} from conda-forge in $3"
+    quietly micromamba create --yes --prefix "$3" --override-channels --channel conda-forge "$2"
+}
+
 # quietly COMMAND...: shows its output only if it fails.
 quietly() {
     local output

@@ -6,6 +6,7 @@
 #include "invocation.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum { MAX_STDIN = 128 << 20 };
@@ -74,6 +75,17 @@ kerf_console_json(const cJSON *value)
     gsize length = strlen(printed);
     printed[length] = '\n';
     kerf_console_bytes(STDOUT_FILENO, printed, length + 1);
+}
+
+gboolean
+kerf_console_confirm(const char *question)
+{
+    g_autofree char *asked = g_strconcat(question, " [y/N] ", NULL);
+    print_text(STDERR_FILENO, asked, FALSE);
+    /* poll, unlike read, gives up at Ctrl+C. */
+    char line[256];
+    return poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, -1) > 0 &&
+           read(STDIN_FILENO, line, sizeof line) > 0 && g_ascii_tolower(*line) == 'y';
 }
 
 int

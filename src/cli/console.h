@@ -20,6 +20,9 @@ void kerf_console_bytes(int fd, const void *bytes, gsize length);
 /* The errno of the first failure to write standard output, or 0. */
 int kerf_console_fault(void);
 
+/* Asks on standard error, and reads a line from standard input. */
+gboolean kerf_console_confirm(const char *question);
+
 /* Says what is wrong with the command line, and returns the exit status for that. */
 int kerf_console_misuse(const char *problem);
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "console.h"
 #include "headless.h"
+#include "local.h"
 #include "subcommands.h"
 #include "unlock.h"
 
@@ -75,6 +76,9 @@ kerf_cli_exec(KerfInvocation *invocation, char **words)
     if (prompt[strspn(prompt, " \t\r\n")] == '\0')
         return kerf_console_misuse(
             "kerf exec needs a prompt, or - to read one from standard input.");
+    g_auto(KerfLocal) local = { 0 };
+    if (!kerf_local_start(&local, invocation))
+        return KERF_EXIT_FAILED;
     kerf_cli_unlock(invocation);
     return kerf_headless_run(invocation,
                              kerf_json_typed("prompt", "text", kerf_json_string(prompt), NULL),

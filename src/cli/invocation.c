@@ -112,6 +112,43 @@ blank_key(char **argv)
     }
 }
 
+/* GOption would take any word after --local, a prompt too. A model's file is told by its name. */
+static gboolean
+names_weights(const char *word)
+{
+    const char *extension = word != NULL ? strrchr(word, '.') : NULL;
+    return extension != NULL && g_ascii_strcasecmp(extension, ".gguf") == 0 && *word != '-' &&
+           (strpbrk(word, " \t\n") == NULL || g_file_test(word, G_FILE_TEST_EXISTS));
+}
+
+static void
+take_weights(KerfInvocation *invocation, char **arguments)
+{
+    for (; *arguments != NULL && strcmp(*arguments, "--") != 0; arguments++) {
+        char *joined = g_str_has_prefix(*arguments, "--local=") ? strchr(*arguments, '=') : NULL;
+        if (joined != NULL) {
+            g_free(invocation->weights);
+            invocation->weights = joined[1] != '\0' ? g_strdup(joined + 1) : NULL;
+            *joined = '\0';
+        } else if (strcmp(*arguments, "--local") == 0 && names_weights(arguments[1])) {
+            g_free(invocation->weights);
+            invocation->weights = arguments[1];
+            arguments[1] = g_strdup("--local");
+        }
+    }
+}
+
+static gboolean
+check_local(const KerfInvocation *invocation, GError **error)
+{
+    g_autoptr(cJSON) rivals = kerf_json_pick(kerf_json_get(invocation->session, "flags"), "model",
+                                             "base_url", "api_key", NULL);
+    return !invocation->local || kerf_json_first(rivals) == NULL ||
+           kerf_fail(error, KERF_ERROR_INVALID,
+                     "--local sets --model, --base-url and --api-key itself. To choose its model, "
+                     "write --local FILE.gguf");
+}
+
 /* Values are taken as file names are, as bytes, since the locale may be C. */
 static GOptionGroup *
 make_group(KerfInvocation *invocation)
@@ -128,6 +165,7 @@ make_group(KerfInvocation *invocation)
         { "resume", 'r', G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
           .arg_data = on_resume },
         { "json", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->json },
+        { "local", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->local },
         { "yes", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->yes },
         { "list", 0, 0, G_OPTION_ARG_NONE, .arg_data = &invocation->list },
         { "profile", 0, 0, G_OPTION_ARG_FILENAME, .arg_data = &invocation->profile },
@@ -160,11 +198,12 @@ kerf_invocation_parse(KerfInvocation *invocation, char **argv, GError **error)
                                                       "flags", cJSON_CreateObject(), NULL) };
     g_auto(GStrv) arguments = g_strdupv(argv);
     blank_key(argv);
+    take_weights(invocation, arguments);
 
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_main_group(context, make_group(invocation));
-    if (!g_option_context_parse_strv(context, &arguments, error))
+    if (!g_option_context_parse_strv(context, &arguments, error) || !check_local(invocation, error))
         return FALSE;
     const char *profile = g_getenv("KERF_PROFILE");
     if (invocation->profile == NULL)
@@ -180,5 +219,6 @@ kerf_invocation_clear(KerfInvocation *invocation)
 {
     g_strfreev(invocation->words);
     g_free(invocation->profile);
+    g_free(invocation->weights);
     cJSON_Delete(invocation->session);
 }

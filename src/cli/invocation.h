@@ -8,8 +8,9 @@ enum { KERF_EXIT_DONE, KERF_EXIT_FAILED, KERF_EXIT_USAGE, KERF_EXIT_INTERRUPTED 
 typedef struct {
     GStrv words;    /* what is not a flag */
     cJSON *session; /* the options of docs/session.md */
+    char *weights;  /* the file after --local, or NULL */
     char *profile;  /* by the flag or KERF_PROFILE, else the default; not checked */
-    gboolean json, yes, list, help, version;
+    gboolean json, local, yes, list, help, version;
 } KerfInvocation;
 
 /* Blanks a key in `argv`, since other users can see a process's arguments. */

@@ -33,6 +33,7 @@ static const char help[] =
     "  -r, --resume [ID]          reopen a session, or choose one\n"
     "  --json                     print events, one a line (not for the full screen)\n"
     "  --model NAME[@VENDOR]      the model, or a preset\n"
+    "  --local [FILE.gguf]        run a model on this machine; --yes agrees to download one\n"
     "  --base-url URL             its server, such as http://127.0.0.1:8080/v1\n"
     "  --api-key KEY              its key; API_KEY or settings.json keeps it out of your history\n"
     "  --style openai             the server's wire format\n"
@@ -58,8 +59,10 @@ static int
 dispatch(KerfInvocation *invocation)
 {
     gboolean on_profiles = g_strcmp0(invocation->words[0], "profile") == 0;
-    if (invocation->yes && g_strcmp0(invocation->words[0], "undo") != 0 && !on_profiles)
-        return kerf_console_misuse("--yes is for kerf undo and kerf profile. Did you mean --auto?");
+    if (invocation->yes && !invocation->local && g_strcmp0(invocation->words[0], "undo") != 0 &&
+        !on_profiles)
+        return kerf_console_misuse(
+            "--yes is for kerf undo, kerf profile and --local. Did you mean --auto?");
     if (invocation->list && g_strcmp0(invocation->words[0], "login") != 0)
         return kerf_console_misuse("--list is for kerf login.");
     g_autoptr(GError) error = NULL;
@@ -70,6 +73,8 @@ dispatch(KerfInvocation *invocation)
             continue;
         if (!subcommands[i].has_session && kerf_json_get(invocation->session, "resume") != NULL)
             return kerf_console_misuse("Only kerf and kerf exec can reopen a session.");
+        if (!subcommands[i].has_session && invocation->local)
+            return kerf_console_misuse("--local is for kerf and kerf exec.");
         kerf_json_set(invocation->session, "saved", kerf_json_bool(subcommands[i].has_session));
         return subcommands[i].run(invocation, invocation->words + 1);
     }

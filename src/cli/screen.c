@@ -1,6 +1,7 @@
 /* kerf [PROMPT]: the full screen. */
 #include "console.h"
 #include "engine.h"
+#include "local.h"
 #include "subcommands.h"
 #include "terminal/terminal.h"
 #include "unlock.h"
@@ -12,6 +13,10 @@ kerf_cli_screen(KerfInvocation *invocation, char **words)
 {
     if (invocation->json || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return kerf_console_misuse("The full screen needs a terminal. Scripts use kerf exec.");
+
+    g_auto(KerfLocal) local = { 0 };
+    if (!kerf_local_start(&local, invocation))
+        return KERF_EXIT_FAILED;
 
     g_autoptr(GError) error = NULL;
     g_autoptr(KerfSettings) settings =

@@ -5,7 +5,6 @@
 #include "headless.h"
 #include "subcommands.h"
 
-#include <poll.h>
 #include <unistd.h>
 
 static void
@@ -43,15 +42,6 @@ show(const cJSON *event)
         kerf_console_note("%s", kerf_json_get_string(event, "why", ""));
 }
 
-/* poll, unlike read, gives up at Ctrl+C. */
-static gboolean
-hears_yes(void)
-{
-    char line[256];
-    return poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, -1) > 0 &&
-           read(STDIN_FILENO, line, sizeof line) > 0 && g_ascii_tolower(*line) == 'y';
-}
-
 static gboolean
 allows(const KerfInvocation *invocation, const cJSON *approval)
 {
@@ -61,10 +51,7 @@ allows(const KerfInvocation *invocation, const cJSON *approval)
         kerf_console_note("kerf: There is no terminal to ask on. To go ahead, add --yes.");
         return FALSE;
     }
-    g_autofree char *question =
-        g_strconcat(kerf_json_get_string(approval, "question", ""), " [y/N] ", NULL);
-    kerf_console_bytes(STDERR_FILENO, question, strlen(question));
-    return hears_yes();
+    return kerf_console_confirm(kerf_json_get_string(approval, "question", ""));
 }
 
 int
