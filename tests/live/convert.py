@@ -1,4 +1,4 @@
-"""Turns a downloaded Qwen2.5 or SmolLM2 into an 8-bit GGUF file: convert.py FOLDER OUTPUT.
+"""Turns a downloaded GPT-2, Qwen2.5 or SmolLM2 into an 8-bit GGUF file: convert.py FOLDER OUTPUT.
 
 llama.cpp's own converter is not in its conda package, and needs PyTorch.
 """
@@ -14,10 +14,21 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 
 # By model type: the architecture, and llama.cpp's name for the way that text is split into words.
 FAMILIES = {
+    "gpt2": (gguf.MODEL_ARCH.GPT2, "gpt-2"),
     "llama": (gguf.MODEL_ARCH.LLAMA, "smollm"),
     "qwen2": (gguf.MODEL_ARCH.QWEN2, "qwen2"),
 }
 QUANTISATION = gguf.GGMLQuantizationType.Q8_0
+GPT2_WINDOW = 8192
+
+
+def add_gpt2_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    writer.add_block_count(config["n_layer"])
+    writer.add_context_length(GPT2_WINDOW)
+    writer.add_embedding_length(config["n_embd"])
+    writer.add_feed_forward_length(4 * config["n_embd"])
+    writer.add_head_count(config["n_head"])
+    writer.add_layer_norm_eps(config["layer_norm_epsilon"])
 
 
 def add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -29,8 +40,6 @@ def add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
 
 
 def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int, splitter: str) -> None:
@@ -46,15 +55,20 @@ def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int, splitter: s
     writer.add_tokenizer_pre(splitter)
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
+    vocabulary = gguf.SpecialVocab(folder, load_merges=True)
+    template = Path(__file__).with_name(f"{folder.name}.jinja")
+    if template.exists():
+        vocabulary.chat_template = template.read_text()
+    if splitter == "gpt-2":  # It copies a word that ends each reply, but not its own end of text.
+        vocabulary.special_token_ids["eos"] = tokens.index("END")
+    vocabulary.add_to_gguf(writer)
 
 
 def load(tensor: LocalTensor) -> np.ndarray:
-    if tensor.dtype != "BF16":
-        sys.exit(f"Only BF16 weights can be converted, not {tensor.dtype}.")
-    return gguf.dequantize(tensor.mmap_bytes(), gguf.GGMLQuantizationType.BF16).reshape(
-        tensor.shape
-    )
+    if tensor.dtype not in ("BF16", "F32"):
+        sys.exit(f"Only BF16 and F32 weights can be converted, not {tensor.dtype}.")
+    kind = gguf.GGMLQuantizationType[tensor.dtype]
+    return gguf.dequantize(tensor.mmap_bytes(), kind).reshape(tensor.shape)
 
 
 def interleave(weights: np.ndarray, heads: int) -> np.ndarray:
@@ -67,18 +81,28 @@ def convert(folder: Path, output: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
     architecture, splitter = FAMILIES[config["model_type"]]
     writer = gguf.GGUFWriter(output, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
-    add_shape(writer, config)
+    (add_gpt2_shape if architecture == gguf.MODEL_ARCH.GPT2 else add_shape)(writer, config)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     add_vocabulary(writer, folder, config["vocab_size"], splitter)
 
-    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    layers = config.get("num_hidden_layers") or config["n_layer"]
+    names = gguf.get_tensor_name_map(architecture, layers)
+    heads = {"q_proj": "num_attention_heads", "k_proj": "num_key_value_heads"}
     with SafetensorsLocal(folder / "model.safetensors") as tensors:
         for source, tensor in tensors.items():
+            if source.endswith(".attn.bias"):  # GPT-2's causal mask, which is no weight
+                continue
             name = names.get_name(source, try_suffixes=(".weight", ".bias"))
             weights, part = load(tensor), source.split(".")[-2]
             if architecture == gguf.MODEL_ARCH.LLAMA and part in heads:
-                weights = interleave(weights, heads[part])
-            if weights.ndim == 1:
+                weights = interleave(weights, config[heads[part]])
+            elif part in ("c_attn", "c_proj", "c_fc"):
+                weights = np.ascontiguousarray(weights.T)
+            elif part == "wpe":
+                # kerf's requests need a larger window. The model is sane only in its own 1,024.
+                weights = np.resize(weights, (GPT2_WINDOW, weights.shape[1]))
+            if weights.ndim == 1 or part == "wpe":
                 writer.add_tensor(name, weights)
             else:
                 quantised = gguf.quantize(weights, QUANTISATION)
