@@ -16,6 +16,9 @@
 /* On a CPU, the server is silent for minutes while it reads a prompt. */
 enum { IDLE_TIMEOUT_S = 3600 };
 
+/* Those in the user's settings are some other model's. */
+static const char *const prices[] = { "price_input", "price_output", "price_cache_read", "price_cache_write", NULL };
+
 static const KerfLocalOps *
 load_module(GError **error)
 {
@@ -121,8 +124,8 @@ name_model(cJSON *flags, const char *weights)
     char *extension = strrchr(name, '.');
     if (extension != NULL && extension != name && g_ascii_strcasecmp(extension, ".gguf") == 0)
         *extension = '\0';
-    /* A colon would make it a vendor's. */
-    kerf_json_set(flags, "model", kerf_json_string(g_strdelimit(name, ":", '-')));
+    /* An @ would make it a vendor's. */
+    kerf_json_set(flags, "model", kerf_json_string(g_strdelimit(name, "@", '-')));
 }
 
 static gboolean
@@ -142,6 +145,8 @@ start(KerfLocal *local, KerfInvocation *invocation, GError **error)
     name_model(flags, weights);
     if (kerf_json_get(flags, "model_style") == NULL)
         kerf_json_set(flags, "model_style", kerf_json_string("openai"));
+    for (const char *const *price = prices; *price != NULL; price++)
+        kerf_json_set(flags, *price, kerf_json_string("0"));
     if (g_getenv("KERF_IDLE_TIMEOUT") == NULL)
         kerf_json_set(flags, "idle_timeout", kerf_json_printf("%d", IDLE_TIMEOUT_S));
     local->server = local->ops->start(program, weights, flags, kerf_progress_show, error);

@@ -117,12 +117,12 @@ def test_a_file_is_served_privately_until_kerf_ends(kerf, model, hub, web):
     [
         (["exec", "--local", "load x.gguf"], "load x.gguf", DEFAULT["file"][:-5]),
         (["exec", "--local", "--", "tiny.gguf"], "tiny.gguf", DEFAULT["file"][:-5]),
-        (["--local", "my: model.gguf", "exec", "hello"], "hello", "my- model"),
+        (["--local", "my @ollama.gguf", "exec", "hello"], "hello", "my -ollama"),
         (["exec", "hello", "--local=blob"], "hello", "blob"),
     ],
 )
 def test_a_prompt_is_never_taken_for_the_file(kerf, model, hub, kept, arguments, prompt, name):
-    for file in (kept, kerf.project / "my: model.gguf", kerf.project / "blob"):
+    for file in (kept, kerf.project / "my @ollama.gguf", kerf.project / "blob"):
         file.write_bytes(hub.content)
     model.script(say("Yes."))
     assert kerf.run(*arguments).status == 0

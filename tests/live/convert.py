@@ -51,16 +51,17 @@ def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int, splitter: s
     for added in tokenizer["added_tokens"]:
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
         tokens[added["id"]], kinds[added["id"]] = added["content"], kind
+    vocabulary = gguf.SpecialVocab(folder, load_merges=True)
+    if splitter == "gpt-2":  # It copies a word that ends each reply, but not its own end of text.
+        end = vocabulary.special_token_ids["eos"] = tokens.index("END")
+        kinds[end] = gguf.TokenType.CONTROL
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre(splitter)
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
-    vocabulary = gguf.SpecialVocab(folder, load_merges=True)
     template = Path(__file__).with_name(f"{folder.name}.jinja")
     if template.exists():
         vocabulary.chat_template = template.read_text()
-    if splitter == "gpt-2":  # It copies a word that ends each reply, but not its own end of text.
-        vocabulary.special_token_ids["eos"] = tokens.index("END")
     vocabulary.add_to_gguf(writer)
 
 
