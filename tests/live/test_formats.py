@@ -54,8 +54,8 @@ def test_a_call_is_run_and_its_result_is_taken(kerf):
 
 
 def test_a_reply_at_its_limit_is_marked(kerf):
-    kerf.env["MODEL_MAX_OUTPUT"] = "3"
-    run = ask(kerf, "Tell me a long story.")
+    kerf.env["MODEL_MAX_OUTPUT"] = "16"
+    run = ask(kerf, "Hello.")
     assert_well_formed(run)
     assert run.events("assistant")[0]["stop"] == "length"
 
