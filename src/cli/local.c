@@ -17,7 +17,8 @@
 enum { IDLE_TIMEOUT_S = 3600 };
 
 /* Those in the user's settings are some other model's. */
-static const char *const prices[] = { "price_input", "price_output", "price_cache_read", "price_cache_write", NULL };
+static const char *const prices[] = { "price_input", "price_output", "price_cache_read",
+                                      "price_cache_write", NULL };
 
 static const KerfLocalOps *
 load_module(GError **error)
@@ -96,7 +97,7 @@ obtain_default(const KerfLocalOps *ops, const KerfInvocation *invocation, GError
     g_autofree char *size = g_format_size(kerf_json_get_int(model, "size", 0));
     g_autofree char *place = kerf_path_abbreviate(folder);
     kerf_console_note("kerf needs a model to run on this machine.\n\n"
-                      "  %s, %s, under the %s licence\n  from  %s\n  to    %s\n",
+                      "  %s, %s, under the %s licence\n  from  %s\n  to    %s\n\n",
                       kerf_json_get_string(model, "name", file), size,
                       kerf_json_get_string(model, "licence", "publisher's"), source, place);
     gboolean done =
@@ -161,7 +162,7 @@ kerf_local_start(KerfLocal *local, KerfInvocation *invocation)
     g_autoptr(GError) error = NULL;
     gboolean started = start(local, invocation, &error);
     kerf_progress_end();
-    if (!started)
+    if (error != NULL)
         kerf_console_note("kerf: %s", error->message);
     return started;
 }

@@ -224,7 +224,7 @@ def test_the_screen_asks_shows_progress_and_reports_a_lost_server(kerf, model, h
     hub.may_end.clear()
     screen.start("--local", ready="Download it? [y/N]")
     screen.send("y")
-    screen.wait_for("Downloading", "░", "of 100.0")
+    screen.wait_for("Downloading", "█░", "50%")
     hub.cut = None
     hub.may_end.set()
     assert screen.wait_exit() == 1

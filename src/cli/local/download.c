@@ -82,8 +82,9 @@ begin(Download *download, GError **error)
         g_checksum_reset(download->sum);
         download->done = 0;
     }
-    download->total = length > 0 && length < G_MAXINT64 / 1000 ? download->done + length : 0;
     download->receiving = status != NOTHING_LEFT;
+    if (download->receiving && length > 0 && length < G_MAXINT64 / 1000)
+        download->total = download->done + length;
     return TRUE;
 }
 
@@ -98,8 +99,19 @@ on_body(const char *bytes, size_t one G_GNUC_UNUSED, size_t length, void *data)
     if (!kerf_fd_write(download->fd, bytes, length))
         return kerf_fail_errno(&download->error, "Cannot write %s", download->part);
     g_checksum_update(download->sum, (const guchar *)bytes, (gssize)length);
-    download->progress("Downloading", download->done += (gint64)length, download->total);
+    download->done += (gint64)length;
     return length;
+}
+
+/* libcurl calls this after each piece, and once a second while none comes. */
+static int
+on_tick(void *data, curl_off_t to_get G_GNUC_UNUSED, curl_off_t got G_GNUC_UNUSED,
+        curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent G_GNUC_UNUSED)
+{
+    const Download *download = data;
+    download->progress(download->receiving ? "Downloading" : "Connecting", download->done,
+                       download->total);
+    return 0;
 }
 
 static gboolean
@@ -124,7 +136,9 @@ transfer(Download *download, const char *url, GError **error)
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, download);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, detail);
-    download->progress("Connecting", 0, 0);
+    curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, on_tick);
+    curl_easy_setopt(easy, CURLOPT_XFERINFODATA, download);
+    curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
     CURLcode code = curl_easy_perform(easy);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, NULL);
 
