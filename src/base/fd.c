@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +24,17 @@ kerf_fd_write(int fd, const void *bytes, gsize length)
         done += count;
     }
     return TRUE;
+}
+
+int
+kerf_fd_sealed(GBytes *bytes)
+{
+    g_auto(KerfFd) fd = memfd_create("input", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    gboolean ready =
+        fd >= 0 && kerf_fd_write(fd, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) &&
+        fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) == 0 &&
+        lseek(fd, 0, SEEK_SET) == 0;
+    return ready ? g_steal_fd(&fd) : -1;
 }
 
 gboolean

@@ -10,6 +10,9 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(KerfFd, kerf_fd_close, -1)
 
 gboolean kerf_fd_write(int fd, const void *bytes, gsize length);
 
+/* A file in memory with these bytes, to be read from its start. Nobody can change it. */
+int kerf_fd_sealed(GBytes *bytes);
+
 /* Makes `name` in the open `folder`, with these bytes, or leaves nothing. It must not exist. */
 gboolean kerf_fd_create(int folder, const char *name, const void *bytes, gsize length);
 

@@ -56,7 +56,11 @@ serve_inspect(const KerfServiceRequest *request, gpointer gate, GError **error)
         kerf_fail(error, KERF_ERROR_INVALID, "process.inspect needs \"argv\".");
         return NULL;
     }
-    KerfCommand command = { .argv = (const char *const *)argv, .read_only = TRUE };
+    const char *base64 = kerf_json_get_string(request->params, "input", NULL);
+    gsize length = 0;
+    guchar *bytes = base64 != NULL ? g_base64_decode(base64, &length) : NULL;
+    g_autoptr(GBytes) input = bytes != NULL ? g_bytes_new_take(bytes, length) : NULL;
+    KerfCommand command = { .argv = (const char *const *)argv, .read_only = TRUE, .input = input };
     return run(request, gate, argv[0], command, error);
 }
 

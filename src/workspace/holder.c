@@ -32,7 +32,7 @@ spawn_holder(KerfHolder *holder, int launcher, GError **error)
         kerf_fail_errno(error, "cannot make a pipe");
     } else {
         KerfChildFds fds = {
-            .out = -1, .err = -1, .report = report[1], .session = lifeline[1], .ended = -1
+            .out = -1, .err = -1, .report = report[1], .session = lifeline[1], .ended = -1, .in = -1
         };
         started = kerf_spawn(launcher, argv, environment, fds, &holder->process, error);
     }

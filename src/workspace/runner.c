@@ -2,6 +2,7 @@
 
 #include "base/chore.h"
 #include "base/error.h"
+#include "base/fd.h"
 #include "base/paths.h"
 #include "sandbox/advice.h"
 #include "sandbox/environment.h"
@@ -116,6 +117,10 @@ start(KerfRunner *runner, KerfLaunch *launch, const Pipes *pipes, KerfChild *chi
 {
     if (runner->no_launcher != NULL)
         return kerf_fail(error, KERF_ERROR_FAILED, "%s", runner->no_launcher->message);
+    GBytes *bytes = launch->command->input;
+    g_auto(KerfFd) input = bytes != NULL ? kerf_fd_sealed(bytes) : -1;
+    if (bytes != NULL && input < 0)
+        return kerf_fail_errno(error, "cannot hold its input");
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&runner->lock);
     gboolean bare = launch->level == KERF_SANDBOX_NONE;
     /* With no Landlock to stop it, the command could read keys from kerf's memory. */
@@ -123,9 +128,11 @@ start(KerfRunner *runner, KerfLaunch *launch, const Pipes *pipes, KerfChild *chi
         prctl(PR_SET_DUMPABLE, 0);
     else if (!confine(runner, launch, error))
         return FALSE;
-    KerfChildFds fds = { pipes->out[1], pipes->err[1], pipes->report[1],
-                         launch->level == KERF_SANDBOX_FULL ? runner->holder->process.pidfd : -1,
-                         pipes->ended[1] };
+    KerfChildFds fds = {
+        pipes->out[1],    pipes->err[1],
+        pipes->report[1], launch->level == KERF_SANDBOX_FULL ? runner->holder->process.pidfd : -1,
+        pipes->ended[1],  input
+    };
     g_auto(GStrv) arguments =
         kerf_launch_arguments(launch, runner->allowance, bare ? NULL : runner->holder->tmp);
     g_auto(GStrv) environment =

@@ -76,7 +76,7 @@ kerf_spawn(int program, char **argv, char **environment, KerfChildFds fds, KerfC
            GError **error)
 {
     Request request = { .argv = argv, .environment = environment };
-    const int sources[FD_COUNT] = { -1,          fds.out,   fds.err, fds.report,
+    const int sources[FD_COUNT] = { fds.in,      fds.out,   fds.err, fds.report,
                                     fds.session, fds.ended, program };
     posix_spawn_file_actions_init(&request.actions);
     posix_spawnattr_init(&request.attributes);

@@ -3,9 +3,9 @@
 
 #include <glib.h>
 
-/* What the launcher gets as descriptors 1 to 5. -1 stands for /dev/null. */
+/* What the launcher gets as descriptors 1 to 5, and 0. -1 stands for /dev/null. */
 typedef struct {
-    int out, err, report, session, ended;
+    int out, err, report, session, ended, in;
 } KerfChildFds;
 
 typedef struct {

@@ -134,8 +134,11 @@ become_command(const Plan *plan, const int *built)
         await_view(plan, built);
     if (chdir(plan->cwd) < 0)
         fail("enter %s", plan->cwd);
-    /* Opened here, since a descriptor from outside would lead to the host's writable /dev. */
-    must(dup2(must(open("/dev/null", O_RDONLY), "open /dev/null"), STDIN_FILENO), "set stdin");
+    /* Opened here, since a descriptor from outside would lead to the host's writable /dev. A
+     * sealed file in memory leads nowhere. */
+    int seals = fcntl(STDIN_FILENO, F_GET_SEALS);
+    if (seals < 0 || (seals & F_SEAL_WRITE) == 0)
+        must(dup2(must(open("/dev/null", O_RDONLY), "open /dev/null"), STDIN_FILENO), "set stdin");
     set_backstop(plan);
     if (plan->level == LEVEL_FULL) {
         apply_landlock(plan);
