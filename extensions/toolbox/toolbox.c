@@ -70,6 +70,8 @@ call_run(KerfCall *call, GError **error)
     if (summary != NULL)
         kerf_call_set_summary(call, "%s", summary);
     kerf_call_set_data(call, kerf_json_steal(result, "data"));
+    KERF_JSON_FOREACH(image, kerf_json_get(result, "images"))
+        kerf_call_add_image(call, kerf_json_copy(image));
     return g_strdup(kerf_json_get_string(result, "text", ""));
 }
 

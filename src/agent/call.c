@@ -3,6 +3,7 @@
 #include "agent/crew.h"
 #include "agent/window.h"
 #include "base/error.h"
+#include "base/picture.h"
 #include "base/text.h"
 
 enum { SUBJECT_LENGTH = 300, MAX_RESULT = 400000 };
@@ -183,13 +184,18 @@ record(const KerfToolCall *call, const KerfTicket *ticket, cJSON *result, gint64
     if (warning != NULL)
         g_string_append_printf(text, "%s%s", g_str_has_suffix(text->str, "\n") ? "" : "\n",
                                warning);
+    if (batch->images != NULL) {
+        *batch->images = kerf_json_copy(kerf_json_get(result, "images"));
+        kerf_pictures_strip(result);
+    }
     kerf_history_record(
         batch->agent->history,
         kerf_json_typed("tool_result", "call_id", kerf_json_string(call->author.call_id), "name",
                         kerf_json_string(call->name), "text", kerf_json_string(text->str), "error",
                         kerf_json_bool(kerf_json_get_bool(result, "error", TRUE)), "duration_ms",
                         kerf_json_int(duration_ms), "summary", kerf_json_steal(result, "summary"),
-                        "data", kerf_json_steal(result, "data"), "denied",
+                        "data", kerf_json_steal(result, "data"), "images",
+                        kerf_json_steal(result, "images"), "denied",
                         ticket->denied ? kerf_json_bool(TRUE) : NULL, NULL));
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     gboolean resumed;      /* they come from a session file, and some are on record as started */
     gboolean by_user;      /* the user made them, not the model */
     const char *refusal;   /* if set, none is run, and this is each one's result */
+    cJSON **images;        /* if set, gets the result's, and the record keeps none of their bytes */
 } KerfBatch;
 
 typedef struct {

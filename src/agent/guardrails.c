@@ -111,6 +111,15 @@ count(KerfGuardrails *rails, Pattern pattern, const char *key, guint state, cons
                            patterns[pattern].advice);
 }
 
+static guint
+hash_of(const cJSON *result)
+{
+    guint hash = g_str_hash(kerf_json_get_string(result, "text", ""));
+    KERF_JSON_FOREACH(image, kerf_json_get(result, "images"))
+        hash += g_str_hash(kerf_json_get_string(image, "base64", ""));
+    return hash;
+}
+
 char *
 kerf_guardrails_observe(KerfGuardrails *rails, const char *name, const cJSON *arguments,
                         const cJSON *result)
@@ -125,10 +134,8 @@ kerf_guardrails_observe(KerfGuardrails *rails, const char *name, const cJSON *ar
         g_hash_table_remove(rails->streaks[SAME_TOOL], name);
         const char *effect =
             kerf_json_get_string(kerf_registry_tool(agent->registry, name), "effect", "");
-        return g_str_equal(effect, "read")
-                   ? count(rails, SAME_READ, call,
-                           g_str_hash(kerf_json_get_string(result, "text", "")), name)
-                   : NULL;
+        return g_str_equal(effect, "read") ? count(rails, SAME_READ, call, hash_of(result), name)
+                                           : NULL;
     }
     /* What a direct command changed is worked out late, and matters only to a repeat. */
     if (g_hash_table_contains(rails->streaks[SAME_CALL], call))

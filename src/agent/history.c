@@ -2,6 +2,7 @@
 
 #include "agent/past.h"
 #include "base/error.h"
+#include "base/picture.h"
 
 struct KerfHistory {
     KerfEmitFunc emit;
@@ -96,6 +97,7 @@ digest(KerfHistory *history, cJSON *record)
         kerf_json_set(record, "origin", NULL);
     }
 
+    kerf_pictures_strip(record);
     if (g_strv_contains(event_types, type))
         return record;
     cJSON_Delete(record);

@@ -45,12 +45,15 @@ kerf_prompt_fault(const char *text)
 }
 
 void
-kerf_inbox_add(KerfInbox *inbox, const char *id, const char *text)
+kerf_inbox_add(KerfInbox *inbox, const char *id, const char *text, cJSON *images)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
     if (inbox->open)
-        g_queue_push_tail(&inbox->messages, kerf_json_typed("user", "text", kerf_json_string(text),
-                                                            "message", kerf_json_string(id), NULL));
+        g_queue_push_tail(&inbox->messages,
+                          kerf_json_typed("user", "text", kerf_json_string(text), "message",
+                                          kerf_json_string(id), "images", images, NULL));
+    else
+        cJSON_Delete(images);
 }
 
 gboolean

@@ -12,7 +12,8 @@ void kerf_inbox_set_open(KerfInbox *inbox, gboolean open);
 /* Why `text` cannot be sent as a prompt, or NULL. */
 const char *kerf_prompt_fault(const char *text);
 
-void kerf_inbox_add(KerfInbox *inbox, const char *id, const char *text);
+/* Takes `images`, which may be NULL. */
+void kerf_inbox_add(KerfInbox *inbox, const char *id, const char *text, cJSON *images);
 gboolean kerf_inbox_withdraw(KerfInbox *inbox, const char *id);
 
 /* The oldest, as a `user` record; NULL if there is none. */

@@ -2,6 +2,7 @@
 
 #include "agent/budget.h"
 #include "agent/compaction.h"
+#include "agent/sight.h"
 #include "agent/window.h"
 #include "base/error.h"
 
@@ -46,7 +47,7 @@ ask(KerfStep *step, GCancellable *cancellable, GError **error)
 {
     const KerfAgent *agent = step->batch.agent;
     const cJSON *header = kerf_history_header(agent->history);
-    g_autoptr(GPtrArray) view = kerf_window_view(agent->history);
+    g_autoptr(GPtrArray) view = kerf_sight_view(agent, cancellable);
     KerfRequest request = { kerf_json_get_string(header, "system", ""),
                             kerf_json_get(header, "tools"), view, step->last };
     g_autoptr(GString) text = step->text = g_string_new(NULL);
@@ -85,6 +86,10 @@ kerf_step_ask(KerfStep *step, GCancellable *cancellable, GError **error)
         compact(step, KERF_COMPACT_AUTO, cancellable);
     g_autoptr(GError) fault = NULL;
     cJSON *reply = ask(step, cancellable, &fault);
+    if (kerf_sight_take_refusal(agent, fault)) {
+        g_clear_error(&fault);
+        reply = ask(step, cancellable, &fault);
+    }
     if (g_error_matches(fault, KERF_ERROR, KERF_ERROR_TOO_LARGE)) {
         kerf_window_shrink(agent->window, kerf_window_fill(agent).used);
         if (compact(step, KERF_COMPACT_OVERFLOW, cancellable))

@@ -2,6 +2,7 @@
 
 #include "agent/budget.h"
 #include "base/error.h"
+#include "base/picture.h"
 #include "base/text.h"
 
 enum {
@@ -59,7 +60,7 @@ kerf_summary_transcribe(const GPtrArray *messages, gboolean abridged)
            full = abridged ? LONGEST_MESSAGE : G_MAXINT;
     for (guint i = 0; i < messages->len; i++) {
         const cJSON *message = messages->pdata[i];
-        const char *text = kerf_json_get_string(message, "text", "");
+        g_autofree char *text = kerf_pictures_caption(message);
         if (kerf_json_has_type(message, "user"))
             add_section(to, "User", "", text, full);
         else if (kerf_json_has_type(message, "assistant"))

@@ -36,12 +36,13 @@ begin(const KerfLoop *turn, const char *title)
 }
 
 static void
-begin_with_prompt(const KerfLoop *turn, const char *text)
+begin_with_prompt(const KerfLoop *turn, const char *text, const cJSON *images)
 {
     const char *id = begin(turn, text);
     kerf_history_record(turn->agent->history,
                         kerf_json_typed("user", "text", kerf_json_string(text), "turn",
-                                        kerf_json_string(id), NULL));
+                                        kerf_json_string(id), "images", kerf_json_copy(images),
+                                        NULL));
 }
 
 /* Takes `error`, which is NULL if all went well. */
@@ -89,7 +90,7 @@ kerf_agent_refuse(const KerfAgent *agent, const char *problem)
 }
 
 void
-kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
+kerf_agent_prompt(const KerfAgent *agent, const char *text, const cJSON *images, const char *note,
                   GCancellable *cancellable)
 {
     const char *problem = agent->provider == NULL ? agent->setup : kerf_prompt_fault(text);
@@ -98,7 +99,7 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
         return;
     }
     KerfLoop turn = { agent, .cancellable = cancellable };
-    begin_with_prompt(&turn, text);
+    begin_with_prompt(&turn, text, images);
     kerf_history_note(agent->history, note);
     kerf_loop_attach_mentions(&turn, FALSE);
     converse_and_end(&turn);
@@ -114,7 +115,7 @@ kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note, GCance
     KerfLoop turn = { agent, .cancellable = cancellable };
     GError *error = NULL;
     /* The prompt comes first, so that a rewind to it finds the plan in review. */
-    begin_with_prompt(&turn, "Build the plan.");
+    begin_with_prompt(&turn, "Build the plan.", NULL);
     kerf_history_note(agent->history, note);
     if (kerf_plan_build(agent, mode, &error))
         kerf_loop_run(&turn, &error);
@@ -193,7 +194,7 @@ kerf_agent_review(const KerfAgent *agent, const char *branch, GCancellable *canc
     KerfLoop turn = { agent, .cancellable = cancellable };
     g_autofree char *typed = g_strjoin(" ", "/code-review", branch, NULL);
     GError *error = NULL;
-    begin_with_prompt(&turn, typed);
+    begin_with_prompt(&turn, typed, NULL);
     g_autofree char *report =
         kerf_user_calls_delegate((KerfBatch){ agent, .cancellable = cancellable }, "review",
                                  branch != NULL ? branch : "the working diff", brief);

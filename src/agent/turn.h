@@ -4,9 +4,10 @@
 
 #include "agent/agent.h"
 
-/* `note` is NULL, or something that the model should know along with it. */
-void kerf_agent_prompt(const KerfAgent *agent, const char *text, const char *note,
-                       GCancellable *cancellable);
+/* `images` is NULL, or as in base/picture.h. `note` is NULL, or something that the model should
+ * know along with it. */
+void kerf_agent_prompt(const KerfAgent *agent, const char *text, const cJSON *images,
+                       const char *note, GCancellable *cancellable);
 
 /* Builds the plan that is in review. */
 void kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note,

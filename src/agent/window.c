@@ -1,5 +1,7 @@
 #include "agent/window.h"
 
+#include "base/picture.h"
+
 enum {
     ASSUMED_WINDOW = 100000,
     SMALLEST_LEARNT = 8000, /* A server may call a request too long for some other reason. */
@@ -102,12 +104,21 @@ length_of(const cJSON *object, const char *key)
     return strlen(kerf_json_get_string(object, key, ""));
 }
 
+const cJSON *
+kerf_message_images(const cJSON *message)
+{
+    const cJSON *images = kerf_json_get(message, "images");
+    return kerf_json_get_string(kerf_json_first(images), "base64", NULL) != NULL ? images : NULL;
+}
+
 gint64
 kerf_message_bytes(const cJSON *message)
 {
     gint64 bytes = FRAME_BYTES + length_of(message, "text") + length_of(message, "thinking");
     KERF_JSON_FOREACH(call, kerf_json_get(message, "calls"))
         bytes += FRAME_BYTES + length_of(call, "name") + length_of(call, "arguments");
+    KERF_JSON_FOREACH(image, kerf_message_images(message))
+        bytes += kerf_picture_tokens(image) * BYTES_IN_TOKEN;
     return bytes;
 }
 

@@ -21,6 +21,11 @@ guint kerf_window_start(const KerfHistory *history);
 GPtrArray *kerf_window_view(const KerfHistory *history);
 
 gboolean kerf_message_is_compaction(const cJSON *message);
+
+/* NULL unless it has images, with their bytes. */
+const cJSON *kerf_message_images(const cJSON *message);
+
+/* An image counts as the text that would take as many tokens. */
 gint64 kerf_message_bytes(const cJSON *message);
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "extension/registry.h"
 
 #include "base/error.h"
+#include "base/picture.h"
 #include "base/text.h"
 #include "extension/plugin.h"
 #include "extension/schema.h"
@@ -166,10 +167,15 @@ run_tool(KerfRegistry *registry, KerfTicket *ticket, guint depth, const char *na
         kerf_fail(error, KERF_ERROR_FAILED, "The tool %s ended without a result.", name);
         return NULL;
     }
+    cJSON *images;
+    if (!kerf_pictures_admit(given, &images, error)) {
+        g_prefix_error(error, "The tool %s ran, but its result cannot be used. ", name);
+        return NULL;
+    }
     return kerf_json_object("text", kerf_json_steal(given, "text"), "error",
                             kerf_json_bool(kerf_json_get_bool(given, "error", FALSE)), "summary",
                             kerf_json_string(kerf_json_get_string(given, "summary", NULL)), "data",
-                            kerf_json_steal(given, "data"), NULL);
+                            kerf_json_steal(given, "data"), "images", images, NULL);
 }
 
 static cJSON *

@@ -23,7 +23,7 @@ gboolean kerf_tool_may_change(const cJSON *definition);
 gboolean kerf_registry_matches(const KerfRegistry *registry, const char *pattern);
 
 /* Checks `arguments` and runs the tool. A failure is a result too, worded for the model:
- * {text, error, summary?, data?}. */
+ * {text, error, summary?, data?, images?}. */
 cJSON *kerf_registry_call(KerfRegistry *registry, KerfTicket *ticket, const char *name,
                           cJSON *arguments);
 

@@ -30,15 +30,18 @@ save_blob(int sessions, const char *id, const char *hash, const char *text)
 char *
 kerf_blobs_pack(int sessions, const char *id, const cJSON *record)
 {
-    g_autofree char *line = kerf_json_print(record);
-    if (strlen(line) <= INLINE_SIZE)
+    const cJSON *images = kerf_json_get(record, "images");
+    if (kerf_json_get(kerf_json_first(images), "base64") == NULL)
+        images = NULL;
+    g_autofree char *line = images == NULL ? kerf_json_print(record) : NULL;
+    if (line != NULL && strlen(line) <= INLINE_SIZE)
         return g_steal_pointer(&line);
 
     g_autoptr(cJSON) packed = cJSON_CreateObject();
     g_autoptr(cJSON) blobs = cJSON_CreateObject();
     KERF_JSON_FOREACH(member, record) {
         g_autofree char *text = kerf_json_print(member);
-        if (strlen(text) <= INLINE_SIZE) {
+        if (member != images && strlen(text) <= INLINE_SIZE) {
             cJSON_AddRawToObject(packed, member->string, text);
             continue;
         }

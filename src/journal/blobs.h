@@ -1,5 +1,6 @@
-/* blobs.h: keeps a record's large members in files of their own, named by SHA-256, so that the
- * session file stays quick to read. They are in the subfolder `id` of the open folder `sessions`.
+/* blobs.h: keeps a record's large members and images in files of their own, named by SHA-256, so
+ * that the session file stays quick to read. They are in the subfolder `id` of the open folder
+ * `sessions`.
  */
 #pragma once
 

@@ -59,6 +59,12 @@ check_sandbox(cJSON *checks, const KerfSandboxState *sandbox)
            kerf_json_string(detail->str));
 }
 
+static cJSON *
+first_line(const GString *output)
+{
+    return kerf_json_printf("%.*s", (int)strcspn(output->str, "\n"), output->str);
+}
+
 /* They are run as the agent would run them, so this also shows that the sandbox works. */
 static void
 check_programs(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellable)
@@ -68,12 +74,24 @@ check_programs(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellabl
         const char *const argv[] = { programs[i].name, "--version", NULL };
         g_autoptr(GString) output = kerf_capture(workspace, argv, MAX_VERSION, cancellable, &error);
         if (output != NULL)
-            report(checks, programs[i].name, "ok",
-                   kerf_json_printf("%.*s", (int)strcspn(output->str, "\n"), output->str));
+            report(checks, programs[i].name, "ok", first_line(output));
         else
             report(checks, programs[i].name, programs[i].state_without,
                    kerf_json_printf("%s %s", error->message, programs[i].advice));
     }
+}
+
+/* It prints its version to standard error. */
+static void
+check_pdftotext(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellable)
+{
+    const char *const argv[] = { "sh", "-c", "pdftotext -v 2>&1", NULL };
+    g_autoptr(GString) output = kerf_capture(workspace, argv, MAX_VERSION, cancellable, NULL);
+    if (output != NULL)
+        report(checks, "pdftotext", "ok", first_line(output));
+    else
+        report(checks, "pdftotext", "warning",
+               kerf_json_string("Reading a PDF needs it. Install the package poppler-utils."));
 }
 
 static void
@@ -101,5 +119,6 @@ kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
     report(checks, "extensions", tools > 0 ? "ok" : "error", kerf_json_string(count));
     check_grammars(checks);
     check_programs(checks, agent->workspace, cancellable);
+    check_pdftotext(checks, agent->workspace, cancellable);
     return checks;
 }

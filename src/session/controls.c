@@ -4,6 +4,7 @@
 #include "agent/jobs.h"
 #include "agent/plan.h"
 #include "base/error.h"
+#include "base/picture.h"
 #include "session/switching.h"
 
 static const char *
@@ -32,7 +33,11 @@ steer(const KerfQuery *query, GError **error)
         kerf_fail(error, KERF_ERROR_INVALID, "%s", fault);
         return NULL;
     }
-    kerf_inbox_add(query->parts->agent.inbox, member(query, "message"), member(query, "text"));
+    cJSON *images;
+    if (!kerf_pictures_admit(query->members, &images, error))
+        return NULL;
+    kerf_inbox_add(query->parts->agent.inbox, member(query, "message"), member(query, "text"),
+                   images);
     return cJSON_CreateObject();
 }
 

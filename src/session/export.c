@@ -1,6 +1,7 @@
 #include "session/export.h"
 
 #include "base/error.h"
+#include "base/picture.h"
 #include "base/text.h"
 #include "journal/catalog.h"
 
@@ -80,7 +81,7 @@ add_result(Document *document, const cJSON *record)
 static void
 add_record(Document *document, const cJSON *record)
 {
-    const char *text = kerf_json_get_string(record, "text", "");
+    g_autofree char *text = kerf_pictures_caption(record);
     gboolean from_user = kerf_json_has_type(record, "user");
     if ((from_user || kerf_json_has_type(record, "assistant")) && *text != '\0') {
         add_heading(document, 2, from_user ? "You:" : "kerf:");
@@ -130,6 +131,7 @@ render_json(const char *id, const GPtrArray *records)
         cJSON *event = kerf_json_copy(records->pdata[i]);
         kerf_json_set(event, "opaque", NULL);
         kerf_json_set(event, "origin", NULL);
+        kerf_pictures_strip(event);
         cJSON_AddItemToArray(events, event);
     }
     g_autofree char *printed = cJSON_Print(document);

@@ -1,4 +1,5 @@
 /* turns_model.c: the turns that call the model. */
+#include "base/picture.h"
 #include "session/restore.h"
 #include "session/turns.h"
 
@@ -23,11 +24,18 @@ static const char init_note[] =
 
 /* `note` may be NULL. */
 static void
-prompt(KerfParts *parts, const char *text, const char *note, GCancellable *cancellable)
+prompt(KerfParts *parts, const cJSON *command, const char *text, const char *note,
+       GCancellable *cancellable)
 {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) images = NULL;
+    if (!kerf_pictures_admit(command, &images, &error)) {
+        kerf_agent_refuse(&parts->agent, error->message);
+        return;
+    }
     g_autofree char *undone = kerf_restore_note(parts);
     g_autofree char *both = undone != NULL ? g_strjoin("\n\n", undone, note, NULL) : g_strdup(note);
-    kerf_agent_prompt(&parts->agent, text, both, cancellable);
+    kerf_agent_prompt(&parts->agent, text, images, both, cancellable);
 }
 
 /* NULL if it is missing or blank. */
@@ -41,7 +49,7 @@ words_of(const cJSON *command, const char *key)
 static void
 take_prompt(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
-    prompt(parts, kerf_json_get_string(command, "text", ""), NULL, cancellable);
+    prompt(parts, command, kerf_json_get_string(command, "text", ""), NULL, cancellable);
 }
 
 static void
@@ -49,16 +57,16 @@ clarify(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
     g_autofree char *request = words_of(command, "text");
     g_autofree char *typed = g_strjoin(" ", "/clarify", request, NULL);
-    prompt(parts, typed, clarify_note, cancellable);
+    prompt(parts, command, typed, clarify_note, cancellable);
 }
 
 static void
-init(KerfParts *parts, const cJSON *command G_GNUC_UNUSED, GCancellable *cancellable)
+init(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
     if (kerf_gate_mode(parts->gate) == KERF_MODE_PLAN)
         kerf_agent_refuse(&parts->agent, "/init writes a file, so leave Plan mode first.");
     else
-        prompt(parts, "/init", init_note, cancellable);
+        prompt(parts, command, "/init", init_note, cancellable);
 }
 
 static void

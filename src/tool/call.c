@@ -78,6 +78,14 @@ kerf_call_set_data(KerfCall *call, cJSON *data)
 }
 
 void
+kerf_call_add_image(KerfCall *call, cJSON *image)
+{
+    if (kerf_json_get(call->result, "images") == NULL)
+        kerf_json_set(call->result, "images", cJSON_CreateArray());
+    cJSON_AddItemToArray(kerf_json_get(call->result, "images"), image);
+}
+
+void
 kerf_call_set_failed(KerfCall *call)
 {
     kerf_json_set(call->result, "error", kerf_json_bool(TRUE));

@@ -41,7 +41,7 @@ typedef struct {
     const char *(*stream)(KerfHostCall *call, const char *service, const char *json, KerfSink sink,
                           void *data);
 
-    /* Sets the call's result: {"text", "error"?, "summary"?, "data"?}. */
+    /* Sets the call's result: {"text", "error"?, "summary"?, "data"?, "images"?}. */
     void (*finish)(KerfHostCall *call, const char *result);
 
     /* Non-zero once the user has aborted. Services notice by themselves; long loops should ask. */

@@ -69,6 +69,9 @@ void kerf_call_set_summary(KerfCall *call, const char *format, ...) G_GNUC_PRINT
 /* The result's fields for programs. Takes ownership. */
 void kerf_call_set_data(KerfCall *call, cJSON *data);
 
+/* Shows the model an image, {base64, name?}, beside the text. Takes ownership. */
+void kerf_call_add_image(KerfCall *call, cJSON *image);
+
 /* Marks the returned text as a failure, such as the output of a command that exited with 1. */
 void kerf_call_set_failed(KerfCall *call);
 
