@@ -171,11 +171,10 @@ files_check_text(const char *path, const char *bytes, gsize length, GError **err
 {
     if (!files_is_binary(bytes, length))
         return TRUE;
-    return kerf_fail(
-        error, KERF_ERROR_INVALID,
-        "%s is a binary file, and this tool takes only text: no images, PDF or UTF-16. "
-        "Inspect or convert it with run_command.",
-        path);
+    return kerf_fail(error, KERF_ERROR_INVALID,
+                     "%s is a binary or UTF-16 file of a kind that this tool does not take. "
+                     "Inspect or convert it with run_command.",
+                     path);
 }
 
 char *

@@ -1,9 +1,11 @@
-/* read.c: the tool that shows the model a file. It streams, so a file may be of any size. */
+/* read.c: the tool that shows the model a file. It streams, so text may be of any size. */
 #include "base/error.h"
+#include "base/picture.h"
 #include "base/text.h"
 #include "disk.h"
 #include "lines.h"
 #include "list.h"
+#include "pdf.h"
 #include "tools.h"
 
 enum {
@@ -30,6 +32,7 @@ typedef struct {
     GString *text;
     GChecksum *checksum; /* NULL for a file too large to change */
     GError *refusal;
+    GString *whole; /* of an image or a PDF, up to just over the larger limit; else empty */
     FilesSplitter splitter;
 } Reader;
 
@@ -67,13 +70,19 @@ static int
 on_bytes(int channel G_GNUC_UNUSED, const char *bytes, size_t length, void *data)
 {
     Reader *reader = data;
-    if (reader->bytes == 0 &&
+    gboolean is_kept = reader->bytes > 0
+                           ? reader->whole->len > 0
+                           : files_is_pdf(bytes, length) || (files_is_binary(bytes, length) &&
+                                                             kerf_picture_is_one(bytes, length));
+    if (reader->bytes == 0 && !is_kept &&
         !files_check_text(reader->stat->given, bytes, length, &reader->refusal))
         return FALSE;
     gsize bom = reader->bytes == 0 ? kerf_text_bom_length(bytes, length) : 0;
     reader->bytes += (gint64)length;
     if (reader->checksum != NULL)
         g_checksum_update(reader->checksum, (const guchar *)bytes, length);
+    if (is_kept)
+        return g_string_append_len(reader->whole, bytes, length)->len <= FILES_PDF_BYTES;
     return files_splitter_feed(&reader->splitter, bytes + bom, length - bom);
 }
 
@@ -125,9 +134,31 @@ room_for(KerfCall *call)
 }
 
 static char *
-read_lines(KerfCall *call, const FilesStat *stat, gint64 first, gint64 limit, GError **error)
+show_picture(KerfCall *call, const char *path, const GString *bytes, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    cJSON *picture = kerf_picture_new(path, bytes->str, bytes->len, error);
+    if (picture == NULL)
+        return NULL;
+    g_autofree char *facts = kerf_picture_facts(picture);
+    kerf_call_set_summary(call, "%s", facts);
+    kerf_call_set_data(call, kerf_json_object("path", kerf_json_string(path), NULL));
+    kerf_call_add_image(call, picture);
+    return kerf_picture_label(picture);
+}
+
+static gboolean
+feed_pdf(KerfCall *call, Reader *reader, GError **error)
+{
+    g_autoptr(GString) text = files_pdf_text(call, reader->stat->given, reader->whole, error);
+    if (text != NULL)
+        files_splitter_feed(&reader->splitter, text->str, text->len);
+    return text != NULL;
+}
+
+static char *
+read_content(KerfCall *call, const FilesStat *stat, gint64 first, gint64 limit, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL), whole = g_string_new(NULL);
     g_autoptr(GChecksum) checksum =
         stat->size <= FILES_MAX_SIZE ? g_checksum_new(G_CHECKSUM_SHA256) : NULL;
     Reader reader = {
@@ -137,9 +168,12 @@ read_lines(KerfCall *call, const FilesStat *stat, gint64 first, gint64 limit, GE
         .room = room_for(call),
         .text = text,
         .checksum = checksum,
+        .whole = whole,
         .splitter = { '\n', KEPT_BYTES, on_line, &reader, NULL, 0 },
     };
     gboolean streamed = files_stream(call, stat->given, on_bytes, &reader, error);
+    gboolean is_pdf = files_is_pdf(whole->str, whole->len);
+    streamed = streamed && (!is_pdf || feed_pdf(call, &reader, error));
     files_splitter_finish(&reader.splitter);
     files_splitter_clear(&reader.splitter);
     g_autoptr(GError) refusal = reader.refusal;
@@ -149,15 +183,18 @@ read_lines(KerfCall *call, const FilesStat *stat, gint64 first, gint64 limit, GE
         g_propagate_error(error, g_steal_pointer(&refusal));
         return NULL;
     }
-    if (first > MAX(reader.lines, 1)) {
+    gboolean is_picture = whole->len > 0 && !is_pdf;
+    if (!is_picture && first > MAX(reader.lines, 1)) {
         g_autofree char *count = kerf_text_count(reader.lines, "line", "lines");
         kerf_fail(error, KERF_ERROR_INVALID, "%s has only %s. Use a smaller offset.", stat->given,
                   count);
         return NULL;
     }
-    if (checksum != NULL)
+    char *shown =
+        is_picture ? show_picture(call, stat->given, whole, error) : report(call, &reader);
+    if (shown != NULL && checksum != NULL)
         files_seen_set(call, stat->resolved, g_checksum_get_string(checksum));
-    return report(call, &reader);
+    return shown;
 }
 
 static char *
@@ -171,12 +208,13 @@ read_run(KerfCall *call, GError **error)
         return NULL;
     if (stat->kind == FILES_FOLDER)
         return files_list_page(call, path, offset, limit, 1, error);
-    return read_lines(call, stat, offset, limit, error);
+    return read_content(call, stat, offset, limit, error);
 }
 
 const KerfTool files_tool_read = {
     .name = "read_file",
-    .summary = "Read a text file. Each line comes after \"N: \", which is not part of the file.",
+    .summary = "Read a text file, PDF or image. Each line comes after \"N: \", which is not part "
+               "of the file.",
     .effect = KERF_EFFECT_READ,
     .subject = "path",
     FILES_PARAMS(params),

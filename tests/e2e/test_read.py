@@ -77,9 +77,7 @@ def test_the_model_gets_valid_utf8_for_any_bytes(kerf, model):
     assert model.results() == [r"1: caf\xE9 \xFF \xF0\x9F\x98"]
 
 
-@pytest.mark.parametrize(
-    "content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"%PDF-1.4\n", b"\x7fELF\0", "a".encode("utf-16")]
-)
+@pytest.mark.parametrize("content", [b"\x7fELF\0", "a".encode("utf-16")])
 def test_a_binary_is_refused(kerf, content):
     kerf.write("f", content)
     result = kerf.tool("read_file", path="f")
