@@ -65,9 +65,27 @@ enqueue(KerfChat *chat, const char *before, const char *text)
     kerf_chat_advance(chat);
 }
 
+/* A prompt that was recalled from an earlier run has only the tokens of its images. */
+static void
+warn_of_lost_images(KerfChat *chat, const char *text)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("(\\[Image \\d+: \\w+, \\d+×\\d+, \\d+ KB])", text, G_REGEX_RAW, 0);
+    for (char **part = parts; part[0] != NULL && part[1] != NULL; part += 2) {
+        g_autoptr(cJSON) pictures = kerf_editor_pictures(chat->draft, part[1]);
+        if (pictures != NULL)
+            continue;
+        g_autofree char *warning =
+            g_strconcat(part[1], " is only text here. To attach the image, paste it again.", NULL);
+        kerf_chat_say(chat, KERF_MESSAGE_WARNING, warning);
+        return;
+    }
+}
+
 void
 kerf_chat_prompt(KerfChat *chat, const char *text)
 {
+    warn_of_lost_images(chat, text);
     enqueue(chat, kerf_is_shell_command(text) ? " " : "", text);
 }
 
@@ -82,6 +100,8 @@ kerf_chat_start_turn(KerfChat *chat, cJSON *command)
 {
     const char *const own[] = { "run_command", "commit", "merge", "undo", "redo", "rewind", NULL };
     chat->deaf = g_strv_contains(own, kerf_json_get_string(command, "type", ""));
+    kerf_json_set(command, "images",
+                  kerf_editor_pictures(chat->draft, kerf_json_get_string(command, "text", "")));
     chat->turn = KERF_TURN_SENT;
     chat->turn_started_at = g_get_monotonic_time();
     kerf_link_send(chat->link, command);
@@ -95,7 +115,7 @@ kerf_chat_advance(KerfChat *chat)
     if (chat->fatal != NULL || (!shell && kerf_chat_obstacle(chat) != NULL))
         kerf_chat_return_prompts(chat);
     if (chat->turn == KERF_TURN_RUNNING && !chat->stopping && !chat->deaf)
-        kerf_queue_steer(&chat->waiting, chat->link);
+        kerf_queue_steer(&chat->waiting, chat->link, chat->draft);
     if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0 ||
         kerf_queue_find_wanted(&chat->waiting) != NULL)
         return;

@@ -293,16 +293,22 @@ add_to_paste(KerfDecoder *decoder, const char *bytes, gsize length)
         g_string_append_len(decoder->paste, bytes, length);
 }
 
-static void
-end_paste(KerfDecoder *decoder)
+char *
+kerf_decoder_paste_text(GString *paste)
 {
-    g_autoptr(GString) paste = g_steal_pointer(&decoder->paste);
     gboolean too_large = paste->len > KERF_PASTE_LIMIT;
     gsize kept = 0;
     for (gsize at = 0; at < paste->len; at++)
         if (paste->str[at] != '\r' || paste->str[at + 1] != '\n')
             paste->str[kept++] = paste->str[at] == '\r' ? '\n' : paste->str[at];
-    g_autofree char *text = too_large ? NULL : g_utf8_make_valid(paste->str, kept);
+    return too_large ? NULL : g_utf8_make_valid(paste->str, kept);
+}
+
+static void
+end_paste(KerfDecoder *decoder)
+{
+    g_autoptr(GString) paste = g_steal_pointer(&decoder->paste);
+    g_autofree char *text = kerf_decoder_paste_text(paste);
     decoder->on_input(&(KerfInput){ .type = KERF_INPUT_PASTE, .text = text }, decoder->user_data);
 }
 

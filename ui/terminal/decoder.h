@@ -27,4 +27,7 @@ void kerf_decoder_feed(KerfDecoder *decoder, const char *bytes, gsize length);
 int kerf_decoder_patience(const KerfDecoder *decoder);
 void kerf_decoder_flush(KerfDecoder *decoder);
 
+/* Pasted bytes, which it spoils, as the `text` of a KerfInput. */
+char *kerf_decoder_paste_text(GString *paste);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfDecoder, kerf_decoder_free)

@@ -55,6 +55,13 @@ note_user(KerfChat *chat, cJSON *event)
         chat->title = kerf_text_headline(text, TITLE_CHARACTERS);
     if (kerf_json_get(event, "message") == NULL)
         kerf_spending_begin_turn(&chat->tally.spending, text);
+    /* In a resumed session, pasted images are numbered on from these. */
+    KERF_JSON_FOREACH(image, kerf_json_get(event, "images")) {
+        const char *name = kerf_json_get_string(image, "name", "");
+        guint16 number =
+            g_str_has_prefix(name, "Image ") ? g_ascii_strtoull(strchr(name, ' '), NULL, 10) : 0;
+        chat->composer.images = MAX(chat->composer.images, number);
+    }
     kerf_points_mark(chat, event);
 }
 

@@ -1,6 +1,7 @@
 #include "terminal/feed.h"
 
 #include "base/json.h"
+#include "base/picture.h"
 #include "terminal/items/call.h"
 #include "terminal/items/compaction.h"
 
@@ -33,7 +34,8 @@ say(KerfFeed *feed, KerfMessageKind kind, const char *text)
 static void
 on_user(KerfFeed *feed, cJSON *event)
 {
-    say(feed, KERF_MESSAGE_PROMPT, kerf_json_get_string(event, "text", ""));
+    g_autofree char *text = kerf_pictures_caption(event);
+    say(feed, KERF_MESSAGE_PROMPT, text);
 }
 
 static KerfItem *
@@ -183,7 +185,7 @@ on_turn_end(KerfFeed *feed, cJSON *event)
         say(feed, KERF_MESSAGE_INFO, "Stopped.");
     else if (!g_str_equal(reason, "done") && !said)
         say(feed, g_str_equal(reason, "error") ? KERF_MESSAGE_ERROR : KERF_MESSAGE_WARNING,
-message);
+            message);
 }
 
 void

@@ -32,7 +32,7 @@ kerf_queue_clear(GQueue *queue)
 }
 
 void
-kerf_queue_steer(GQueue *queue, KerfLink *link)
+kerf_queue_steer(GQueue *queue, KerfLink *link, const KerfEditor *draft)
 {
     static guint last_id;
     for (const GList *at = queue->head; at != NULL; at = at->next) {
@@ -43,7 +43,8 @@ kerf_queue_steer(GQueue *queue, KerfLink *link)
             continue;
         queued->message = g_strdup_printf("steer-%u", ++last_id);
         kerf_link_send(link, kerf_json_typed("steer", "message", kerf_json_string(queued->message),
-                                             "text", kerf_json_string(queued->text), NULL));
+                                             "text", kerf_json_string(queued->text), "images",
+                                             kerf_editor_pictures(draft, queued->text), NULL));
     }
 }
 

@@ -20,8 +20,9 @@ void kerf_queued_free(KerfQueued *queued);
 
 void kerf_queue_clear(GQueue *queue);
 
-/* Offers the running turn the prompts that it lacks, up to the first command. */
-void kerf_queue_steer(GQueue *queue, KerfLink *link);
+/* Offers the running turn the prompts that it lacks, up to the first command. `draft` has their
+ * images. */
+void kerf_queue_steer(GQueue *queue, KerfLink *link, const KerfEditor *draft);
 
 /* Takes them all back from it. FALSE if it had none. */
 gboolean kerf_queue_unsteer(GQueue *queue, KerfLink *link);

@@ -13,7 +13,14 @@ run_vi(KerfApp *app, G_GNUC_UNUSED const char *arguments)
         kerf_app_flash(app, "%s", error->message);
 }
 
+static void
+run_paste(KerfApp *app, G_GNUC_UNUSED const char *arguments)
+{
+    kerf_paste_start(app);
+}
+
 const KerfSlashCommand kerf_commands_input[] = {
+    { "paste", "paste the clipboard's image or text", .run = run_paste },
     { "vi", "turn vi's keys on or off", .run = run_vi },
     { 0 },
 };

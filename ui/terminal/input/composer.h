@@ -2,6 +2,7 @@
 #pragma once
 
 #include "terminal/input/menu.h"
+#include "terminal/input/paste.h"
 #include "terminal/input/vi.h"
 
 typedef enum {
@@ -36,7 +37,9 @@ typedef struct {
 typedef struct {
     KerfCompletion completion;
     KerfRecall recall;
-    KerfVi *vi; /* NULL while the setting is off */
+    KerfVi *vi;       /* NULL while the setting is off */
+    KerfPaste *paste; /* while the clipboard is read */
+    guint images;     /* the number of the latest that was pasted */
 } KerfComposer;
 
 void kerf_composer_clear(KerfComposer *composer);

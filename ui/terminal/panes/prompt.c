@@ -142,6 +142,10 @@ send_draft(KerfApp *app)
     const char *seen = kerf_editor_text(chat->draft);
     gboolean slash = kerf_is_command(seen), shell = kerf_is_shell_command(seen);
     g_autofree char *text = g_strchomp(kerf_editor_unfolded(chat->draft));
+    if (chat->composer.paste != NULL && !slash) {
+        kerf_app_flash(app, "Not sent: the clipboard is still being read.");
+        return;
+    }
     if (text[shell] == '\0')
         return;
     if (!slash && kerf_chat_obstacle(chat) != NULL && (!shell || chat->fatal != NULL)) {
@@ -206,6 +210,8 @@ act(KerfApp *app, KerfAction action)
         kerf_recall_search(chat);
     } else if (action == KERF_ACTION_EDIT_DRAFT) {
         edit_outside(app);
+    } else if (action == KERF_ACTION_PASTE) {
+        kerf_paste_start(app);
     } else if (action == KERF_ACTION_UNFOLD_PASTES) {
         g_autofree char *whole = kerf_editor_unfolded(chat->draft);
         set_draft(chat->draft, whole);

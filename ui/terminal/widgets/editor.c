@@ -65,6 +65,19 @@ kerf_editor_unfolded(const KerfEditor *editor)
     return kerf_folds_expand(editor->folds, editor->text->str);
 }
 
+void
+kerf_editor_insert_picture(KerfEditor *editor, cJSON *picture)
+{
+    kerf_editor_replace(editor, editor->caret, editor->caret,
+                        kerf_folds_add_picture(editor->folds, picture));
+}
+
+cJSON *
+kerf_editor_pictures(const KerfEditor *editor, const char *text)
+{
+    return kerf_folds_pictures(editor->folds, text);
+}
+
 guint
 kerf_editor_version(const KerfEditor *editor)
 {

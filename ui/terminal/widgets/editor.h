@@ -1,6 +1,7 @@
 /* editor.h: multi-line text input with readline's keys. */
 #pragma once
 
+#include "base/json.h"
 #include "terminal/canvas.h"
 #include "terminal/keys.h"
 
@@ -19,6 +20,13 @@ gsize kerf_editor_length(const KerfEditor *editor);
 
 /* The text with its pastes in place of their tokens. */
 char *kerf_editor_unfolded(const KerfEditor *editor);
+
+/* For a draft. Takes `picture`, and puts its token at the caret. The token stays in the unfolded
+ * text, and stands for the picture for as long as the editor lives. */
+void kerf_editor_insert_picture(KerfEditor *editor, cJSON *picture);
+
+/* The `images` for `text`, which has been in this draft; NULL for none. */
+cJSON *kerf_editor_pictures(const KerfEditor *editor, const char *text);
 
 /* Goes up with every change of the text. */
 guint kerf_editor_version(const KerfEditor *editor);
