@@ -55,7 +55,12 @@ kerf_description_write(const KerfAgent *agent, const cJSON *image, GCancellable 
             kerf_json_printf("Asking %s to describe %s, which this model cannot see.", model, name),
             NULL));
     g_autoptr(GError) error = NULL;
-    char *description = ask(agent, agent->provider, image, cancellable, &error);
+    KerfModel *seer = kerf_models_for_role(agent->models, "vision", &error);
+    if (seer != NULL && !kerf_json_get_bool(seer->settings, "multimodal", TRUE))
+        kerf_fail(&error, KERF_ERROR_INVALID, "It cannot see either.");
+    char *description = seer != NULL && error == NULL
+                            ? ask(agent, &seer->provider, image, cancellable, &error)
+                            : NULL;
     if (description == NULL && !g_cancellable_is_cancelled(cancellable)) {
         g_prefix_error(&error, "The \"vision_model\" did not describe %s. ", name);
         kerf_history_warn(agent->history, error->message);

@@ -17,22 +17,22 @@ static const char blind_reason[] = "you cannot see images (the setting \"multimo
 static const char refused_reason[] = "the model's server refused it";
 static const char old_reason[] = "a request has room only for the latest images";
 
-static const cJSON *
-settings_of(const KerfAgent *agent)
+static const KerfModel *
+model_of(const KerfAgent *agent)
 {
-    return agent->settings;
+    return agent->model != NULL ? agent->model : kerf_models_current(agent->models);
 }
 
 static gboolean
 is_blind(const KerfAgent *agent)
 {
-    return !kerf_json_get_bool(settings_of(agent), "multimodal", TRUE);
+    return !kerf_json_get_bool(model_of(agent)->settings, "multimodal", TRUE);
 }
 
 static char *
 key_for_model(const KerfAgent *agent, const char *what)
 {
-    return g_strjoin(" ", what, kerf_json_get_string(settings_of(agent), "model", ""), NULL);
+    return g_strjoin(" ", what, model_of(agent)->name, NULL);
 }
 
 static guint
@@ -125,7 +125,7 @@ handle_unseen(const KerfAgent *agent, guint end, GCancellable *cancellable)
     if (!described && is_blind(agent))
         kerf_history_warn(agent->history,
                           "This model cannot see images (the setting \"multimodal\" is false), so "
-                          "it gets only their names. Change the model, or set \"vision_model\" to "
+                          "it gets only their names. Use /model, or set \"vision_model\" to "
                           "one that describes them.");
 }
 

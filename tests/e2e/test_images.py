@@ -171,3 +171,33 @@ def test_another_failure_keeps_the_images(kerf, model):
     assert kerf.run("exec", "Look at @shot.png").status == 1
     kerf.run("exec", "--continue", "Go on")
     assert images(model.requests[1]) == [SEEN]
+
+
+def test_a_vision_model_describes_once_and_a_model_that_sees_gets_the_image(kerf, model):
+    kerf.settings(multimodal=False, vision_model="seer")
+    kerf.write("shot.png", SHOT)
+    model.script(say("A red button."), say("It is red."), say("Yes."), say("I see it."))
+    run = kerf.run("exec", "--json", "Look at @shot.png")
+    assert [notice["level"] for notice in run.events("notice")] == ["info"]
+    assert len(run.events("usage")) == 1
+    session = Session(kerf, resume=True)
+    session.turn("prompt", text="Sure?")
+    session.ask("set_model", model="seer")
+    session.turn("prompt", text="And you?")
+    assert [(r["model"], images(r), "A red button." in words(r)) for r in model.requests] == [
+        ("seer", [SEEN], False),
+        ("test-model", [], True),
+        ("test-model", [], True),
+        ("seer", [SEEN], False),
+    ]
+    session.close()
+
+
+def test_a_vision_model_that_fails_is_reported_and_not_asked_again(kerf, model):
+    kerf.settings(vision_model="seer")
+    kerf.write("shot.png", SHOT)
+    model.script(failure(400, "No images"), failure(400, "Broken"), call("list_file"), say("Oh."))
+    run = kerf.run("exec", "--json", "Look at @shot.png")
+    assert run.status == 0 and [r["model"] for r in model.requests].count("seer") == 1
+    warning = run.events("notice")[-1]["text"]
+    assert '"vision_model" did not describe shot.png' in warning and "Broken" in warning
