@@ -204,6 +204,9 @@ explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
             complaint,
             "shorten the prompt, start a new session, or set MODEL to one with a larger window");
     }
+    /* llama.cpp says it with a 500. */
+    if (strstr(complaint->lower, "image input is not supported") != NULL)
+        return lasting(KERF_ERROR_INVALID, "The server takes no images", complaint, NULL);
     if (status == 401 || says(complaint, key_signs)) {
         return lasting(KERF_ERROR_DENIED,
                        endpoint->key != NULL ? "The server refused the API key"
