@@ -12,6 +12,7 @@
 /* Servers agree on no code for a refusal. The last two are of one that takes only text as content,
  * and of a body that is too large. */
 #define REFUSAL_SIGNS "image|multi-?modal|support vision|must be a string|\\(413\\b"
+#define RATE_LIMIT_SIGNS "\\(429\\b|per minute"
 
 static const char blind_reason[] = "you cannot see images (the setting \"multimodal\" is false)";
 static const char refused_reason[] = "the model's server refused it";
@@ -182,7 +183,8 @@ gboolean
 kerf_sight_take_refusal(const KerfAgent *agent, const GError *fault)
 {
     if (fault == NULL || g_error_matches(fault, KERF_ERROR, KERF_ERROR_TOO_LARGE) ||
-        !g_regex_match_simple(REFUSAL_SIGNS, fault->message, G_REGEX_CASELESS, 0))
+        !g_regex_match_simple(REFUSAL_SIGNS, fault->message, G_REGEX_CASELESS, 0) ||
+        g_regex_match_simple(RATE_LIMIT_SIGNS, fault->message, G_REGEX_CASELESS, 0))
         return FALSE;
     const GPtrArray *messages = kerf_history_messages(agent->history);
     Load sent = { 0 };

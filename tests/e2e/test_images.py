@@ -150,6 +150,7 @@ def test_a_model_that_cannot_see_is_told_so_and_the_user_once(kerf, model):
     "refusal",
     [
         failure(400, "Invalid content type. image_url is only supported by certain models."),
+        failure(500, "image input is not supported - hint: you may need to provide the mmproj"),
         failure(404, "No endpoints found that support image input"),
         failure(400, "messages[1].content must be a string"),
     ],
@@ -165,9 +166,12 @@ def test_a_refusal_costs_the_images_and_not_the_session(kerf, model, refusal):
     assert [images(request) for request in model.requests] == [[SEEN], [], [], [SEEN]]
 
 
-def test_another_failure_keeps_the_images(kerf, model):
+@pytest.mark.parametrize(
+    "fault", [failure(400, "Unknown parameter"), failure(413, "Over the tokens per minute")]
+)
+def test_another_failure_keeps_the_images(kerf, model, fault):
     kerf.write("shot.png", SHOT)
-    model.script(failure(400, "Unknown parameter"), say("Seen."))
+    model.script(fault, say("Seen."))
     assert kerf.run("exec", "Look at @shot.png").status == 1
     kerf.run("exec", "--continue", "Go on")
     assert images(model.requests[1]) == [SEEN]
