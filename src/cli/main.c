@@ -36,7 +36,7 @@ static const char help[] =
     "  --local [FILE.gguf]        run a model on this machine; --yes agrees to download one\n"
     "  --base-url URL             its server, such as http://127.0.0.1:8080/v1\n"
     "  --api-key KEY              its key; API_KEY or settings.json keeps it out of your history\n"
-    "  --style openai             the server's wire format\n"
+    "  --style FORMAT             openai, responses, anthropic, gemini or ollama\n"
     "  --system TEXT              add to a new session's system prompt\n"
     "  --sandbox full|basic|none  how commands are confined\n"
     "  --extension-dirs DIR,...   more folders of extensions\n"

@@ -32,6 +32,10 @@ kerf_cli_screen(KerfInvocation *invocation, char **words)
     kerf_json_set(invocation->session, "interactive", kerf_json_bool(TRUE));
     if (kerf_json_get(invocation->session, "trust") == NULL)
         kerf_json_set(invocation->session, "trust", kerf_json_string("ask"));
-    return kerf_terminal_run(
+    int status = kerf_terminal_run(
         &(KerfTerminalOptions){ kerf_engine_connect, invocation->session, settings, prompt });
+    if (status != KERF_TERMINAL_WANTS_LOCAL)
+        return status;
+    invocation->local = TRUE;
+    return kerf_cli_screen(invocation, words);
 }

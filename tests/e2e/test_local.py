@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from support.kerf import BINARY, wait_until
 from support.model import say
+from support.vendors import local_vendors_at, unset_model
 
 DEFAULT = json.loads((BINARY.parent / "lib/kerf/local.json").read_text())
 STAND_IN = Path(__file__).parent / "support/llama_server.py"
@@ -212,6 +213,19 @@ def test_two_do_not_download_at_once(kerf, hub, kept):
     with open(f"{kept}.part", "w") as part:
         fcntl.flock(part, fcntl.LOCK_EX)
         assert "Another kerf is downloading" in download(kerf).stderr and not hub.requests
+
+
+def test_a_newcomer_with_no_account_gets_from_the_picker_to_an_answer(kerf, model, hub, screen):
+    unset_model(kerf)
+    kerf.env["KERF_DETECT"] = "on"
+    kerf.settings(vendors=local_vendors_at(kerf.env["HF_ENDPOINT"] + "nothing"))
+    model.script(say("Hello from here."))
+    screen.start("hi", ready="No account").press("Enter")
+    screen.wait_for("Download it? [y/N]")
+    screen.send("y")
+    screen.wait_idle("Hello from here.")
+    screen.quit()
+    screen.assert_restored()
 
 
 def test_the_screen_asks_shows_progress_and_reports_a_lost_server(kerf, model, hub, screen):
