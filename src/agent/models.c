@@ -198,8 +198,7 @@ kerf_models_new(const KerfSettings *settings, const char *session, GCancellable 
     KerfModels *models = g_new(KerfModels, 1);
     *models =
         (KerfModels){ { &ops },
-                      g_strdup(kerf_json_get_string(values, "model", NULL)),
-                      g_strdup(session),
+                      .session = g_strdup(session),
                       .vendor_tables = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
                       .all = g_ptr_array_new_with_free_func(free_model),
                       .by_name = g_hash_table_new(g_str_hash, g_str_equal) };
@@ -211,12 +210,8 @@ kerf_models_new(const KerfSettings *settings, const char *session, GCancellable 
         vendors = kerf_vendors_load(NULL, NULL);
     }
     g_ptr_array_add(models->vendor_tables, vendors);
-    gboolean detects = models->first == NULL && kerf_json_get_bool(values, "detect", TRUE);
-    if (detects && (models->first = kerf_choice_detect(vendors)) != NULL)
-        g_ptr_array_add(notices, g_strdup_printf("No model is set, so kerf uses %s, whose key is "
-                                                 "in your environment. /model chooses one.",
-                                                 models->first));
-    models->chooser = (KerfChooser){ settings, vendors, models->first, models->session, closing };
+    models->chooser = (KerfChooser){ settings, vendors, NULL, models->session, closing };
+    models->chooser.first = models->first = kerf_choice_first(&models->chooser, notices);
     kerf_models_switch(models, NULL, NULL, unusable);
     return models;
 }

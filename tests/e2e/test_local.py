@@ -256,3 +256,10 @@ def test_the_screen_asks_shows_progress_and_reports_a_lost_server(kerf, model, h
 
 def test_the_executable_does_not_link_libcurl():
     assert "libcurl" not in subprocess.check_output(["ldd", BINARY], text=True)
+
+
+def test_a_preset_of_the_files_name_does_not_lead_to_its_vendor(kerf, model, shop):
+    kerf.settings(vendors={"shop": {"base_url": shop.url}}, presets={"tiny": "big@shop"})
+    model.script(say("From here."))
+    assert kerf.run("exec", "--local", "tiny.gguf", "hello").stdout == "From here.\n"
+    assert not shop.requests

@@ -46,10 +46,15 @@ split(const KerfChooser *chooser, const char *name, const cJSON **vendor, GError
 }
 
 static gboolean
+comes_from(const KerfChooser *chooser, const char *setting, const char *source)
+{
+    return g_str_equal(kerf_settings_source(chooser->settings, setting), source);
+}
+
+static gboolean
 is_for_this_run(const KerfChooser *chooser, const char *setting)
 {
-    const char *source = kerf_settings_source(chooser->settings, setting);
-    return g_str_equal(source, "flag") || g_str_equal(source, "environment");
+    return comes_from(chooser, setting, "flag") || comes_from(chooser, setting, "environment");
 }
 
 /* One that was given along with the model is meant for its vendor. Any other is some other
@@ -185,8 +190,8 @@ kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GError **err
     return g_steal_pointer(&settings);
 }
 
-char *
-kerf_choice_detect(const cJSON *vendors)
+static char *
+detect(const cJSON *vendors)
 {
     KERF_JSON_FOREACH(vendor, vendors) {
         const char *variable = kerf_json_get_string(vendor, "key_variable", NULL);
@@ -196,6 +201,39 @@ kerf_choice_detect(const cJSON *vendors)
             return g_strconcat(model, "@", vendor->string, NULL);
     }
     return NULL;
+}
+
+static gboolean
+has_own_address(const KerfChooser *chooser)
+{
+    return comes_from(chooser, "base_url", "flag") ||
+           (comes_from(chooser, "base_url", "environment") &&
+            comes_from(chooser, "model", "environment"));
+}
+
+char *
+kerf_choice_first(const KerfChooser *chooser, GPtrArray *notices)
+{
+    const cJSON *values = values_of(chooser), *vendor;
+    const char *wanted = kerf_json_get_string(values, "model", NULL);
+    if (wanted == NULL) {
+        gboolean detects =
+            kerf_json_get_bool(values, "detect", TRUE) && kerf_json_get(values, "base_url") == NULL;
+        char *found = detects ? detect(chooser->vendors) : NULL;
+        if (found != NULL)
+            g_ptr_array_add(notices,
+                            g_strdup_printf("No model is set, so kerf uses %s, whose key is "
+                                            "in your environment. /model chooses one.",
+                                            found));
+        return found;
+    }
+    g_autofree char *name = split(chooser, unfold(chooser, wanted), &vendor, NULL);
+    if (vendor == NULL || !has_own_address(chooser))
+        return g_strdup(wanted);
+    g_ptr_array_add(notices, g_strdup_printf("A base URL is given, so kerf asks that server for "
+                                             "\"%s\", and not the vendor %s.",
+                                             wanted, vendor->string));
+    return g_strconcat(wanted, "@", NULL);
 }
 
 /* What the file says of the old model would be false of the new, so it becomes a preset of the old.

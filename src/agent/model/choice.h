@@ -23,8 +23,9 @@ cJSON *kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GErro
 cJSON *kerf_choice_server(const KerfChooser *chooser, const cJSON *vendor, const char *key,
                           GError **error);
 
-/* The default model of the first vendor whose variable holds a key, or NULL. */
-char *kerf_choice_detect(const cJSON *vendors);
+/* The name to begin with: that of the settings, or else the default model of the first vendor whose
+ * variable holds a key, or NULL. It never leads away from an address that came with it. */
+char *kerf_choice_first(const KerfChooser *chooser, GPtrArray *notices);
 
 /* Makes `name` the default in the user's settings. */
 gboolean kerf_choice_save(const char *name, GError **error);
