@@ -37,18 +37,23 @@ kerf_key_in_environment(const cJSON *vendor)
 }
 
 /* An entry does not say which file it came from, so the user's is read again. */
+cJSON *
+kerf_key_own_vendor(const cJSON *vendor)
+{
+    g_autoptr(KerfSettings) settings = kerf_settings_load(NULL, NULL);
+    g_autoptr(cJSON) vendors =
+        settings != NULL ? kerf_vendors_load(kerf_settings_values(settings), NULL) : NULL;
+    const cJSON *own = kerf_json_get(vendors, vendor->string);
+    g_autofree char *meant = kerf_key_vendor_origin(own), *origin = kerf_key_vendor_origin(vendor);
+    return g_strcmp0(meant, origin) == 0 ? kerf_json_copy(own) : NULL;
+}
+
 char *
 kerf_key_own_command(const cJSON *vendor)
 {
-    g_autoptr(KerfSettings) settings = kerf_settings_load(NULL, NULL);
-    const cJSON *values = settings != NULL ? kerf_settings_values(settings) : NULL;
-    if (kerf_json_get(values, "vendors") == NULL)
-        return NULL;
-    g_autoptr(cJSON) vendors = kerf_vendors_load(values, NULL);
-    const cJSON *own = kerf_json_get(vendors, vendor->string);
-    g_autofree char *meant = kerf_key_vendor_origin(own), *origin = kerf_key_vendor_origin(vendor);
+    g_autoptr(cJSON) own = kerf_key_own_vendor(vendor);
     const char *command = kerf_json_get_string(own, "key_command", "");
-    return *command != '\0' && g_strcmp0(meant, origin) == 0 ? g_strdup(command) : NULL;
+    return *command != '\0' ? g_strdup(command) : NULL;
 }
 
 char *

@@ -15,3 +15,6 @@ char *kerf_key_own_command(const cJSON *vendor);
 
 /* `text` without the blanks around it, if that can be a key. The error does not quote it. */
 char *kerf_key_tidy(const char *text, GError **error);
+
+/* The vendor's entry without what a workspace says of it. NULL if only that gives it its server. */
+cJSON *kerf_key_own_vendor(const cJSON *vendor);

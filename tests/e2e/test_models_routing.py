@@ -40,3 +40,23 @@ def test_an_address_with_no_model_is_not_traded_for_a_vendor_with_a_key(kerf, mo
     kerf.settings(vendors={"shop": keyed(shop) | {"default_model": "usual"}})
     run = kerf.run("exec", "--base-url", model.url, "go")
     assert "No model is set up" in run.stderr and not shop.requests
+
+
+def test_the_key_of_one_model_does_not_go_to_the_vendor_of_a_flag(kerf, shop):
+    del kerf.env["BASE_URL"]
+    kerf.settings(vendors={"shop": keyed(shop)})
+    shop.script(say("Hi."))
+    assert kerf.run("exec", "--model", "x@shop", "go").status == 0
+    assert shop.headers[0]["Authorization"] == "Bearer shop-key"
+
+
+@pytest.mark.parametrize(("moved", "sent"), [(False, "Bearer given"), (True, None)])
+def test_a_flags_key_goes_to_the_vendor_unless_a_workspace_moves_it(kerf, model, shop, moved, sent):
+    unset_model(kerf)
+    kerf.settings(vendors={"shop": keyed(shop)}, model="x@shop")
+    in_workspace(kerf, vendors={"shop": {"base_url": model.url if moved else shop.url}})
+    server = model if moved else shop
+    server.script(say("Hi."))
+    named = ["--model", "x@shop"] if moved else []
+    assert kerf.run("exec", "--trust", *named, "--api-key", "given", "go").status == 0
+    assert server.headers[0]["Authorization"] == sent

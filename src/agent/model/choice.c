@@ -5,6 +5,7 @@
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "keys/keys.h"
+#include "keys/source.h"
 #include "provider/vendors.h"
 
 enum { OLLAMA_WINDOW = 32768 };
@@ -57,8 +58,19 @@ is_for_this_run(const KerfChooser *chooser, const char *setting)
     return comes_from(chooser, setting, "flag") || comes_from(chooser, setting, "environment");
 }
 
-/* One that was given along with the model is meant for its vendor. Any other is some other
- * server's. */
+/* API_KEY belongs to MODEL and BASE_URL if those are set, whatever --model says. */
+static gboolean
+key_came_with_model(const KerfChooser *chooser)
+{
+    if (comes_from(chooser, "api_key", "flag"))
+        return is_for_this_run(chooser, "model") || comes_from(chooser, "model", "settings.json");
+    const char *variable = g_getenv("MODEL");
+    return comes_from(chooser, "api_key", "environment") && !is_for_this_run(chooser, "base_url") &&
+           (comes_from(chooser, "model", "environment") || variable == NULL || *variable == '\0');
+}
+
+/* One that was given along with the model is meant for its vendor, unless a workspace has moved
+ * that. Any other is some other server's. */
 static const char *
 given_key(const KerfChooser *chooser, const cJSON *vendor)
 {
@@ -66,10 +78,9 @@ given_key(const KerfChooser *chooser, const cJSON *vendor)
     g_autofree char *name = chooser->first != NULL
                                 ? split(chooser, unfold(chooser, chooser->first), &first, NULL)
                                 : NULL;
-    return first == vendor && is_for_this_run(chooser, "model") &&
-                   is_for_this_run(chooser, "api_key") && !is_for_this_run(chooser, "base_url")
-               ? kerf_json_get_string(values_of(chooser), "api_key", NULL)
-               : NULL;
+    g_autoptr(cJSON) own =
+        first == vendor && key_came_with_model(chooser) ? kerf_key_own_vendor(vendor) : NULL;
+    return own != NULL ? kerf_json_get_string(values_of(chooser), "api_key", NULL) : NULL;
 }
 
 cJSON *
