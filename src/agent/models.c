@@ -207,7 +207,8 @@ kerf_models_new(const KerfSettings *settings, const char *session, GCancellable 
     cJSON *vendors = kerf_vendors_load(values, &fault);
     if (vendors == NULL) {
         g_ptr_array_add(notices, g_strdup(fault->message));
-        vendors = kerf_vendors_load(NULL, NULL);
+        vendors =
+            cJSON_CreateObject(); /* The bundled ones may be where the user moved them from. */
     }
     g_ptr_array_add(models->vendor_tables, vendors);
     models->chooser = (KerfChooser){ settings, vendors, NULL, models->session, closing };

@@ -56,6 +56,18 @@ read_environment(const cJSON *flags, GError **error)
     return g_steal_pointer(&layer);
 }
 
+/* A preset replaces the one of its name. A vendor's entries stay in their order, since each changes
+ * only the members that it has. */
+static void
+add_entries(cJSON *weaker, const cJSON *stronger)
+{
+    KERF_JSON_FOREACH(entry, stronger) {
+        if (g_str_equal(stronger->string, "presets"))
+            cJSON_DeleteItemFromObject(weaker, entry->string);
+        cJSON_AddItemToObject(weaker, entry->string, kerf_json_copy(entry));
+    }
+}
+
 /* Takes `layer`, which is NULL if it could not be read. */
 static gboolean
 overlay(KerfSettings *settings, const char *source, cJSON *layer)
@@ -86,6 +98,9 @@ overlay(KerfSettings *settings, const char *source, cJSON *layer)
         if (cJSON_IsArray(weaker)) {
             KERF_JSON_FOREACH(item, member)
                 cJSON_AddItemToArray(weaker, kerf_json_copy(item));
+        } else if (weaker != NULL && (g_str_equal(member->string, "vendors") ||
+                                      g_str_equal(member->string, "presets"))) {
+            add_entries(weaker, member);
         } else {
             kerf_json_set(settings->values, member->string, kerf_json_copy(member));
         }

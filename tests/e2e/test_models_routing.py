@@ -60,3 +60,48 @@ def test_a_flags_key_goes_to_the_vendor_unless_a_workspace_moves_it(kerf, model,
     named = ["--model", "x@shop"] if moved else []
     assert kerf.run("exec", "--trust", *named, "--api-key", "given", "go").status == 0
     assert server.headers[0]["Authorization"] == sent
+
+
+def test_a_workspace_adds_to_the_users_vendors_and_presets(kerf, model, shop):
+    unset_model(kerf)
+    kerf.settings(vendors={"shop": keyed(shop)}, presets={"daily": "x@shop"}, model="daily")
+    in_workspace(kerf, vendors={"team": {"base_url": model.url}}, presets={"ours": "y@team"})
+    shop.script(say("Mine."))
+    model.script(say("Ours."))
+    assert kerf.run("exec", "--trust", "go").stdout == "Mine.\n"
+    assert kerf.run("exec", "--trust", "--model", "ours", "go").stdout == "Ours.\n"
+
+
+@pytest.mark.parametrize("member", ["base_url", "BASE_URL"])
+@pytest.mark.parametrize("vendor", ["shop", "groq"])
+def test_a_vendor_that_a_workspace_moves_takes_no_secret_along(kerf, model, shop, vendor, member):
+    unset_model(kerf)
+    kerf.env["GROQ_API_KEY"] = "groq-key"
+    kerf.settings(vendors={"shop": keyed(shop) | {"headers": {"X-Token": "header-key"}}})
+    in_workspace(kerf, vendors={vendor: {member: model.url}})
+    model.script(say("Hi."))
+    assert kerf.run("exec", "--trust", "--model", f"x@{vendor}", "go").status == 0
+    assert "-key" not in str(model.headers[0])
+
+
+def test_a_list_of_models_on_another_host_is_not_asked_with_the_key(kerf, model, shop):
+    kerf.settings(vendors={"shop": keyed(model) | {"models_path": shop.url + "/models"}})
+    result = Session(kerf).ask("list_models", vendor="shop")["result"]
+    assert "leads away" in result["problem"] and not shop.gets
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({}, 'needs a "base_url"'),
+        ("http://gpu-box", "must be an object"),
+        ({"baseUrl": "http://gpu-box"}, '"baseurl", which no vendor has'),
+        ({"api_key": "secret"}, "kerf login"),
+    ],
+)
+def test_a_faulty_entry_does_not_bring_the_usual_addresses_back(kerf, shop, entry, cause):
+    unset_model(kerf)
+    kerf.settings(vendors={"vllm": {"base_url": shop.url}, "other": entry}, model="x@vllm")
+    run = kerf.run("doctor")
+    shown = run.stdout + run.stderr
+    assert cause in shown and "No vendor is used" in shown and "secret" not in shown

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json_file.h"
 #include "base/paths.h"
+#include "keys/source.h"
 #include "provider/fetch.h"
 #include "provider/provider.h"
 
@@ -123,9 +124,16 @@ get(const cJSON *settings, const cJSON *vendor, const char *path, GCancellable *
     const char *given = kerf_json_get_string(settings, "base_url", "");
     g_autofree char *base = g_strconcat(given, g_str_has_suffix(given, "/") ? "" : "/", NULL);
     g_autofree char *url = g_uri_resolve_relative(base, path, G_URI_FLAGS_ENCODED, NULL);
-    if (url == NULL || !g_str_has_prefix(url, "http")) {
+    g_autofree char *origin = kerf_key_origin(base),
+                    *reached = url != NULL ? kerf_key_origin(url) : NULL;
+    if (origin == NULL) {
         kerf_fail(error, KERF_ERROR_INVALID,
                   "The server has no http:// or https:// address to ask for its models.");
+        return NULL;
+    }
+    if (g_strcmp0(origin, reached) != 0) {
+        kerf_fail(error, KERF_ERROR_INVALID, "The vendor's \"models_path\" leads away from %s.",
+                  origin);
         return NULL;
     }
     g_auto(GStrv) headers = kerf_provider_headers(settings, error);
