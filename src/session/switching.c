@@ -31,10 +31,9 @@ kerf_switching_set(const KerfQuery *query, GError **error)
     kerf_switching_describe(agent, event);
     kerf_history_emit(agent->history, event);
 
-    g_autofree char *saved =
-        g_strndup(model->name, strlen(model->name) - g_str_has_suffix(model->name, "@"));
+    KerfChooser chooser = kerf_models_chooser(agent->models);
     gboolean saves = kerf_json_get_bool(query->members, "save", FALSE);
-    if (saves && !kerf_choice_save(saved, error)) {
+    if (saves && !kerf_choice_save(&chooser, model->name, error)) {
         g_prefix_error(error, "It is in use, but not saved. ");
         return NULL;
     }

@@ -105,3 +105,23 @@ def test_a_faulty_entry_does_not_bring_the_usual_addresses_back(kerf, shop, entr
     run = kerf.run("doctor")
     shown = run.stdout + run.stderr
     assert cause in shown and "No vendor is used" in shown and "secret" not in shown
+
+
+def test_a_model_of_a_server_for_one_run_is_not_saved(kerf):
+    file = kerf.settings(model="old", api_key="hosted-key")
+    reply = Session(kerf).ask("set_model", model="private@", save=True)
+    assert "not in your settings" in reply["error"]["message"]
+    assert json.loads(file.read_text())["model"] == "old"
+
+
+def test_the_old_default_stays_with_its_server(kerf, model, shop):
+    unset_model(kerf)
+    own = {"model": "old", "base_url": model.url, "context_window": 9000}
+    file = kerf.settings(vendors={"shop": keyed(shop)}, **own)
+    Session(kerf).ask("set_model", model="new@shop", save=True)
+    session = Session(kerf)
+    (preset,) = session.ask("list_vendors")["result"]["presets"]
+    session.ask("set_model", model=preset["name"], save=True)
+    assert "vendor" not in session.latest("model")
+    assert json.loads(file.read_text())["model"] == "old"
+    assert Session(kerf).until("session")["context_window"] == 9000

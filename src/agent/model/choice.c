@@ -121,15 +121,15 @@ check_key(const cJSON *settings, const cJSON *vendor, GError **error)
 }
 
 static gboolean
-apply_preset(const KerfChooser *chooser, cJSON *settings, const char *name, GError **error)
+apply_preset(const KerfChooser *chooser, cJSON *settings, const char *name, gboolean is_opening,
+             GError **error)
 {
     const cJSON *preset = cJSON_GetObjectItem(kerf_json_get(values_of(chooser), "presets"), name);
     KERF_JSON_FOREACH(member, cJSON_IsObject(preset) ? preset : NULL) {
         const KerfSetting *setting = kerf_setting_find(member->string, NULL);
         const char *known = setting != NULL ? setting->name : "";
         gboolean fits = g_str_equal(known, "effort") || g_strv_contains(kerf_model_facts, known);
-        if (g_str_equal(known, "model") ||
-            (fits && is_for_this_run(chooser, known) && g_strcmp0(name, chooser->first) == 0))
+        if (g_str_equal(known, "model") || (fits && is_for_this_run(chooser, known) && is_opening))
             continue;
         if (fits ? !kerf_setting_from_json(settings, setting, member, error)
                  : !kerf_fail(error, KERF_ERROR_INVALID, "is nothing that a preset can set.")) {
@@ -195,7 +195,10 @@ kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GError **err
     for (const char *const *fact = kerf_model_facts;
          *fact != NULL && !is_first(chooser, name, vendor); fact++)
         kerf_json_set(settings, *fact, NULL);
-    if (!apply_preset(chooser, settings, wanted, error))
+    g_autofree char *whole = g_strconcat(model, "@", vendor != NULL ? vendor->string : "", NULL);
+    gboolean is_opening = g_strcmp0(wanted, chooser->first) == 0;
+    if (!apply_preset(chooser, settings, whole, is_opening, error) ||
+        !apply_preset(chooser, settings, wanted, is_opening, error))
         return NULL;
     add_facts(settings, vendor, model);
     return g_steal_pointer(&settings);
@@ -254,17 +257,22 @@ replace_model(cJSON *file, gpointer name, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(cJSON) old = cJSON_DetachItemFromObject(file, "model");
     gboolean changes = cJSON_IsString(old) && !g_str_equal(old->valuestring, name);
+    /* A bare name would come to mean a model of the new one's vendor. */
+    gboolean is_bare =
+        changes && strchr(old->valuestring, '@') == NULL &&
+        cJSON_GetObjectItem(cJSON_GetObjectItem(file, "presets"), old->valuestring) == NULL;
+    g_autofree char *title =
+        changes ? g_strconcat(old->valuestring, is_bare ? "@" : "", NULL) : NULL;
     for (const char *const *fact = kerf_model_facts; changes && *fact != NULL; fact++) {
         cJSON *presets = cJSON_GetObjectItem(file, "presets");
-        cJSON *preset = cJSON_GetObjectItem(presets, old->valuestring);
+        cJSON *preset = cJSON_GetObjectItem(presets, title);
         if (cJSON_GetObjectItem(file, *fact) == NULL ||
             (preset != NULL && !cJSON_IsObject(preset)) ||
             (presets != NULL && !cJSON_IsObject(presets)))
             continue;
         if (preset == NULL)
             preset = cJSON_AddObjectToObject(
-                presets != NULL ? presets : cJSON_AddObjectToObject(file, "presets"),
-                old->valuestring);
+                presets != NULL ? presets : cJSON_AddObjectToObject(file, "presets"), title);
         g_autoptr(cJSON) value = cJSON_DetachItemFromObject(file, *fact);
         if (cJSON_GetObjectItem(preset, *fact) == NULL)
             kerf_json_set(preset, *fact, kerf_json_copy(value));
@@ -273,9 +281,26 @@ replace_model(cJSON *file, gpointer name, GError **error G_GNUC_UNUSED)
     return TRUE;
 }
 
-gboolean
-kerf_choice_save(const char *name, GError **error)
+static gboolean
+lasts(const KerfChooser *chooser, const char *setting)
 {
+    return comes_from(chooser, setting, "") || comes_from(chooser, setting, "settings.json");
+}
+
+gboolean
+kerf_choice_save(const KerfChooser *chooser, const char *wanted, GError **error)
+{
+    const cJSON *vendor;
+    g_autofree char *own_name = split(chooser, unfold(chooser, wanted), &vendor, NULL);
+    g_autoptr(cJSON) own = vendor != NULL ? kerf_key_own_vendor(vendor) : NULL;
+    if (vendor != NULL ? own == NULL
+                       : !lasts(chooser, "base_url") ||
+                             (comes_from(chooser, "base_url", "") && !lasts(chooser, "api_key")))
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "Its server is not in your settings, so the next run would not find it.");
+    gboolean is_plain = vendor == NULL && unfold(chooser, wanted) == wanted &&
+                        strchr(own_name, '@') == NULL && unfold(chooser, own_name) == own_name;
+    const char *name = is_plain ? own_name : wanted;
     g_autofree char *path = kerf_path_config("settings.json");
     return kerf_json_file_edit(path, replace_model, (gpointer)name, error);
 }

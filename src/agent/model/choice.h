@@ -27,5 +27,5 @@ cJSON *kerf_choice_server(const KerfChooser *chooser, const cJSON *vendor, const
  * variable holds a key, or NULL. It never leads away from an address that came with it. */
 char *kerf_choice_first(const KerfChooser *chooser, GPtrArray *notices);
 
-/* Makes `name` the default in the user's settings. */
-gboolean kerf_choice_save(const char *name, GError **error);
+/* Makes `wanted`, which has been resolved, the default in the user's settings. */
+gboolean kerf_choice_save(const KerfChooser *chooser, const char *wanted, GError **error);
