@@ -137,3 +137,15 @@ def test_models_are_switched_and_hidden_and_their_use_is_told_apart(
         assert re.search(row, text), text
     saved = json.loads(file.read_text())
     assert saved["hidden_models"] == ["dud@shop"] and "model" not in saved
+
+
+def test_a_stand_in_for_an_unusable_model_does_not_replace_the_default(screen, kerf, shop):
+    file = newcomer(kerf, shop.lists({"id": "qwen"}), vllm={"base_url": shop.url})
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"model": "usual@vllm"}))
+    kerf.env["MODEL"] = "x@typo"
+    screen.start(ready="running on this machine").press("Enter")
+    screen.wait_for("Models of vLLM", "qwen", "make default")
+    screen.press("Enter")
+    screen.wait_for("The model is qwen@vllm.")
+    screen.quit()
+    assert json.loads(file.read_text())["model"] == "usual@vllm"

@@ -3,6 +3,7 @@
 #include "terminal/alarm.h"
 #include "terminal/models/state.h"
 #include "terminal/panes/page.h"
+#include "terminal/preferences.h"
 #include "terminal/widgets/hints.h"
 
 enum { LABEL_WIDTH = 22, MODEL_WIDTH = 36, WIDEST_MODEL = 60, ROWS_FOR_GAPS = 10 };
@@ -106,7 +107,7 @@ draw(KerfView *view, KerfRect screen)
     kerf_hint_add(hints, KERF_ACTION_CANCEL, "close");
     if (picker->stage != VENDORS)
         kerf_hint_add(hints, KERF_ACTION_VENDORS, "vendors");
-    if (picker->stage == MODELS && !picker->first_run)
+    if (picker->stage == MODELS && !picker->always_saves)
         kerf_hint_add(hints, KERF_ACTION_SAVE_MODEL, "make default");
     if (picker->stage == MODELS)
         kerf_hint_add(hints, KERF_ACTION_HIDE_MODEL, "hide");
@@ -168,6 +169,7 @@ kerf_model_picker_open(KerfApp *app)
     Picker *picker = kerf_view_open(app, &ops, sizeof(Picker));
     picker->chat = app->chat;
     picker->first_run = kerf_json_get(app->chat->session, "setup") != NULL;
+    picker->always_saves = picker->first_run && kerf_json_get(kerf_preferences(), "model") == NULL;
     picker->field = kerf_editor_new();
     kerf_picking_begin(picker);
 }

@@ -9,7 +9,8 @@ typedef enum { VENDORS, ADDRESS, KEY, PASSPHRASE, MODELS } Stage;
 typedef struct {
     KerfView view;
     KerfChat *chat;
-    gboolean first_run; /* the choice is tested and saved */
+    gboolean first_run;    /* the session has no usable model */
+    gboolean always_saves; /* nor is there a default to lose */
 
     Stage stage;
     KerfEditor *field; /* a filter, or what the stage asks for */

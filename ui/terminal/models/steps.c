@@ -84,7 +84,7 @@ choose_model(Picker *picker, const char *name, gboolean saves)
 {
     g_free(picker->chosen);
     picker->chosen = g_strdup(name);
-    picker->saves = saves || picker->first_run;
+    picker->saves = saves || picker->always_saves;
     if (picker->saves)
         ask(picker, "Trying it",
             kerf_json_typed("test_model", "model", kerf_json_string(name), NULL), on_tested);
