@@ -11,18 +11,31 @@
 #include <unistd.h>
 
 static gboolean
+key_is_in_file(const cJSON *vendor)
+{
+    g_autoptr(cJSON) stored = kerf_key_store_list(NULL);
+    return kerf_key_in_environment(vendor) == NULL &&
+           *kerf_json_get_string(vendor, "key_command", "") == '\0' && kerf_key_store_has(vendor) &&
+           kerf_json_get(kerf_json_get(stored, vendor->string), "box") != NULL;
+}
+
+static gboolean
 model_needs_passphrase(const KerfInvocation *invocation)
 {
+    static const char *const roles[] = { "model",           "small_model",    "vision_model",
+                                         "embedding_model", "fallback_model", NULL };
     g_autoptr(KerfSettings) settings =
         kerf_settings_load(kerf_json_get(invocation->session, "flags"), NULL);
     const cJSON *values = settings != NULL ? kerf_settings_values(settings) : NULL;
-    const char *at = strrchr(kerf_json_get_string(values, "model", ""), '@');
-    g_autoptr(cJSON) vendors = at != NULL ? kerf_vendors_load(values, NULL) : NULL;
-    const cJSON *vendor = vendors != NULL ? kerf_vendors_find(vendors, at + 1, NULL) : NULL;
-    g_autoptr(cJSON) stored = kerf_key_store_list(NULL);
-    return vendor != NULL && kerf_key_in_environment(vendor) == NULL &&
-           *kerf_json_get_string(vendor, "key_command", "") == '\0' && kerf_key_store_has(vendor) &&
-           kerf_json_get(kerf_json_get(stored, vendor->string), "box") != NULL;
+    g_autoptr(cJSON) vendors = kerf_vendors_load(values, NULL);
+    for (const char *const *role = roles; *role != NULL; role++) {
+        const char *at =
+            strrchr(kerf_vendors_unfold(values, kerf_json_get_string(values, *role, "")), '@');
+        const cJSON *vendor = at != NULL ? kerf_vendors_find(vendors, at + 1, NULL) : NULL;
+        if (vendor != NULL && key_is_in_file(vendor))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 void

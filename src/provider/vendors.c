@@ -73,3 +73,12 @@ kerf_vendors_find(const cJSON *vendors, const char *id, GError **error)
                   ids->str);
     return NULL;
 }
+
+const char *
+kerf_vendors_unfold(const cJSON *settings, const char *wanted)
+{
+    const cJSON *preset = cJSON_GetObjectItem(kerf_json_get(settings, "presets"), wanted);
+    const char *name = cJSON_GetStringValue(
+        cJSON_IsString(preset) ? preset : cJSON_GetObjectItem(preset, "model"));
+    return name != NULL ? name : wanted;
+}

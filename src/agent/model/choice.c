@@ -16,14 +16,10 @@ values_of(const KerfChooser *chooser)
     return kerf_settings_values(chooser->settings);
 }
 
-/* The name of the model that a preset stands for, or `wanted` itself. */
 static const char *
 unfold(const KerfChooser *chooser, const char *wanted)
 {
-    const cJSON *preset = cJSON_GetObjectItem(kerf_json_get(values_of(chooser), "presets"), wanted);
-    const char *name = cJSON_GetStringValue(
-        cJSON_IsString(preset) ? preset : cJSON_GetObjectItem(preset, "model"));
-    return name != NULL ? name : wanted;
+    return kerf_vendors_unfold(values_of(chooser), wanted);
 }
 
 /* Returns the server's own name for it. `*vendor` is NULL for the server that the settings name,
