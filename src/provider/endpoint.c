@@ -155,7 +155,17 @@ kerf_endpoint_new(const cJSON *settings, const char *style, const char *default_
         return NULL;
     }
     endpoint->idle_timeout_us = (gint64)(MIN(idle_timeout, G_MAXINT32) * G_USEC_PER_SEC);
-    endpoint->url_advice = advise_on_url(default_base_url);
+    const char *vendor = kerf_json_get_string(settings, "vendor", NULL);
+    endpoint->url_advice =
+        vendor != NULL
+            ? g_strdup_printf("check the \"base_url\" of %s in the setting \"vendors\"", vendor)
+            : advise_on_url(default_base_url);
+    endpoint->key_advice =
+        vendor != NULL
+            ? g_strdup_printf(
+                  "give a valid one with \"kerf login %s\", or in its variable if you use that",
+                  vendor)
+            : g_strdup("set a valid one: API_KEY beside MODEL, or \"api_key\" in settings.json");
     return set_options(endpoint, settings, error) ? g_steal_pointer(&endpoint) : NULL;
 }
 
@@ -174,6 +184,7 @@ kerf_endpoint_free(KerfEndpoint *endpoint)
     g_strfreev(endpoint->secrets);
     g_free(endpoint->url);
     g_free(endpoint->url_advice);
+    g_free(endpoint->key_advice);
     g_free(endpoint->shown_url);
     g_free(endpoint->host);
     g_free(endpoint->origin);

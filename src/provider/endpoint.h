@@ -12,6 +12,7 @@ typedef struct {
     char *url;
     char *shown_url;  /* without user, password and query, for messages */
     char *url_advice; /* for when the address seems wrong */
+    char *key_advice; /* for when the key is refused */
     char *host;       /* in lower case */
     char *origin;     /* names the model and server; what is opaque goes back only to them */
     gint64 idle_timeout_us;

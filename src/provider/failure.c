@@ -211,8 +211,7 @@ explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
         return lasting(KERF_ERROR_DENIED,
                        endpoint->key != NULL ? "The server refused the API key"
                                              : "The server wants an API key",
-                       complaint,
-                       "set a valid one: API_KEY beside MODEL, or \"api_key\" in settings.json");
+                       complaint, endpoint->key_advice);
     }
     if (says(complaint, model_signs) ||
         (status == 404 && strstr(complaint->lower, "model") != NULL)) {

@@ -125,3 +125,12 @@ def test_the_old_default_stays_with_its_server(kerf, model, shop):
     assert "vendor" not in session.latest("model")
     assert json.loads(file.read_text())["model"] == "old"
     assert Session(kerf).until("session")["context_window"] == 9000
+
+
+@pytest.mark.parametrize(
+    ("status", "advice"), [(401, "kerf login shop"), (405, '"base_url" of shop')]
+)
+def test_a_vendors_failure_names_what_can_mend_it(kerf, shop, status, advice):
+    kerf.settings(vendors={"shop": keyed(shop)})
+    shop.script(failure(status, "no"))
+    assert advice in kerf.run("exec", "--model", "x@shop", "go").stderr
