@@ -260,3 +260,12 @@ def test_an_extension_gets_vectors_from_the_embedding_model(kerf, shop, style, p
     shop.answer = lambda body: shop.bodies.append(body) or Reply([json.dumps(answer).encode()])
     assert kerf.tool("embed", texts=["one", "two"])["data"]["result"] == {"vectors": [[1], [2]]}
     assert shop.paths == [path] and b'"two"' in shop.bodies[0]
+
+
+def test_a_vendors_prices_are_read_as_settings_are(kerf, shop):
+    listed = {"big": {"price_input": "2", "Price_Output": 10}, "odd": {"price_input": "n/a"}}
+    set_up(kerf, shop, {"models": listed})
+    shop.script(say("Hi."))
+    (reply,) = kerf.run("exec", "--json", "--model", "big@shop", "go").events("assistant")
+    assert reply["usage"]["cost"] == pytest.approx(0.0021)
+    assert '"price_input" of odd must' in kerf.run("exec", "--model", "odd@shop", "go").stderr

@@ -145,10 +145,28 @@ fill_in(cJSON *settings, const cJSON *facts)
     }
 }
 
-/* After the user's word come the server's, and then the table's. */
-static void
-add_facts(cJSON *settings, const cJSON *vendor, const char *name)
+/* What a vendor's entry says of a model, read as the settings of those names are. */
+static cJSON *
+read_listed(const cJSON *vendor, const char *name, GError **error)
 {
+    const cJSON *given = kerf_json_get(kerf_json_get(vendor, "models"), name);
+    g_autoptr(cJSON) listed = cJSON_CreateObject();
+    for (const char *const *fact = kerf_model_facts; *fact != NULL; fact++) {
+        const cJSON *value = cJSON_GetObjectItem(given, *fact);
+        if (value != NULL &&
+            !kerf_setting_from_json(listed, kerf_setting_find(*fact, NULL), value, error)) {
+            g_prefix_error(error, "In the vendor %s, \"%s\" of %s ", vendor->string, *fact, name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&listed);
+}
+
+/* After the user's word come the server's, and then the table's. */
+static gboolean
+add_facts(cJSON *settings, const cJSON *vendor, const char *name, GError **error)
+{
+    g_autoptr(cJSON) listed = read_listed(vendor, name, error);
     g_autoptr(cJSON) live = vendor != NULL ? kerf_facts_recall(vendor, name) : NULL,
                      assumed = cJSON_CreateObject();
     if (g_ascii_strcasecmp(kerf_json_get_string(settings, "model_style", ""), "ollama") == 0)
@@ -158,8 +176,9 @@ add_facts(cJSON *settings, const cJSON *vendor, const char *name)
         kerf_json_set(assumed, "price_output", kerf_json_int(0));
     }
     fill_in(settings, live);
-    fill_in(settings, kerf_json_get(kerf_json_get(vendor, "models"), name));
+    fill_in(settings, listed);
     fill_in(settings, assumed);
+    return listed != NULL;
 }
 
 /* The window and prices in the settings describe the model that those name, and no other. */
@@ -196,8 +215,7 @@ kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GError **err
     if (!apply_preset(chooser, settings, whole, is_opening, error) ||
         !apply_preset(chooser, settings, wanted, is_opening, error))
         return NULL;
-    add_facts(settings, vendor, model);
-    return g_steal_pointer(&settings);
+    return add_facts(settings, vendor, model, error) ? g_steal_pointer(&settings) : NULL;
 }
 
 static char *
