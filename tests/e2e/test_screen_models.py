@@ -80,6 +80,8 @@ def test_another_server_is_added_by_its_address(screen, kerf, shop):
     screen.wait_for("answered with status 404")
     screen.send("typed-name")
     screen.wait_for("saved as your default")
+    screen.send("/settings vendors")
+    screen.wait_for("Settings", "typed-name@127")
     saved, name = json.loads(file.read_text()), f"127-0-0-1-{shop.server_port}"
     assert (saved["model"], saved["vendors"][name]) == (
         f"typed-name@{name}",

@@ -33,13 +33,18 @@ kerf_preferences_settings(void)
 }
 
 gboolean
-kerf_preferences_set(const char *name, const char *text, GError **error)
+kerf_preferences_reload(GError **error)
 {
-    KerfSettings *fresh =
-        kerf_settings_save(name, text, error) ? kerf_settings_load(preferences.flags, error) : NULL;
+    KerfSettings *fresh = kerf_settings_load(preferences.flags, error);
     if (fresh == NULL)
         return FALSE;
     kerf_preferences_close();
     preferences.current = preferences.reloaded = fresh;
     return TRUE;
+}
+
+gboolean
+kerf_preferences_set(const char *name, const char *text, GError **error)
+{
+    return kerf_settings_save(name, text, error) && kerf_preferences_reload(error);
 }

@@ -13,3 +13,6 @@ const KerfSettings *kerf_preferences_settings(void);
 
 /* Saves a value in the user's file, as kerf_settings_save does, and reads the settings again. */
 gboolean kerf_preferences_set(const char *name, const char *text, GError **error);
+
+/* For when the engine has changed that file. */
+gboolean kerf_preferences_reload(GError **error);

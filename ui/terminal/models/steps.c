@@ -61,8 +61,10 @@ on_set(G_GNUC_UNUSED const cJSON *result, const char *error, gpointer data)
         complain(picker, error);
         return;
     }
-    if (picker->saves)
+    if (picker->saves) {
+        kerf_preferences_reload(NULL);
         kerf_chat_say(picker->chat, KERF_MESSAGE_INFO, "It answers, and is saved as your default.");
+    }
     kerf_view_close(&picker->view);
 }
 
@@ -168,6 +170,7 @@ choose_vendor(Picker *picker, cJSON *vendor)
 static void
 on_added(const cJSON *vendor, const char *error, gpointer picker)
 {
+    kerf_preferences_reload(NULL); /* Or /settings would save the vendors without it. */
     if (error != NULL)
         complain(picker, error);
     else
