@@ -7,12 +7,16 @@ enum { SUBAGENT_STEPS = 50 };
 struct KerfMeter {
     GMutex lock;
     double dollars;
+    cJSON *unpriced; /* by model, whether the user knows that it is not counted */
 };
 
 KerfMeter *
-kerf_meter_new(void)
+kerf_meter_new(const char *known_unpriced)
 {
     KerfMeter *meter = g_new0(KerfMeter, 1);
+    meter->unpriced = cJSON_CreateObject();
+    if (known_unpriced != NULL)
+        kerf_json_set(meter->unpriced, known_unpriced, kerf_json_bool(TRUE));
     g_mutex_init(&meter->lock);
     return meter;
 }
@@ -20,6 +24,7 @@ kerf_meter_new(void)
 void
 kerf_meter_free(KerfMeter *meter)
 {
+    cJSON_Delete(meter->unpriced);
     g_mutex_clear(&meter->lock);
     g_free(meter);
 }
@@ -36,11 +41,37 @@ kerf_meter_add(KerfMeter *meter, const cJSON *usage)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->lock);
     meter->dollars += MAX(kerf_json_get_double(usage, "cost", 0), 0);
+    const char *model = kerf_json_get_string(usage, "model", NULL);
+    if (model != NULL && kerf_json_get(usage, "cost") == NULL &&
+        kerf_json_get(meter->unpriced, model) == NULL)
+        kerf_json_set(meter->unpriced, model, kerf_json_bool(FALSE));
+}
+
+/* A warning for the next model that the user does not know to be uncounted, or NULL. */
+static char *
+take_unpriced(KerfMeter *meter)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&meter->lock);
+    KERF_JSON_FOREACH(model, meter->unpriced) {
+        if (cJSON_IsTrue(model))
+            continue;
+        model->type = cJSON_True;
+        return g_strdup_printf(
+            "max_cost does not count %s, whose price is unknown. A preset can give it one.",
+            model->string);
+    }
+    return NULL;
 }
 
 char *
 kerf_budget_spent(const KerfAgent *agent, gint64 steps)
 {
+    g_autofree char *uncounted =
+        agent->role == NULL && kerf_json_get(agent->settings, "max_cost") != NULL
+            ? take_unpriced(agent->meter)
+            : NULL;
+    if (uncounted != NULL)
+        kerf_history_warn(agent->history, uncounted);
     if (steps >= (agent->role != NULL ? SUBAGENT_STEPS
                                       : kerf_json_get_int(agent->settings, "max_iterations", 0)))
         return g_strdup_printf("Paused after %" G_GINT64_FORMAT " steps (max_iterations).", steps);

@@ -4,7 +4,8 @@
 #include "agent/agent.h"
 
 /* Counts the dollars of a turn, those of its subagents too. Thread-safe. */
-KerfMeter *kerf_meter_new(void);
+/* `known_unpriced` is NULL, or a model of which the user has been told that it has no price. */
+KerfMeter *kerf_meter_new(const char *known_unpriced);
 void kerf_meter_free(KerfMeter *meter);
 void kerf_meter_reset(KerfMeter *meter);
 void kerf_meter_add(KerfMeter *meter, const cJSON *usage);

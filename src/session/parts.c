@@ -121,10 +121,11 @@ open_agent(KerfParts *parts, const cJSON *options, GCancellable *closing, GPtrAr
     agent->setup = parts->no_model != NULL ? parts->no_model->message : NULL;
     agent->inbox = kerf_inbox_new();
     agent->window = kerf_window_new(settings);
-    agent->meter = kerf_meter_new();
     agent->crew = kerf_crew_new();
     agent->jobs = kerf_jobs_new(agent);
     g_autoptr(cJSON) prices = kerf_facts_prices(settings);
+    agent->meter =
+        kerf_meter_new(prices == NULL ? kerf_json_get_string(settings, "model", NULL) : NULL);
     if (prices == NULL && kerf_json_get(agent->settings, "max_cost") != NULL)
         g_ptr_array_add(
             notices, g_strdup("max_cost does nothing until price_input and price_output are set."));

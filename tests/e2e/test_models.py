@@ -1,8 +1,10 @@
 import json
+import threading
 
 import pytest
-from support.model import Reply, call, failure, say
-from support.requests import route
+from support.kerf import wait_until
+from support.model import Reply, call, ending, failure, say
+from support.requests import everything, own_requests, route
 from support.session import Session
 from support.vendors import unset_model
 
@@ -269,3 +271,29 @@ def test_a_vendors_prices_are_read_as_settings_are(kerf, shop):
     (reply,) = kerf.run("exec", "--json", "--model", "big@shop", "go").events("assistant")
     assert reply["usage"]["cost"] == pytest.approx(0.0021)
     assert '"price_input" of odd must' in kerf.run("exec", "--model", "odd@shop", "go").stderr
+
+
+def test_the_user_is_told_once_of_a_model_that_max_cost_does_not_count(kerf, model):
+    kerf.settings(max_cost=1, price_input=1, price_output=1)
+    kerf.write(".agents/agents/a.md", "---\nmodel: other\n---\nLook.")
+    task = call("task", prompt="go", agent="a")
+    route(model, task, call("list_file"), say("Done."), subagent=say("Report."))
+    run = kerf.run("exec", "go")
+    assert run.stderr.count("max_cost") == 1 and "does not count other" in run.stderr
+
+
+def test_a_switch_in_mid_turn_to_a_small_window_compacts_first(kerf, model, shop):
+    set_up(kerf, shop, presets={"small": {"model": "x@shop", "context_window": 8000}})
+    switched, slow = threading.Event(), call("list_file")
+    slow.parts = [switched, *slow.parts[:-3], *ending("tool_calls", usage=None)]
+    model.script(say("Long. " * 6000, size=9999, usage=None), slow)
+    route(shop, say("Done."), summary=say("Notes."))
+    session = Session(kerf)
+    session.turn("prompt", text="one")
+    session.send("prompt", text="two")
+    wait_until(lambda: len(model.requests) == 2)
+    session.ask("set_model", model="small")
+    switched.set()
+    assert session.until("turn_end")["reason"] == "done"
+    (request,) = own_requests(shop)
+    assert "Notes." in everything(request) and "Long." not in everything(request)
