@@ -108,7 +108,7 @@ static gboolean
 check_key(const cJSON *settings, const cJSON *vendor, GError **error)
 {
     const char *variable = kerf_json_get_string(vendor, "key_variable", NULL);
-    if (variable == NULL || kerf_json_get_bool(vendor, "local", FALSE) ||
+    if (vendor == NULL || variable == NULL || kerf_json_get_bool(vendor, "local", FALSE) ||
         kerf_json_get(settings, "api_key") != NULL)
         return TRUE;
     return kerf_fail(error, KERF_ERROR_NOT_FOUND,
@@ -166,7 +166,8 @@ read_listed(const cJSON *vendor, const char *name, GError **error)
 static gboolean
 add_facts(cJSON *settings, const cJSON *vendor, const char *name, GError **error)
 {
-    g_autoptr(cJSON) listed = read_listed(vendor, name, error);
+    g_autoptr(cJSON) listed =
+        vendor != NULL ? read_listed(vendor, name, error) : cJSON_CreateObject();
     g_autoptr(cJSON) live = vendor != NULL ? kerf_facts_recall(vendor, name) : NULL,
                      assumed = cJSON_CreateObject();
     if (g_ascii_strcasecmp(kerf_json_get_string(settings, "model_style", ""), "ollama") == 0)
@@ -296,9 +297,11 @@ replace_model(cJSON *file, gpointer name, GError **error G_GNUC_UNUSED)
 }
 
 static gboolean
-lasts(const KerfChooser *chooser, const char *setting)
+own_server_lasts(const KerfChooser *chooser)
 {
-    return comes_from(chooser, setting, "") || comes_from(chooser, setting, "settings.json");
+    /* With no address, it is the key that chooses the format's own vendor. */
+    return comes_from(chooser, comes_from(chooser, "base_url", "") ? "api_key" : "base_url",
+                      "settings.json");
 }
 
 gboolean
@@ -307,11 +310,10 @@ kerf_choice_save(const KerfChooser *chooser, const char *wanted, GError **error)
     const cJSON *vendor;
     g_autofree char *own_name = split(chooser, unfold(chooser, wanted), &vendor, NULL);
     g_autoptr(cJSON) own = vendor != NULL ? kerf_key_own_vendor(vendor) : NULL;
-    if (vendor != NULL ? own == NULL
-                       : !lasts(chooser, "base_url") ||
-                             (comes_from(chooser, "base_url", "") && !lasts(chooser, "api_key")))
+    if (vendor != NULL ? own == NULL : !own_server_lasts(chooser))
         return kerf_fail(error, KERF_ERROR_INVALID,
                          "Its server is not in your settings, so the next run would not find it.");
+    /* "NAME@" is saved as NAME where that means the same. */
     gboolean is_plain = vendor == NULL && unfold(chooser, wanted) == wanted &&
                         strchr(own_name, '@') == NULL && unfold(chooser, own_name) == own_name;
     const char *name = is_plain ? own_name : wanted;
