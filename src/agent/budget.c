@@ -63,6 +63,15 @@ take_unpriced(KerfMeter *meter)
     return NULL;
 }
 
+void
+kerf_budget_charge_aside(const KerfAgent *agent, cJSON *reply)
+{
+    cJSON *usage = kerf_json_steal(reply, "usage");
+    kerf_meter_add(agent->meter, usage);
+    if (usage != NULL)
+        kerf_history_record(agent->history, kerf_json_typed("usage", "usage", usage, NULL));
+}
+
 char *
 kerf_budget_spent(const KerfAgent *agent, gint64 steps)
 {

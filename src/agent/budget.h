@@ -10,6 +10,9 @@ void kerf_meter_free(KerfMeter *meter);
 void kerf_meter_reset(KerfMeter *meter);
 void kerf_meter_add(KerfMeter *meter, const cJSON *usage);
 
+/* Counts and records the usage of a reply that is no part of the conversation, taking it out. */
+void kerf_budget_charge_aside(const KerfAgent *agent, cJSON *reply);
+
 /* A sentence on the budget that is spent after `steps` replies, or NULL. */
 char *kerf_budget_spent(const KerfAgent *agent, gint64 steps);
 

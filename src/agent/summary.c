@@ -130,10 +130,7 @@ merge(const Writing *writing, const char *notes, const char *piece, gsize length
         error);
     if (reply == NULL)
         return NULL;
-    cJSON *usage = kerf_json_steal(reply, "usage");
-    kerf_meter_add(agent->meter, usage);
-    if (usage != NULL)
-        kerf_history_record(agent->history, kerf_json_typed("usage", "usage", usage, NULL));
+    kerf_budget_charge_aside(agent, reply);
 
     g_autofree char *text = g_strstrip(g_strdup(kerf_json_get_string(reply, "text", "")));
     if (*text == '\0' || g_str_equal(kerf_json_get_string(reply, "stop", ""), "refusal")) {

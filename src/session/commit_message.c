@@ -1,5 +1,6 @@
 #include "session/commit_message.h"
 
+#include "agent/budget.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "workspace/diff.h"
@@ -108,9 +109,7 @@ kerf_commit_message_draft(const KerfAgent *agent, GPtrArray *talk, GCancellable 
                          : NULL;
     if (reply == NULL)
         return NULL;
-    if (kerf_json_get(reply, "usage") != NULL)
-        kerf_history_record(agent->history, kerf_json_typed("usage", "usage",
-                                                            kerf_json_steal(reply, "usage"), NULL));
+    kerf_budget_charge_aside(agent, reply);
     g_autofree char *message = tidy(kerf_json_get_string(reply, "text", ""));
     if (*message == '\0') {
         kerf_fail(error, KERF_ERROR_FAILED, "The model gave no commit message.");

@@ -20,11 +20,16 @@ kerf_switching_set(const KerfQuery *query, GError **error)
 {
     KerfAgent *agent = &query->parts->agent;
     const char *name = kerf_json_get_string(query->members, "model", NULL);
+    const KerfModel *before = kerf_models_current(agent->models);
     const KerfModel *model = kerf_models_switch(
         agent->models, name, kerf_json_get_string(query->members, "effort", NULL), error);
     if (model == NULL)
         return NULL;
-    kerf_window_resize(agent->window, model->settings);
+    /* What an overflow has taught of the window holds as long as the model does. */
+    if (name != NULL || before == NULL ||
+        kerf_json_get_int(before->settings, "context_window", 0) !=
+            kerf_json_get_int(model->settings, "context_window", 0))
+        kerf_window_resize(agent->window, model->settings);
     if (agent->provider == NULL) /* Then no turn is using it. */
         agent->provider = kerf_models_provider(agent->models);
     cJSON *event = kerf_json_typed("model", NULL);

@@ -297,3 +297,11 @@ def test_a_switch_in_mid_turn_to_a_small_window_compacts_first(kerf, model, shop
     assert session.until("turn_end")["reason"] == "done"
     (request,) = own_requests(shop)
     assert "Notes." in everything(request) and "Long." not in everything(request)
+
+
+def test_a_change_of_effort_keeps_the_window_that_an_overflow_taught(kerf, model):
+    model.script(failure(400, "prompt too long"))
+    session = Session(kerf)
+    session.turn("prompt", text="go")
+    session.ask("set_model", effort="low")
+    assert session.ask("context")["result"]["budget"] == 8000

@@ -151,3 +151,10 @@ def test_a_stand_in_for_an_unusable_model_does_not_replace_the_default(screen, k
     screen.wait_for("The model is qwen@vllm.")
     screen.quit()
     assert json.loads(file.read_text())["model"] == "usual@vllm"
+
+
+def test_the_settings_show_no_header(screen, kerf):
+    headers = {"A": "hunter2"}
+    kerf.settings(headers=headers, vendors={"v": {"headers": headers, "base_url": "http://v"}})
+    screen.start(size=(160, 50)).send("/settings")
+    assert "hunter2" not in screen.wait_for("headers", "vendors", "settings.json")

@@ -188,7 +188,7 @@ def test_settings_show_their_source_and_are_saved(screen, kerf, size):
     file = kerf.settings(Max_Output=7, later="kept")
     screen.start("--model", "flagged", size=size).send("/settings max_output")
     rows = [line.split() for line in screen.wait_for("Settings", "tokens in one").splitlines()]
-    assert ["model", "flagged", "flag"] in rows and ["mouse", "true", "default"] in rows
+    assert ["model", "flagged", "flag"] in rows and ["model_style", "openai", "default"] in rows
     assert ["›", "max_output", "7", "settings.json"] in rows
     assert ["api_key", "••••••••", "environment"] in rows
     screen.send("\rx")

@@ -15,7 +15,7 @@ typedef struct {
     KerfItem *ended_command;               /* whose changes may follow its result */
     char *ended_command_id;
     KerfItem *compaction; /* the one under way */
-    char *complaint; /* why one failed in this turn, which may end for the same reason */
+    char *complaint;      /* why one failed in this turn, which may end for the same reason */
 } KerfFeed;
 
 void kerf_feed_init(KerfFeed *feed, KerfTranscript *transcript);

@@ -82,11 +82,13 @@ class Kerf:
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", "Start")
 
-    def start(self, *arguments, prefix=(), program=BINARY, **options):
+    def start(self, *arguments, prefix=(), program=None, **options):
         """A running kerf with piped output. It is killed when the test ends."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         defaults = {"cwd": self.project, "env": self.env, **pipes}
-        process = subprocess.Popen([*prefix, program, *arguments], **{**defaults, **options})
+        process = subprocess.Popen(
+            [*prefix, program or BINARY, *arguments], **{**defaults, **options}
+        )
         self._started.append(process)
         return process
 

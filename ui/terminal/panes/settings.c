@@ -69,6 +69,16 @@ add_column(KerfLine *line, KerfStyle style, const char *text, int width)
     kerf_line_append(line, cell);
 }
 
+/* Headers may hold a key, a vendor's too. */
+static gboolean
+is_masked(const KerfSetting *setting, const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    return *text != '\0' &&
+           (setting->type == KERF_SETTING_SECRET || g_str_equal(setting->name, "headers") ||
+            strstr(lower, "\"headers\"") != NULL);
+}
+
 static void
 add_row(KerfLine *line, int index, int width, gboolean selected, gpointer app)
 {
@@ -78,7 +88,7 @@ add_row(KerfLine *line, int index, int width, gboolean selected, gpointer app)
     add_column(line, selected ? KERF_STYLE_SELECTED : KERF_STYLE_TEXT, setting->name,
                MIN(NAME_WIDTH, width / 2));
     add_column(line, g_str_equal(source, "default") ? KERF_STYLE_DETAIL : KERF_STYLE_TEXT,
-               setting->type == KERF_SETTING_SECRET && *text != '\0' ? "••••••••" : text,
+               is_masked(setting, text) ? "••••••••" : text,
                MAX(VALUE_WIDTH, MIN(2 * VALUE_WIDTH, width - line->width - SOURCE_WIDTH)));
     gboolean overridden = overrider_of(app, setting) != NULL;
     kerf_line_add(line, overridden ? KERF_STYLE_WARNING : KERF_STYLE_DETAIL,
