@@ -48,6 +48,13 @@ kerf_chat_say(KerfChat *chat, KerfMessageKind kind, const char *text)
     kerf_transcript_add(chat->transcript, kerf_message_new(kind, text));
 }
 
+void
+kerf_chat_follow(KerfChat *chat)
+{
+    if (chat->approval.request == NULL)
+        kerf_transcript_follow(chat->transcript);
+}
+
 const char *
 kerf_chat_obstacle(const KerfChat *chat)
 {

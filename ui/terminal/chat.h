@@ -76,6 +76,9 @@ void kerf_chat_free(KerfChat *chat);
 
 void kerf_chat_say(KerfChat *chat, KerfMessageKind kind, const char *text);
 
+/* Goes to the transcript's end, unless that could scroll a pending approval out of view. */
+void kerf_chat_follow(KerfChat *chat);
+
 /* Why no prompt can be sent, or NULL. */
 const char *kerf_chat_obstacle(const KerfChat *chat);
 

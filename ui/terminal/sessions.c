@@ -96,8 +96,7 @@ kerf_sessions_start_model_turn(KerfApp *app, cJSON *command)
         cJSON_Delete(command);
         return;
     }
-    if (app->chat->approval.request == NULL)
-        kerf_transcript_follow(app->chat->transcript);
+    kerf_chat_follow(app->chat);
     kerf_chat_start_turn(app->chat, command);
 }
 

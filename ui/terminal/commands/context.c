@@ -14,8 +14,7 @@ static void
 show(KerfChat *chat, KerfItem *item)
 {
     kerf_transcript_add(chat->transcript, item);
-    if (chat->approval.request == NULL)
-        kerf_transcript_follow(chat->transcript);
+    kerf_chat_follow(chat);
 }
 
 static void

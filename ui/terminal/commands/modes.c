@@ -125,8 +125,7 @@ static void
 run_plan(KerfApp *app, const char *arguments)
 {
     KerfChat *chat = app->chat;
-    if (chat->approval.request == NULL)
-        kerf_transcript_follow(chat->transcript);
+    kerf_chat_follow(chat);
     if (*arguments == '\0' && (kerf_mode_is(chat, "plan") || !kerf_plan_is_in(chat, "off"))) {
         kerf_link_query(chat->link, plan_control("exit", NULL), on_acted, chat);
     } else if (*arguments == '\0' || !run_subcommand(app, arguments)) {

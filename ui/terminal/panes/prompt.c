@@ -168,8 +168,7 @@ send_draft(KerfApp *app)
         kerf_command_run(app, text);
         return;
     }
-    if (chat->approval.request == NULL)
-        kerf_transcript_follow(chat->transcript);
+    kerf_chat_follow(chat);
     (shell ? kerf_chat_run : kerf_chat_prompt)(chat, text + shell);
 }
 
