@@ -55,11 +55,8 @@ add_keys(KerfLine *line, const KerfApp *app, gboolean visible)
         kerf_hint_add(line, KERF_ACTION_CANCEL, "back");
     } else if (approval->armed) {
         add_answer_keys(line, app->chat);
-    } else if (!visible) {
-        kerf_line_add(line, KERF_STYLE_DETAIL, "enlarge to answer");
-    } else if (kerf_question_awaits_pause(app, app->chat->typed_at) &&
-               !kerf_editor_is_empty(app->chat->draft)) {
-        kerf_line_add(line, KERF_STYLE_DETAIL, "pause typing to answer");
+    } else {
+        kerf_question_add_obstacle(line, app, visible);
     }
 }
 

@@ -36,11 +36,8 @@ add_hints(const KerfApp *app, KerfLine *hints, gboolean visible)
         kerf_hint_add(hints, KERF_ACTION_CANCEL, "stop");
     } else if (chat->approval.armed) {
         kerf_hint_add(hints, KERF_ACTION_NEXT, "to answer");
-    } else if (!visible) {
-        kerf_line_add(hints, KERF_STYLE_DETAIL, "enlarge to answer");
-    } else if (kerf_question_awaits_pause(app, chat->typed_at) &&
-               !kerf_editor_is_empty(chat->draft)) {
-        kerf_line_add(hints, KERF_STYLE_DETAIL, "pause typing to answer");
+    } else {
+        kerf_question_add_obstacle(hints, app, visible);
     }
 }
 

@@ -51,6 +51,16 @@ kerf_question_draw(KerfRect area, const char *question, const KerfLine *keys)
         kerf_canvas_line(area, area.height - 1, fitted);
 }
 
+void
+kerf_question_add_obstacle(KerfLine *line, const KerfApp *app, gboolean visible)
+{
+    const KerfChat *chat = app->chat;
+    if (!visible)
+        kerf_line_add(line, KERF_STYLE_DETAIL, "enlarge to answer");
+    else if (kerf_question_awaits_pause(app, chat->typed_at) && !kerf_editor_is_empty(chat->draft))
+        kerf_line_add(line, KERF_STYLE_DETAIL, "pause typing to answer");
+}
+
 char *
 kerf_question_identity(const KerfChat *chat)
 {

@@ -15,6 +15,9 @@ void kerf_question_draw(KerfRect area, const char *question, const KerfLine *key
 
 /* The rest are about a chat's pending approval. */
 
+/* In place of its keys: what the user must do for them to appear, if anything. */
+void kerf_question_add_obstacle(KerfLine *line, const KerfApp *app, gboolean visible);
+
 /* Tells it from those of any other time or session. NULL if there is none, or it is being stopped.
  */
 char *kerf_question_identity(const KerfChat *chat);
