@@ -3,23 +3,21 @@
 #include "terminal/preferences.h"
 
 static void
-enter(Picker *picker, Stage stage, const char *problem)
-{
-    picker->stage = stage;
-    picker->busy = NULL;
-    g_free(picker->problem);
-    picker->problem = g_strdup(problem);
-    kerf_editor_free(picker->field); /* Its undo would bring a key back. */
-    picker->field = kerf_editor_new();
-    kerf_picking_list(picker);
-}
-
-static void
 complain(Picker *picker, const char *problem)
 {
     picker->busy = NULL;
     g_free(picker->problem);
     picker->problem = g_strdup(problem);
+}
+
+static void
+enter(Picker *picker, Stage stage, const char *problem)
+{
+    picker->stage = stage;
+    complain(picker, problem);
+    kerf_editor_free(picker->field); /* Its undo would bring a key back. */
+    picker->field = kerf_editor_new();
+    kerf_picking_list(picker);
 }
 
 /* Takes `query`. */
