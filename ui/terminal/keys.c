@@ -19,6 +19,12 @@ kerf_key_is_text(KerfKey key)
     return key >= ' ' && key < KERF_KEY_ENTER;
 }
 
+gboolean
+kerf_input_is_typing(const KerfInput *input)
+{
+    return input->type == KERF_INPUT_PASTE || kerf_key_is_text(input->key);
+}
+
 char *
 kerf_key_name(KerfKey key)
 {

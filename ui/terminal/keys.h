@@ -53,6 +53,9 @@ typedef struct {
 /* Whether it types a character. */
 gboolean kerf_key_is_text(KerfKey key);
 
+/* Whether it is such a key, or a paste. */
+gboolean kerf_input_is_typing(const KerfInput *input);
+
 /* As bindings and help spell it: "y", "Ctrl+A", "Shift+Enter". */
 char *kerf_key_name(KerfKey key);
 

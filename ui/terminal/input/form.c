@@ -226,7 +226,7 @@ kerf_form_input(KerfForm *form, const KerfInput *input)
         form->ticked[form->selected] ^= form->multiple && (form->seek || shows_selection(form));
         return TRUE;
     }
-    gboolean typing = input->type == KERF_INPUT_PASTE || kerf_key_is_text(input->key);
+    gboolean typing = kerf_input_is_typing(input);
     if ((typing || (in_editor && !kerf_editor_is_empty(form->editor))) &&
         kerf_editor_input(form->editor, input)) {
         select_row(form, form->count);

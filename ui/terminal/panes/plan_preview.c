@@ -39,7 +39,7 @@ input(KerfView *view, const KerfInput *input)
     preview->letter = KERF_KEY_NONE;
     if (kerf_pager_scroll(preview->content, input->key))
         return TRUE;
-    gboolean typing = input->type == KERF_INPUT_PASTE || kerf_key_is_text(input->key);
+    gboolean typing = kerf_input_is_typing(input);
     if (!typing && kerf_action_for(KERF_SCOPE_LIST, input->key) != KERF_ACTION_CHOOSE)
         return FALSE;
     kerf_view_close(view);

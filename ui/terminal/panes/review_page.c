@@ -247,7 +247,7 @@ kerf_review_page_input(KerfReviewPage *page, const KerfInput *input)
         kerf_review_page_list_files(page);
     } else if (action == KERF_ACTION_REVIEW_CLOSE) {
         kerf_view_close(&page->view);
-    } else if (input->type == KERF_INPUT_PASTE || kerf_key_is_text(input->key)) {
+    } else if (kerf_input_is_typing(input)) {
         page->typed_at = g_get_monotonic_time();
         page->armed = FALSE;
     } else {
