@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -58,8 +57,9 @@ collect(const KerfSecretChild *child, GPid pid, int out, GString *output, GError
 char *
 kerf_secret_child_run(const KerfSecretChild *child, GError **error)
 {
-    g_auto(KerfFd) in = memfd_create("input", MFD_CLOEXEC);
-    if (in < 0 || pwrite(in, child->input, strlen(child->input), 0) < 0) {
+    g_autoptr(GBytes) input = g_bytes_new_static(child->input, strlen(child->input));
+    g_auto(KerfFd) in = kerf_fd_sealed(input);
+    if (in < 0) {
         kerf_fail_errno(error, "%s cannot be started", child->name);
         return NULL;
     }
