@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/paths.h"
-#include "base/text.h"
 #include "sandbox/repository.h"
 #include "workspace/capture.h"
 #include "workspace/git.h"
@@ -84,16 +83,6 @@ check_place(const KerfWorkspace *workspace, const KerfRepository *repository, GE
     return TRUE;
 }
 
-/* NULL if git prints nothing, or fails. */
-static char *
-ask(KerfPlumbing *git, const char *const *words)
-{
-    g_autoptr(GString) output = kerf_plumbing_read(git, words, 0, NULL);
-    return output != NULL && output->len > 0
-               ? g_strchomp(kerf_text_from_bytes(output->str, output->len))
-               : NULL;
-}
-
 KerfCommitting *
 kerf_committing_new(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
 {
@@ -107,18 +96,20 @@ kerf_committing_new(KerfWorkspace *workspace, GCancellable *cancellable, GError 
         return NULL;
 
     g_auto(KerfPlumbing) git = { workspace, .cancellable = cancellable };
-    g_autofree char *author = ask(&git, (const char *[]){ "var", "GIT_AUTHOR_IDENT", NULL });
-    g_autofree char *committer = ask(&git, (const char *[]){ "var", "GIT_COMMITTER_IDENT", NULL });
+    g_autofree char *author =
+        kerf_plumbing_ask(&git, (const char *[]){ "var", "GIT_AUTHOR_IDENT", NULL });
+    g_autofree char *committer =
+        kerf_plumbing_ask(&git, (const char *[]){ "var", "GIT_COMMITTER_IDENT", NULL });
     if (author == NULL || committer == NULL) {
         kerf_fail(error, KERF_ERROR_INVALID,
                   "git does not know who you are. Set user.name and user.email with git config.");
         return NULL;
     }
     committing->branch =
-        ask(&git, (const char *[]){ "symbolic-ref", "-q", "--short", "HEAD", NULL });
+        kerf_plumbing_ask(&git, (const char *[]){ "symbolic-ref", "-q", "--short", "HEAD", NULL });
     committing->subjects =
-        ask(&git, (const char *[]){ "log", "-12", "--no-merges", "--no-show-signature",
-                                    "--format=%s", NULL });
+        kerf_plumbing_ask(&git, (const char *[]){ "log", "-12", "--no-merges",
+                                                  "--no-show-signature", "--format=%s", NULL });
     return g_steal_pointer(&committing);
 }
 

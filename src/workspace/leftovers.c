@@ -11,8 +11,7 @@ kerf_leftovers_commit(const KerfWorktree *worktree, GCancellable *cancellable)
     g_autofree char *start = g_strconcat("^", worktree->commit, NULL);
     const char *words[] = { "rev-list",   "-1",     "HEAD",      start, "--not",
                             "--branches", "--tags", "--remotes", "--",  NULL };
-    g_autoptr(GString) id = kerf_plumbing_read(&git, words, 0, NULL);
-    return id != NULL && id->len > 0 ? g_strchomp(g_strdup(id->str)) : NULL;
+    return kerf_plumbing_ask(&git, words);
 }
 
 GPtrArray *

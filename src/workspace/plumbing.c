@@ -1,6 +1,7 @@
 #include "workspace/plumbing.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "workspace/capture.h"
 
 enum { CONFIG_NO_MATCH = 1 };
@@ -40,6 +41,15 @@ GString *
 kerf_plumbing_read(KerfPlumbing *git, const char *const *words, int worst_code, GError **error)
 {
     return run(git, words, (KerfHelper){ .worst_code = worst_code }, error);
+}
+
+char *
+kerf_plumbing_ask(KerfPlumbing *git, const char *const *words)
+{
+    g_autoptr(GString) output = kerf_plumbing_read(git, words, 0, NULL);
+    return output != NULL && output->len > 0
+               ? g_strchomp(kerf_text_from_bytes(output->str, output->len))
+               : NULL;
 }
 
 gboolean

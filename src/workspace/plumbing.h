@@ -27,6 +27,9 @@ GString *kerf_plumbing_read(KerfPlumbing *git, const char *const *words, int wor
 gboolean kerf_plumbing_write(KerfPlumbing *git, const char *const *words, int worst_code,
                              GError **error);
 
+/* What git prints, as text without its last line break. NULL if it prints nothing, or fails. */
+char *kerf_plumbing_ask(KerfPlumbing *git, const char *const *words);
+
 /* Whether a name that git gave stays in its working tree. An index can be forged. */
 gboolean kerf_plumbing_is_sound(const char *name);
 
