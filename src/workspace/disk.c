@@ -257,3 +257,11 @@ kerf_disk_snapshot(const char *path, KerfImage *image, GError **error)
         image->bytes = read_whole(path, image->size, error);
     return image->kind != KERF_KIND_FILE || image->bytes != NULL;
 }
+
+gint64
+kerf_disk_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+}

@@ -15,3 +15,6 @@ gboolean kerf_disk_snapshot(const char *path, KerfImage *image, GError **error);
 
 /* Like a snapshot, but of a file it takes only the stamp. */
 gboolean kerf_disk_glance(const char *path, KerfImage *image, GError **error);
+
+/* Microseconds, by the clock that stamps files, which lags behind g_get_real_time. */
+gint64 kerf_disk_now(void);

@@ -119,9 +119,7 @@ kerf_trail_begin(KerfWorkspace *workspace, GCancellable *cancellable, GError **e
         if (look(trail, path, &image))
             kerf_changeset_add(trail->changes, path, &image);
     }
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    trail->began = now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+    trail->began = kerf_disk_now();
     return g_steal_pointer(&trail);
 }
 

@@ -242,9 +242,7 @@ make(KerfWorktree *worktree, char *commit, GCancellable *cancellable, GError **e
 {
     g_free(worktree->commit);
     worktree->commit = commit;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    worktree->created = now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+    worktree->created = kerf_disk_now();
     empty(worktree, TRUE);
     g_autofree char *root = make_root(worktree, error);
     if (root != NULL)
