@@ -3,6 +3,7 @@
 #include "agent/markdown_files.h"
 #include "agent/window.h"
 #include "base/paths.h"
+#include "base/text.h"
 
 /* For all that is read at the start, and again for each deeper folder. */
 enum { MAX_BYTES = 64 * 1024 };
@@ -91,7 +92,7 @@ read_file(Reading *reading, const char *path)
     g_autofree char *text = g_strstrip(kerf_markdown_file_clean(content->str));
 
     if (strlen(text) > reading->room) {
-        *g_utf8_find_prev_char(text, text + reading->room + 1) = '\0';
+        text[kerf_text_boundary(text, reading->room)] = '\0';
         warn(reading, path, "is cut short: instructions are limited to 64 KiB.");
     }
     reading->room -= strlen(text);
