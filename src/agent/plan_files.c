@@ -25,13 +25,18 @@ kerf_plan_file_create(KerfWorkspace *workspace, const char *name, const char *te
     }
 }
 
+static char *
+read_text(KerfWorkspace *workspace, const char *path, GError **error)
+{
+    g_autofree char *folder = g_build_filename(workspace->root, FOLDER, NULL);
+    return kerf_markdown_file_read(workspace, path, folder, KERF_PLAN_MOST_BYTES, error);
+}
+
 static cJSON *
 read_plan(KerfWorkspace *workspace, const char *file, GError **error)
 {
     g_autofree char *path = g_build_filename(FOLDER, file, NULL);
-    g_autofree char *folder = g_build_filename(workspace->root, FOLDER, NULL);
-    g_autofree char *text =
-        kerf_markdown_file_read(workspace, path, folder, KERF_PLAN_MOST_BYTES, error);
+    g_autofree char *text = read_text(workspace, path, error);
     cJSON *plan = text != NULL ? kerf_plan_read(text, error) : NULL;
     if (plan != NULL)
         kerf_json_set(plan, "path", kerf_json_string(path));
@@ -46,10 +51,8 @@ kerf_plan_file_update(KerfWorkspace *workspace, const char *path, const char *ol
 {
     g_autofree char *file = g_path_get_basename(path);
     g_autofree char *name = kerf_markdown_file_stem(file);
-    g_autofree char *folder = g_build_filename(workspace->root, FOLDER, NULL);
     g_autofree char *inside = g_build_filename(FOLDER, file, NULL);
-    g_autofree char *there =
-        kerf_markdown_file_read(workspace, inside, folder, KERF_PLAN_MOST_BYTES, NULL);
+    g_autofree char *there = read_text(workspace, inside, NULL);
     return g_strcmp0(there, old) == 0
                ? workspace->ops->save_own(workspace, "plans", file, text,
                                           KERF_SAVE_SHARED | KERF_SAVE_REPLACE, error)
