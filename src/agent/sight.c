@@ -161,6 +161,7 @@ kerf_sight_view(const KerfAgent *agent, GCancellable *cancellable)
     guint first = first_sent(agent), refused = get_mark(agent, "refused");
     handle_unseen(agent, is_blind(agent) ? messages->len : refused, cancellable);
 
+    gboolean blind = is_blind(agent);
     GPtrArray *view = kerf_window_view(agent->history);
     for (guint i = 0, index = 0; i < view->len; i++) {
         const cJSON *message = view->pdata[i];
@@ -168,9 +169,7 @@ kerf_sight_view(const KerfAgent *agent, GCancellable *cancellable)
             kerf_json_get(message, "images") != NULL && !kerf_message_is_compaction(message);
         while (has_images && messages->pdata[index] != message)
             index++;
-        const char *reason = is_blind(agent)   ? blind_reason
-                             : index < refused ? refused_reason
-                                               : old_reason;
+        const char *reason = blind ? blind_reason : index < refused ? refused_reason : old_reason;
         view->pdata[i] = has_images && (index < first || kerf_message_images(message) == NULL)
                              ? without_images(agent, index, reason)
                              : cJSON_CreateObjectReference(message->child);
