@@ -3,52 +3,43 @@
 #include "agent/window.h"
 #include "base/error.h"
 #include "workspace/capture.h"
+#include "workspace/plumbing.h"
 
 enum { MOST_DIFF = 200000, MOST_NAMES = 1 << 20, NAMES_LISTED = 200 };
-
-typedef struct {
-    const KerfAgent *agent;
-    GCancellable *cancellable;
-} Git;
-
-/* `first` and `more` end with NULL; `more` may be NULL. */
-static GString *
-run_git(const Git *git, const char *const *first, const char *const *more, gsize limit,
-        GError **error)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c",
-                            "core.quotePath=false", NULL);
-    g_strv_builder_addv(words, (const char **)first);
-    if (more != NULL)
-        g_strv_builder_addv(words, (const char **)more);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    return kerf_capture(git->agent->workspace, (const char *const *)argv, limit, git->cancellable,
-                        error);
-}
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static gboolean
-is_commit(const Git *git, const char *name)
+is_commit(KerfPlumbing *git, const char *name)
 {
     g_autofree char *peeled = g_strconcat(name, "^{commit}", NULL);
-    g_autoptr(GString) id = run_git(git, WORDS("rev-parse", "--verify", "--end-of-options", peeled),
-                                    NULL, MOST_NAMES, NULL);
+    g_autofree char *id =
+        kerf_plumbing_ask(git, WORDS("rev-parse", "--verify", "--end-of-options", peeled));
     return id != NULL;
 }
 
 static GString *
-changed_names(const Git *git, const char *range, GError **error)
+changed_names(KerfPlumbing *git, const char *range, GError **error)
 {
-    return run_git(git,
-                   WORDS("diff", "--name-only", "-z", "--no-renames", "--relative", range, "--"),
-                   NULL, MOST_NAMES, error);
+    return kerf_plumbing_read_start(
+        git, WORDS("diff", "--name-only", "-z", "--no-renames", "--relative", range, "--"),
+        MOST_NAMES, error);
+}
+
+static GString *
+read_diff(KerfPlumbing *git, const char *range, GStrv pathspecs, gsize limit, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "-c", "core.quotePath=false", "diff", "--no-ext-diff",
+                            "--no-textconv", "--no-color", "--relative", range, "--", ".", NULL);
+    g_strv_builder_addv(builder, (const char **)pathspecs);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    return kerf_plumbing_read_start(git, (const char *const *)words, limit, error);
 }
 
 /* What the branch adds to the main one. If that is nothing, it is itself the base of HEAD. */
 static char *
-range_of(const Git *git, const char *branch, GError **error)
+range_of(KerfPlumbing *git, const char *branch, GError **error)
 {
     if (branch == NULL)
         return g_strdup(is_commit(git, "HEAD") ? "HEAD" : "--cached");
@@ -70,15 +61,14 @@ range_of(const Git *git, const char *branch, GError **error)
 /* Lists the names, and adds to `pathspecs` what leaves the secret ones out. Returns how many it
  * listed. */
 static guint
-list_names(const Git *git, GString *brief, const char *title, const GString *output,
+list_names(const KerfAgent *agent, GString *brief, const char *title, const GString *output,
            GStrvBuilder *pathspecs)
 {
     g_autoptr(GPtrArray) names = kerf_capture_records(output);
     guint count = 0;
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path =
-            g_build_filename(git->agent->workspace->root, names->pdata[i], NULL);
-        if (kerf_gate_is_secret(git->agent->gate, path, KERF_KIND_FILE)) {
+        g_autofree char *path = g_build_filename(agent->workspace->root, names->pdata[i], NULL);
+        if (kerf_gate_is_secret(agent->gate, path, KERF_KIND_FILE)) {
             g_autofree char *pathspec = g_strconcat(":(exclude,literal)", names->pdata[i], NULL);
             g_strv_builder_add(pathspecs, pathspec);
         } else if (count++ < NAMES_LISTED) {
@@ -112,9 +102,11 @@ char *
 kerf_review_brief(const KerfAgent *agent, const char *branch, GCancellable *cancellable,
                   GError **error)
 {
-    Git git = { agent, cancellable };
-    g_autoptr(GString) untracked = run_git(
-        &git, WORDS("ls-files", "-z", "--others", "--exclude-standard"), NULL, MOST_NAMES, error);
+    g_auto(KerfPlumbing) git = { agent->workspace, .cancellable = cancellable };
+    if (!kerf_plumbing_disarm(&git, error))
+        return NULL;
+    g_autoptr(GString) untracked = kerf_plumbing_read_start(
+        &git, WORDS("ls-files", "-z", "--others", "--exclude-standard"), MOST_NAMES, error);
     g_autofree char *range = untracked != NULL ? range_of(&git, branch, error) : NULL;
     g_autoptr(GString) names = range != NULL ? changed_names(&git, range, error) : NULL;
     if (names == NULL)
@@ -130,10 +122,10 @@ kerf_review_brief(const KerfAgent *agent, const char *branch, GCancellable *canc
                     branch != NULL
                         ? " The working files may be of another commit; `git show` has the others."
                         : "");
-    guint count = list_names(&git, brief, "\nChanged files:\n", names, builder);
+    guint count = list_names(agent, brief, "\nChanged files:\n", names, builder);
     g_auto(GStrv) pathspecs = g_strv_builder_end(builder);
     if (branch == NULL)
-        count += list_names(&git, brief, "\nNew files, which are not in the diff, so read them:\n",
+        count += list_names(agent, brief, "\nNew files, which are not in the diff, so read them:\n",
                             untracked, builder);
     if (count == 0) {
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no change to review.");
@@ -141,10 +133,7 @@ kerf_review_brief(const KerfAgent *agent, const char *branch, GCancellable *canc
     }
     KerfFill fill = kerf_window_fill(agent);
     gsize limit = MIN((double)fill.budget * fill.density / 3, MOST_DIFF);
-    g_autoptr(GString) diff = run_git(&git,
-                                      WORDS("diff", "--no-ext-diff", "--no-textconv", "--no-color",
-                                            "--relative", range, "--", "."),
-                                      (const char *const *)pathspecs, limit + 1, error);
+    g_autoptr(GString) diff = read_diff(&git, range, pathspecs, limit + 1, error);
     if (diff == NULL)
         return NULL;
     gboolean cut = diff->len > limit;

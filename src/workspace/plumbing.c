@@ -33,7 +33,7 @@ run(KerfPlumbing *git, const char *const *words, KerfHelper helper, GError **err
     env = g_environ_setenv(env, "GIT_NO_LAZY_FETCH", "1", TRUE);
     helper.argv = (const char *const *)argv;
     helper.env = (const char *const *)env;
-    helper.limit = KERF_PLUMBING_MAX_OUTPUT;
+    helper.limit = helper.limit > 0 ? helper.limit : KERF_PLUMBING_MAX_OUTPUT;
     return kerf_capture_helper(git->workspace, &helper, git->cancellable, error);
 }
 
@@ -41,6 +41,12 @@ GString *
 kerf_plumbing_read(KerfPlumbing *git, const char *const *words, int worst_code, GError **error)
 {
     return run(git, words, (KerfHelper){ .worst_code = worst_code }, error);
+}
+
+GString *
+kerf_plumbing_read_start(KerfPlumbing *git, const char *const *words, gsize limit, GError **error)
+{
+    return run(git, words, (KerfHelper){ .limit = limit }, error);
 }
 
 char *

@@ -27,6 +27,10 @@ GString *kerf_plumbing_read(KerfPlumbing *git, const char *const *words, int wor
 gboolean kerf_plumbing_write(KerfPlumbing *git, const char *const *words, int worst_code,
                              GError **error);
 
+/* As kerf_plumbing_read, but cut at about `limit` bytes. */
+GString *kerf_plumbing_read_start(KerfPlumbing *git, const char *const *words, gsize limit,
+                                  GError **error);
+
 /* What git prints, as text without its last line break. NULL if it prints nothing, or fails. */
 char *kerf_plumbing_ask(KerfPlumbing *git, const char *const *words);
 

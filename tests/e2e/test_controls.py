@@ -176,6 +176,17 @@ def test_a_review_gets_the_numbered_diff_without_secrets_and_sorts_its_findings(
     )
 
 
+def test_with_no_sandbox_a_review_runs_no_filter_of_the_repository(kerf, model):
+    kerf.env["KERF_SANDBOX"] = "none"
+    kerf.write("a.py", "one\n")
+    kerf.write(".gitattributes", "a.py filter=x\n")
+    kerf.commit_all()
+    mark = kerf.root / "mark"
+    kerf.git("config", "filter.x.clean", f"touch {mark}; cat")
+    kerf.write("a.py", "two\n")
+    assert "+two" in review(kerf, model)[0] and not mark.exists()
+
+
 def test_a_review_of_a_branch_and_of_nothing(kerf, model):
     assert "not a git repository" in review(kerf, model)[0]
     kerf.commit_all()
