@@ -71,9 +71,12 @@ kerf_commit_message_brief(const KerfAgent *agent, const cJSON *files, const char
     add_prompts(text, kerf_history_messages(agent->history));
     if (subjects != NULL)
         add_cut(g_string_append(text, "\nRecent subjects:\n"), subjects, SUBJECTS_LENGTH);
+    const KerfModel *small = kerf_models_for_role(agent->models, "small", NULL);
+    const KerfModel *drafter = small != NULL ? small : kerf_models_current(agent->models);
     /* As many characters as the window has tokens fill about a quarter of it. */
-    add_diffs(text, files,
-              MIN(DIFF_LENGTH, kerf_json_get_int(agent->settings, "context_window", DIFF_LENGTH)));
+    add_diffs(
+        text, files,
+        MIN(DIFF_LENGTH, kerf_json_get_int(drafter->settings, "context_window", DIFF_LENGTH)));
     if (*hint != '\0')
         g_string_append_printf(text, "\nThe user says of the message: %s\n", hint);
     GPtrArray *talk = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);

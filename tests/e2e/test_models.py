@@ -305,3 +305,19 @@ def test_a_change_of_effort_keeps_the_window_that_an_overflow_taught(kerf, model
     session.turn("prompt", text="go")
     session.ask("set_model", effort="low")
     assert session.ask("context")["result"]["budget"] == 8000
+
+
+@pytest.mark.parametrize("role", ["current", "small"])
+def test_a_commits_diff_is_cut_to_the_window_of_the_model_that_drafts(kerf, model, shop, role):
+    presets = {"tiny": {"model": "tiny@shop", "context_window": 3000}}
+    set_up(kerf, shop, presets=presets, small_model="tiny" if role == "small" else None)
+    kerf.commit_all()
+    model.script(call("write_file", path="a", content="a line\n" * 2000), say("Done."))
+    shop.script(say("Add a"))
+    session = Session(kerf, mode="auto")
+    session.turn("prompt", text="go")
+    if role == "current":
+        session.send("set_model", model="tiny")
+    session.send("commit")
+    session.until("approval")
+    assert 2000 < len(shop.requests[0]["messages"][-1]["content"]) < 4000
