@@ -1,6 +1,7 @@
 #include "base/paths.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -123,4 +124,15 @@ kerf_path_expand(const char *path)
 {
     gboolean at_home = path[0] == '~' && (path[1] == '/' || path[1] == '\0');
     return g_strconcat(at_home ? g_get_home_dir() : "", path + at_home, NULL);
+}
+
+GPtrArray *
+kerf_sorted_names(const char *folder)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, kerf_text_compare);
+    return names;
 }

@@ -146,3 +146,9 @@ kerf_text_boundary(const char *text, gsize offset)
 {
     return g_utf8_find_prev_char(text, text + offset + 1) - text;
 }
+
+int
+kerf_text_compare(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}

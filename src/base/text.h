@@ -39,3 +39,6 @@ guint kerf_text_distance(const char *a, const char *b);
  * digit. */
 enum { KERF_SLUG_LENGTH = 48 };
 char *kerf_text_slug(const char *text, const char *fallback);
+
+/* Sorts an array of strings by their bytes. */
+int kerf_text_compare(gconstpointer a, gconstpointer b);

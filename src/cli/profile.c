@@ -77,22 +77,12 @@ make(const cJSON *packed, GError **error)
     return TRUE;
 }
 
-static int
-by_name(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static gboolean
 list(const KerfInvocation *invocation, char **words G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     g_autofree char *root = kerf_path_config_root();
     g_autofree char *folder = g_build_filename(root, KERF_PROFILES_FOLDER, NULL);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
-        g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, by_name);
+    g_autoptr(GPtrArray) names = kerf_sorted_names(folder);
     g_ptr_array_insert(names, 0, g_strdup(KERF_DEFAULT_PROFILE));
 
     for (guint i = 0; i < names->len; i++) {

@@ -1,6 +1,7 @@
 #include "extension/registry.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "base/picture.h"
 #include "base/text.h"
 #include "extension/plugin.h"
@@ -59,12 +60,6 @@ add_plugin(KerfRegistry *registry, const char *path, GPtrArray *notices)
     }
 }
 
-static int
-compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* In a fixed order, so that requests stay the same from one session to the next. A file takes the
  * place of an earlier one of its name. */
 static GPtrArray *
@@ -73,15 +68,10 @@ find_plugins(const char *const *folders)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(g_free);
     for (; *folders != NULL; folders++) {
-        g_autoptr(GDir) folder = g_dir_open(*folders, 0, NULL);
-        g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-        for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-            if (g_str_has_suffix(name, ".so"))
-                g_ptr_array_add(names, g_strdup(name));
-        }
-        g_ptr_array_sort(names, compare_strings);
-
+        g_autoptr(GPtrArray) names = kerf_sorted_names(*folders);
         for (guint i = 0; i < names->len; i++) {
+            if (!g_str_has_suffix(names->pdata[i], ".so"))
+                continue;
             guint place = paths->len;
             if (g_ptr_array_find_with_equal_func(taken, names->pdata[i], g_str_equal, &place))
                 g_ptr_array_remove_index(paths, place);

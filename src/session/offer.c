@@ -5,7 +5,6 @@
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "base/setting.h"
-#include "workspace/prune.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,24 +6,17 @@
 
 enum { MAX_SHEBANG = 256 };
 
-static int
-compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void
 add_folder(GPtrArray *grammars, const char *path, gboolean bundled)
 {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        if (name[0] != '.')
-            g_ptr_array_add(entries, g_build_filename(path, name, NULL));
+    g_autoptr(GPtrArray) names = kerf_sorted_names(path);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (name[0] == '.')
+            continue;
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        g_ptr_array_add(grammars, kerf_grammar_open(entry, bundled));
     }
-    g_ptr_array_sort(entries, compare_names);
-    for (guint i = 0; i < entries->len; i++)
-        g_ptr_array_add(grammars, kerf_grammar_open(entries->pdata[i], bundled));
 }
 
 static gpointer

@@ -1,6 +1,7 @@
 #include "workspace/baseline.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "workspace/capture.h"
 #include "workspace/copy.h"
 #include "workspace/prune.h"

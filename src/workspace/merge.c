@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "workspace/baseline.h"
 #include "workspace/blend.h"
 #include "workspace/content.h"
@@ -248,12 +249,6 @@ remove_folders_above(KerfChangeset *changeset, const KerfLineage *lineage, const
     remove_folders_above(changeset, lineage, folder);
 }
 
-static int
-compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void
 finish(KerfMerge *merge, const KerfLineage *lineage)
 {
@@ -264,8 +259,8 @@ finish(KerfMerge *merge, const KerfLineage *lineage)
             remove_folders_above(merge->changeset, lineage, change->path);
     }
     kerf_folders_mend(merge->changeset, merge->stranded);
-    g_ptr_array_sort(merge->conflicts, compare_paths);
-    g_ptr_array_sort(merge->stranded, compare_paths);
+    g_ptr_array_sort(merge->conflicts, kerf_text_compare);
+    g_ptr_array_sort(merge->stranded, kerf_text_compare);
 }
 
 KerfMerge *

@@ -14,6 +14,3 @@ char *kerf_prune_folder(const char *folder, guint most, gint64 budget);
 
 /* Removes the stores in `folder` that nothing has been written to for 30 days. */
 void kerf_prune_stores(const char *folder);
-
-/* The names in `folder`, sorted. */
-GPtrArray *kerf_sorted_names(const char *folder);

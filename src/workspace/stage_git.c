@@ -92,12 +92,6 @@ read_values(const GString *output, gboolean name_has_tabs)
     return values;
 }
 
-static int
-compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GString *
 read_git(Stage *stage, const char *folder, const char *script, gboolean staged)
 {
@@ -154,7 +148,7 @@ compare(Stage *stage, const char *folder, const char *script)
                 g_ptr_array_add(result.changed, name);
         }
     }
-    g_ptr_array_sort(result.changed, compare_names);
+    g_ptr_array_sort(result.changed, kerf_text_compare);
     return result;
 }
 
@@ -325,7 +319,7 @@ kerf_stage_sum_up_git(Stage *stage, const GPtrArray *changes)
     g_ptr_array_foreach(index_changes, add_index_to_summary, &summary);
     if (stage->base.git->len == 0)
         g_ptr_array_extend(others, explained, NULL, NULL);
-    g_ptr_array_sort(others, compare_names);
+    g_ptr_array_sort(others, kerf_text_compare);
     if (summary.objects > 0) {
         g_autofree char *count = kerf_text_count(summary.objects, "file", "files");
         add_line(stage, said, NULL, g_strdup_printf("objects: %s removed or rewritten", count));
