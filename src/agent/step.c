@@ -6,6 +6,8 @@
 #include "agent/window.h"
 #include "base/error.h"
 
+enum { CORRECTIONS = 2, SHORTEST_CALL = 12 /* tokens */ };
+
 static cJSON *
 unless_empty(const char *text)
 {
@@ -23,15 +25,22 @@ on_delta(const char *text, const char *thinking, gpointer data)
 }
 
 static void
+tell_of_retry(const KerfAgent *agent, int attempt, int attempts, gint64 delay_ms,
+              const char *reason)
+{
+    kerf_history_emit(agent->history,
+                      kerf_json_typed("retry", "attempt", kerf_json_int(attempt), "attempts",
+                                      kerf_json_int(attempts), "delay_ms", kerf_json_int(delay_ms),
+                                      "reason", kerf_json_string(reason), NULL));
+}
+
+static void
 on_retry(int attempt, int attempts, gint64 delay_ms, const char *reason, gpointer data)
 {
     KerfStep *step = data;
     g_string_truncate(step->text, 0);
     kerf_early_clear(&step->early);
-    kerf_history_emit(step->batch.agent->history,
-                      kerf_json_typed("retry", "attempt", kerf_json_int(attempt), "attempts",
-                                      kerf_json_int(attempts), "delay_ms", kerf_json_int(delay_ms),
-                                      "reason", kerf_json_string(reason), NULL));
+    tell_of_retry(step->batch.agent, attempt, attempts, delay_ms, reason);
 }
 
 static void
@@ -43,7 +52,7 @@ on_call(const cJSON *call, gpointer data)
 }
 
 static cJSON *
-ask(KerfStep *step, GCancellable *cancellable, GError **error)
+ask_once(KerfStep *step, GCancellable *cancellable, GError **error)
 {
     const KerfAgent *agent = step->batch.agent;
     const cJSON *header = kerf_history_header(agent->history);
@@ -66,6 +75,62 @@ ask(KerfStep *step, GCancellable *cancellable, GError **error)
                             kerf_json_typed("assistant", "text", kerf_json_string(text->str),
                                             "stop", kerf_json_string("aborted"), NULL));
     return NULL;
+}
+
+/* Ollama drops a call of a tool that it does not know, and only the count of tokens shows it. */
+static gboolean
+has_lost_call(const cJSON *reply)
+{
+    return g_str_equal(kerf_json_get_string(reply, "stop", ""), "end") &&
+           *kerf_json_get_string(reply, "text", "") == '\0' &&
+           *kerf_json_get_string(reply, "thinking", "") == '\0' &&
+           kerf_json_first(kerf_json_get(reply, "calls")) == NULL &&
+           kerf_json_get_int(kerf_json_get(reply, "usage"), "output", 0) >= SHORTEST_CALL;
+}
+
+/* Why the model should try again, without a full stop; or NULL. */
+static char *
+find_slip(const cJSON *reply, const GError *fault)
+{
+    if (!g_error_matches(fault, KERF_ERROR, KERF_ERROR_MISSPOKEN))
+        return has_lost_call(reply) ? g_strdup("The reply came back empty, as a bad tool call does")
+                                    : NULL;
+    const char *advice = strrchr(fault->message, ';');
+    return g_strndup(fault->message,
+                     advice != NULL ? (gsize)(advice - fault->message) : strlen(fault->message));
+}
+
+static void
+correct(const KerfAgent *agent, const char *slip)
+{
+    g_autoptr(GString) text = g_string_new(slip);
+    const char *before =
+        ", so nothing was run. A call is valid JSON, and names one of these tools: ";
+    KERF_JSON_FOREACH(tool, kerf_json_get(kerf_history_header(agent->history), "tools")) {
+        const char *name = kerf_json_get_string(tool, "name", "");
+        g_string_append_printf(text, "%s%s%s", before, name,
+                               g_str_equal(name, "run_command") ? " (for any program)" : "");
+        before = ", ";
+    }
+    kerf_history_note(agent->history, g_string_append(text, ". Try again.")->str);
+}
+
+/* The same request would only bring the same bad call, so the model hears what was wrong. */
+static cJSON *
+ask(KerfStep *step, GCancellable *cancellable, GError **error)
+{
+    for (int attempt = 1;; attempt++) {
+        g_autoptr(GError) fault = NULL;
+        g_autoptr(cJSON) reply = ask_once(step, cancellable, &fault);
+        g_autofree char *slip = attempt <= CORRECTIONS ? find_slip(reply, fault) : NULL;
+        if (slip == NULL) {
+            if (fault != NULL)
+                g_propagate_error(error, g_steal_pointer(&fault));
+            return g_steal_pointer(&reply);
+        }
+        tell_of_retry(step->batch.agent, attempt, CORRECTIONS, 0, slip);
+        correct(step->batch.agent, slip);
+    }
 }
 
 /* It reports its own failure, and the step goes on without it. */

@@ -7,6 +7,7 @@ static const char *const code_names[] = {
     [KERF_ERROR_NOT_FOUND] = "not_found", [KERF_ERROR_DENIED] = "denied",
     [KERF_ERROR_CONFLICT] = "conflict",   [KERF_ERROR_TOO_LARGE] = "too_large",
     [KERF_ERROR_CANCELLED] = "cancelled", [KERF_ERROR_BUSY] = "failed",
+    [KERF_ERROR_MISSPOKEN] = "failed",
 };
 
 GQuark

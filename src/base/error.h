@@ -13,7 +13,8 @@ typedef enum {
     KERF_ERROR_CONFLICT,
     KERF_ERROR_TOO_LARGE,
     KERF_ERROR_CANCELLED,
-    KERF_ERROR_BUSY, /* overloaded or rate-limited; in JSON it is "failed" */
+    KERF_ERROR_BUSY,      /* overloaded or rate-limited; in JSON it is "failed" */
+    KERF_ERROR_MISSPOKEN, /* the server cannot read the model's tool call; in JSON the same */
 } KerfError;
 
 GQuark kerf_error_quark(void);

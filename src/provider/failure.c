@@ -41,6 +41,13 @@ static const char *const model_signs[] = {
     "model_not_found", "invalid model",   "not a valid model",
     "unknown model",   "model not exist", NULL,
 };
+/* In turn llama.cpp, Ollama and Groq. */
+static const char *const misspoken_signs[] = {
+    "failed to parse input at pos",
+    "error parsing tool call",
+    "tool_use_failed",
+    NULL,
+};
 
 /* What a server said of a failure. */
 typedef struct {
@@ -186,6 +193,10 @@ static KerfFailure *
 explain_lasting(const KerfEndpoint *endpoint, const Complaint *complaint)
 {
     int status = complaint->status;
+    /* First, since it quotes the model, which may have written any of the other signs. */
+    if (says(complaint, misspoken_signs))
+        return lasting(KERF_ERROR_MISSPOKEN, "The server cannot read the model's tool call",
+                       complaint, "try a model that is better at tools");
     /* Google words its per-minute limits like a spent quota, but says when to come back. */
     if (status == 402 ||
         (says(complaint, quota_signs) && strstr(complaint->lower, "retrydelay") == NULL)) {

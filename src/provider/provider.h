@@ -41,7 +41,8 @@ typedef struct {
     /* Blocks, retrying what can be retried, and returns an `assistant` record. Its calls all have
      * ids that are new to the history. Once cancelled it fails with KERF_ERROR_CANCELLED, and a
      * history that overflows the model's window fails with KERF_ERROR_TOO_LARGE. If the server is
-     * still overloaded or rate-limited after the retries, it fails with KERF_ERROR_BUSY. */
+     * still overloaded or rate-limited after the retries, it fails with KERF_ERROR_BUSY, and if
+     * it cannot read a call of the model's, with KERF_ERROR_MISSPOKEN. */
     cJSON *(*complete)(KerfProvider *provider, const KerfRequest *request,
                        const KerfReplyListener *listener, GCancellable *cancellable,
                        GError **error);

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support.model import Reply, call, calls, chunk, ending, say
+from support.model import Reply, call, calls, chunk, ending, failure, say
 
 
 def test_each_request_extends_the_last(kerf, model):
@@ -85,3 +85,31 @@ def test_reply_cut_at_the_limit_goes_on_three_times(kerf, model):
     run = kerf.run("exec", "hi")
     assert run.status == 1 and "output limit" in run.stderr
     assert len(model.requests) == 6
+
+
+UNREADABLE = [
+    (500, 'Failed to parse input at pos 22: <tool_call>[{"name": "make"}]</tool_call>', {}),
+    (500, "error parsing tool call: raw='{prompt is too long', err=unexpected end", {}),
+    (400, "Failed to call a function", {"code": "tool_use_failed"}),
+]
+
+
+@pytest.mark.parametrize(("status", "message", "fields"), UNREADABLE)
+def test_model_hears_of_a_call_that_its_server_cannot_read(kerf, model, status, message, fields):
+    model.script(failure(status, message, **fields), say("Done."))
+    run = kerf.run("exec", "--json", "build it")
+    assert run.status == 0 and len(run.events("retry")) == 1
+    told = model.requests[1]["messages"][-1]["content"]
+    assert message in told and "nothing was run" in told and "run_command" in told
+
+
+def test_unreadable_calls_end_the_turn_at_the_third(kerf, model):
+    model.script(*[failure(*UNREADABLE[0][:2])] * 3)
+    run = kerf.run("exec", "build it")
+    assert run.status == 1 and "better at tools" in run.stderr and len(model.requests) == 3
+
+
+def test_model_hears_of_a_call_that_its_server_drops(kerf, model):
+    model.script(say("", usage={"prompt_tokens": 9, "completion_tokens": 29}), say("Done."))
+    assert kerf.run("exec", "build it").stdout == "Done.\n"
+    assert "came back empty" in model.requests[1]["messages"][-1]["content"]

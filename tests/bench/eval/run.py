@@ -95,7 +95,8 @@ def solves(task, options, hidden):
         events = attempt(task, project, options)
         seconds = round(time.monotonic() - began)
         ending = next((e["reason"] for e in events if e["type"] == "turn_end"), "error")
-        if ending == "error" and not figures(events)[0]:
+        spoke = any(event["type"] in ("assistant", "note") for event in events)
+        if ending == "error" and not spoke:
             sys.exit("The model gave no reply, so there is nothing to judge.")
         fault = task.fault(KERF, project)
     (options.logs / f"{task.name}.check").write_text(f"{fault or 'Passed.'}\n")
