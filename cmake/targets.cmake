@@ -34,7 +34,8 @@ function(kerf_program name folder)
   target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
 
-# A bundled extension sees only the public contracts and base. Its manifest is made by loading it.
+# A bundled extension sees only the public contracts and base, and the libraries that its
+# build.cmake adds. Its manifest is made by loading it.
 function(kerf_extension folder)
   get_filename_component(name ${folder} NAME)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
@@ -42,6 +43,9 @@ function(kerf_extension folder)
   target_link_libraries(extension-${name} PRIVATE tool)
   set_target_properties(extension-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${KERF_LIB_DIR}/extensions)
+  if(EXISTS ${folder}/build.cmake)
+    include(${folder}/build.cmake)
+  endif()
   add_dependencies(extension-${name} kerf-manifest)
   add_custom_command(TARGET extension-${name} POST_BUILD
     COMMAND kerf-manifest $<TARGET_FILE:extension-${name}>)

@@ -4,6 +4,8 @@
 
 #include <kerf/tool.h>
 
+enum { MOST_DESCRIBED = 3 };
+
 static const KerfParam discover_params[] = {
     { "toolNames", KERF_PARAM_ARRAY, KERF_REQUIRED, NULL,
       "{\"items\":{\"type\":\"string\"},\"minItems\":1,\"maxItems\":50}" },
@@ -37,13 +39,38 @@ describe(KerfCall *call, const char *name, GString *text, cJSON *tools, cJSON *e
                                           kerf_json_steal(tool, "parameters"), NULL));
 }
 
+/* Many schemas would fill the window, so then there is a line for each. */
+static void
+describe_matches(KerfCall *call, const char *pattern, GString *text, cJSON *tools, cJSON *errors)
+{
+    g_autoptr(cJSON) matches = kerf_call_request(
+        call, "tools.list", kerf_json_object("pattern", kerf_json_string(pattern), NULL), NULL);
+    int count = cJSON_GetArraySize(matches);
+    if (count == 0)
+        describe(call, pattern, text, tools, errors);
+    if (count > MOST_DESCRIBED)
+        g_string_append_printf(text, "%s%s matches these. Ask again for those that you need.",
+                               text->len > 0 ? "\n\n" : "", pattern);
+    KERF_JSON_FOREACH(tool, matches) {
+        const char *name = kerf_json_get_string(tool, "name", "");
+        if (count <= MOST_DESCRIBED) {
+            describe(call, name, text, tools, errors);
+            continue;
+        }
+        g_string_append_printf(text, "\n%s: %s", name,
+                               kerf_json_get_string(tool, "description", ""));
+        cJSON_AddItemToArray(tools, kerf_json_pick(tool, "name", "description", NULL));
+    }
+}
+
 static char *
 discover_run(KerfCall *call, GError **error G_GNUC_UNUSED)
 {
     GString *text = g_string_new(NULL);
     cJSON *tools = cJSON_CreateArray(), *errors = cJSON_CreateArray();
     KERF_JSON_FOREACH(name, kerf_call_get(call, "toolNames"))
-        describe(call, name->valuestring, text, tools, errors);
+        (strchr(name->valuestring, '*') != NULL ? describe_matches : describe)(
+            call, name->valuestring, text, tools, errors);
 
     int found = cJSON_GetArraySize(tools);
     if (found == 0)
@@ -77,7 +104,8 @@ call_run(KerfCall *call, GError **error)
 
 static const KerfTool discover_tool = {
     .name = "discover_tools",
-    .summary = "Get the descriptions and arguments of tools that are listed only by name.",
+    .summary = "Get the descriptions and arguments of tools that are listed only by name. * is a "
+               "wildcard.",
     .effect = KERF_EFFECT_READ,
     .subject = "toolNames",
     .params = discover_params,

@@ -4,7 +4,7 @@
 #include "agent/history.h"
 #include "agent/instructions.h"
 #include "agent/models.h"
-#include "extension/registry.h"
+#include "extension/tools.h"
 
 typedef struct KerfInbox KerfInbox;
 typedef struct KerfWindow KerfWindow;

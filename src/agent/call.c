@@ -49,7 +49,7 @@ parse_arguments(const char *text, GError **error)
 }
 
 static const cJSON *
-main_argument(const KerfRegistry *registry, const char *name, const cJSON *arguments)
+main_argument(KerfRegistry *registry, const char *name, const cJSON *arguments)
 {
     const cJSON *tool = kerf_registry_tool(registry, name);
     return kerf_json_get(arguments, kerf_json_get_string(tool, "subject", ""));
@@ -215,11 +215,9 @@ kerf_tool_call_run(KerfToolCall *call)
     const KerfAgent *agent = call->batch.agent;
     g_auto(KerfTicket) ticket = ticket_for(call);
     gint64 began = g_get_monotonic_time();
-    /* The check of arguments changes them, and an early call's are read meanwhile. */
-    g_autoptr(cJSON) arguments = kerf_json_copy(call->arguments);
     g_autoptr(cJSON) result =
         call->unfit == NULL
-            ? kerf_registry_call(agent->registry, &ticket, call->name, arguments)
+            ? kerf_tools_call(agent->registry, &ticket, call->name, call->arguments)
             : kerf_json_object("text", kerf_json_string(call->unfit->message), NULL);
     gint64 duration_ms = (g_get_monotonic_time() - began) / 1000;
     kerf_crew_release(agent->crew, &call->author);

@@ -1,9 +1,11 @@
 #include "agent/compaction.h"
 
+#include "agent/hooks.h"
 #include "agent/jobs.h"
 #include "agent/plan.h"
 #include "agent/summary.h"
 #include "agent/todos.h"
+#include "agent/toolset.h"
 #include "base/error.h"
 
 enum { KEPT_ON_OVERFLOW = 5, ARCHIVES_LISTED = 5 };
@@ -167,12 +169,41 @@ write_recap(const Cut *cut, const char *summary, const GPtrArray *earlier, const
     if (cut->agent->role == NULL) {
         add_section(text, "Mode", kerf_plan_guidance(cut->agent), share);
         add_section(text, "Todo list", kerf_todos_print(cut->agent, share), G_MAXINT);
+        add_section(text, "More tools, through discover_tools", kerf_toolset_late_names(cut->agent),
+                    share);
         add_section(text, "Background commands that still run", kerf_jobs_print(cut->agent->jobs),
                     share);
     }
     add_section(text, "The cut text in full, to search if you need a detail",
                 list_archives(earlier, archived), G_MAXINT);
     return g_string_free(text, FALSE);
+}
+
+/* A hook may supply the summary, or stop it. */
+static char *
+summarise(const Cut *cut, const char *previous, const char *transcript, KerfCompaction reason,
+          const char *focus, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(cJSON) verdict =
+        cut->agent->role != NULL
+            ? NULL
+            : kerf_agent_fire(cut->agent, "compact:before",
+                              kerf_json_object("reason", kerf_json_string(reasons[reason]), "focus",
+                                               kerf_json_string(focus), "previousSummary",
+                                               kerf_json_string(previous), "transcript",
+                                               kerf_json_string(transcript), NULL),
+                              cancellable);
+    if (kerf_json_get_bool(verdict, "skip", FALSE)) {
+        kerf_fail(error, KERF_ERROR_DENIED, "%s", kerf_json_get_string(verdict, "reason", ""));
+        return NULL;
+    }
+    const char *supplied = kerf_json_get_string(verdict, "summary", "");
+    if (supplied[strspn(supplied, " \t\r\n")] == '\0')
+        return kerf_summary_write(cut->agent, cut->fill, previous, transcript, focus, cancellable,
+                                  error);
+    GString *summary = g_string_new(NULL);
+    kerf_summary_append_cut(summary, supplied, cut->window / 8);
+    return g_string_free(summary, FALSE);
 }
 
 static gboolean
@@ -187,7 +218,7 @@ replace(const Cut *cut, const GPtrArray *messages, gint64 bytes, KerfCompaction 
                          : NULL;
     g_autofree char *transcript = kerf_summary_transcribe(messages, TRUE);
     g_autofree char *summary =
-        kerf_summary_write(agent, cut->fill, previous, transcript, focus, cancellable, error);
+        summarise(cut, previous, transcript, reason, focus, cancellable, error);
     if (summary == NULL)
         return FALSE;
 
@@ -203,6 +234,8 @@ replace(const Cut *cut, const GPtrArray *messages, gint64 bytes, KerfCompaction 
             kerf_json_int((gint64)((double)(cut->fill.bytes - saved) / cut->fill.density)),
             "archive", kerf_json_string(archived), "text", kerf_json_string(recap), "kept",
             kerf_json_int(cut->messages->len - cut->cut), NULL));
+    if (agent->role == NULL)
+        cJSON_Delete(kerf_agent_fire(agent, "compact:after", NULL, cancellable));
     if (agent->instructions != NULL)
         kerf_instructions_forget(agent->instructions);
     return TRUE;

@@ -1,6 +1,7 @@
 #include "agent/context.h"
 
 #include "agent/kinds.h"
+#include "agent/toolset.h"
 #include "base/text.h"
 
 enum { TITLE_LENGTH = 80 };
@@ -54,24 +55,6 @@ append_facts(GString *system, const KerfWorkspace *workspace)
         g_string_append_printf(system, " The folder %s counts as part of the workspace.", *folder);
 }
 
-/* Returns the tools to send, and names the others in `system`. */
-static cJSON *
-offer_tools(GString *system, const KerfRegistry *registry)
-{
-    cJSON *offered = cJSON_CreateArray();
-    const char *before = "\nMore tools, through discover_tools and call_tool: ";
-    KERF_JSON_FOREACH(tool, kerf_registry_tools(registry)) {
-        if (kerf_json_get_bool(tool, "on_demand", FALSE)) {
-            g_string_append_printf(system, "%s%s", before, kerf_json_get_string(tool, "name", ""));
-            before = ", ";
-        } else if (!kerf_json_get_bool(tool, "for_subagents", FALSE)) {
-            cJSON_AddItemToArray(offered,
-                                 kerf_json_pick(tool, "name", "description", "parameters", NULL));
-        }
-    }
-    return offered;
-}
-
 static void
 offer_kinds(GString *system, const KerfAgent *agent)
 {
@@ -93,12 +76,14 @@ append_instructions(GString *system, KerfInstructions *instructions)
 }
 
 cJSON *
-kerf_context_header(const KerfAgent *agent, const char *first_prompt)
+kerf_context_header(const KerfAgent *agent, const char *first_prompt, const char *added)
 {
     g_autoptr(GString) system = g_string_new(guidance);
     append_facts(system, agent->workspace);
-    cJSON *tools = offer_tools(system, agent->registry);
+    cJSON *tools = kerf_toolset_offer(agent, system);
     offer_kinds(system, agent);
+    if (added != NULL)
+        g_string_append_printf(system, "\n\n%s", added);
     append_instructions(system, agent->instructions);
     const char *extra = kerf_json_get_string(agent->settings, "system", NULL);
     if (extra != NULL)
@@ -120,8 +105,11 @@ kerf_context_subagent_header(const KerfAgent *agent, const char *prompt)
         g_string_append(system, " You can only read: nothing that you call can change a file.");
     append_instructions(system, agent->instructions);
     cJSON *tools = cJSON_CreateArray();
-    for (const char *const *name = agent->role->tools; *name != NULL; name++)
-        cJSON_AddItemToArray(tools, kerf_json_pick(kerf_registry_tool(agent->registry, *name),
-                                                   "name", "description", "parameters", NULL));
+    for (const char *const *name = agent->role->tools; *name != NULL; name++) {
+        const cJSON *tool = kerf_registry_tool(agent->registry, *name);
+        if (tool != NULL) /* It may have just been switched off. */
+            cJSON_AddItemToArray(tools,
+                                 kerf_json_pick(tool, "name", "description", "parameters", NULL));
+    }
     return kerf_json_typed("header", "system", kerf_json_string(system->str), "tools", tools, NULL);
 }

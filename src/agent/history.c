@@ -134,7 +134,8 @@ kerf_history_record(KerfHistory *history, cJSON *record)
 {
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
     gboolean ends_turn = kerf_json_has_type(record, "turn_end");
-    const char *const may_be_early[] = { "title", "checkpoint", "rewind", "state", NULL };
+    const char *const may_be_early[] = { "title",   "checkpoint", "rewind", "state",
+                                         "waiting", "changes",    "usage",  NULL };
     if (history->header == NULL &&
         g_strv_contains(may_be_early, kerf_json_get_string(record, "type", "")))
         g_queue_push_tail(&history->early, kerf_json_copy(record));

@@ -4,6 +4,7 @@
 #include "agent/window.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "matter/front_matter.h"
 
 /* For all that is read at the start, and again for each deeper folder. */
 enum { MAX_BYTES = 64 * 1024 };

@@ -1,10 +1,10 @@
 #include "agent/kinds.h"
 
-#include "agent/front_matter.h"
 #include "agent/markdown_files.h"
 #include "base/error.h"
 #include "base/setting.h"
 #include "base/text.h"
+#include "matter/front_matter.h"
 
 enum { MOST_BYTES = 64 * 1024, MOST_KINDS = 32, DESCRIPTION_LENGTH = 300, QUOTE_LENGTH = 64 };
 
@@ -34,7 +34,7 @@ static const struct {
 };
 
 static void
-add_tool(cJSON *tools, const KerfRegistry *registry, const char *name)
+add_tool(cJSON *tools, KerfRegistry *registry, const char *name)
 {
     KERF_JSON_FOREACH(tool, tools) {
         if (g_strcmp0(tool->valuestring, name) == 0)
@@ -45,7 +45,7 @@ add_tool(cJSON *tools, const KerfRegistry *registry, const char *name)
 }
 
 static cJSON *
-default_tools(const KerfRegistry *registry)
+default_tools(KerfRegistry *registry)
 {
     cJSON *tools = cJSON_CreateArray();
     for (const char *const *name = reading_tools; *name != NULL; name++)
@@ -55,7 +55,7 @@ default_tools(const KerfRegistry *registry)
 
 /* Takes `tools`. */
 static cJSON *
-make_kind(const KerfRegistry *registry, const char *description, const char *prompt, cJSON *tools,
+make_kind(KerfRegistry *registry, const char *description, const char *prompt, cJSON *tools,
           gboolean read_only)
 {
     KERF_JSON_FOREACH(tool, kerf_registry_tools(registry)) {
@@ -69,7 +69,7 @@ make_kind(const KerfRegistry *registry, const char *description, const char *pro
 }
 
 static const cJSON *
-find_tool(const KerfRegistry *registry, const char *written)
+find_tool(KerfRegistry *registry, const char *written)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++) {
         if (g_ascii_strcasecmp(written, aliases[i][0]) == 0)
@@ -84,7 +84,7 @@ find_tool(const KerfRegistry *registry, const char *written)
 
 /* Those that it cannot have are named in `unknown`. */
 static cJSON *
-read_tools(const KerfRegistry *registry, const cJSON *fields, gboolean *changes, GString *unknown)
+read_tools(KerfRegistry *registry, const cJSON *fields, gboolean *changes, GString *unknown)
 {
     const char *line = kerf_json_get_string(fields, "tools", NULL);
     g_auto(GStrv) names =

@@ -5,6 +5,7 @@
 #include "agent/jobs.h"
 #include "agent/plan.h"
 #include "agent/step.h"
+#include "agent/toolset.h"
 #include "agent/user_calls.h"
 #include "agent/window.h"
 #include "base/error.h"
@@ -82,6 +83,7 @@ take_news(const KerfLoop *loop)
         kerf_loop_attach_mentions(loop, FALSE);
     }
     kerf_plan_tell(agent);
+    kerf_toolset_tell_news(agent);
 }
 
 static Outcome

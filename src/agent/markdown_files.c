@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
-#include "base/text.h"
+#include "matter/front_matter.h"
 
 #define ENDING ".md"
 
@@ -34,15 +34,6 @@ kerf_markdown_file_list(KerfWorkspace *workspace, const char *folder)
             g_strv_builder_add(names, entry->path);
     }
     return g_strv_builder_end(names);
-}
-
-char *
-kerf_markdown_file_clean(const char *bytes)
-{
-    g_auto(GStrv) lines = g_regex_split_simple(
-        "\r\n?", bytes + kerf_text_bom_length(bytes, strlen(bytes)), G_REGEX_RAW, 0);
-    g_autofree char *joined = g_strjoinv("\n", lines);
-    return g_utf8_make_valid(joined, -1);
 }
 
 static gboolean

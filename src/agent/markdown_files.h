@@ -13,6 +13,3 @@ char *kerf_markdown_file_stem(const char *name);
  * error does not name the file. */
 char *kerf_markdown_file_read(KerfWorkspace *workspace, const char *path, const char *fence,
                               gsize most_bytes, GError **error);
-
-/* Bytes without a NUL as such text. */
-char *kerf_markdown_file_clean(const char *bytes);

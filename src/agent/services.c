@@ -1,6 +1,7 @@
 #include "agent/services.h"
 
 #include "agent/jobs.h"
+#include "agent/model/completion.h"
 #include "agent/model/embedding.h"
 #include "agent/plan.h"
 #include "agent/subagent.h"
@@ -48,9 +49,10 @@ static cJSON *
 serve_get(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
 {
     const char *key = kerf_json_get_string(request->params, "key", NULL);
-    return kerf_json_object(
-        "value",
-        kerf_history_state(agent_of(request, own)->history, request->caller->extension, key), NULL);
+    return kerf_json_object("value",
+                            kerf_history_state(agent_of(request, own)->history,
+                                               kerf_member_name(request->caller->member), key),
+                            NULL);
 }
 
 static cJSON *
@@ -59,9 +61,11 @@ serve_set(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC
     KerfHistory *history = agent_of(request, own)->history;
     const char *key = kerf_json_get_string(request->params, "key", NULL);
     const cJSON *value = kerf_json_get(request->params, "value");
-    g_autoptr(cJSON) old = kerf_history_state(history, request->caller->extension, key);
+    g_autoptr(cJSON) old =
+        kerf_history_state(history, kerf_member_name(request->caller->member), key);
     if (!cJSON_Compare(old, value, TRUE))
-        kerf_history_set_state(history, request->caller->extension, key, kerf_json_copy(value));
+        kerf_history_set_state(history, kerf_member_name(request->caller->member), key,
+                               kerf_json_copy(value));
     return cJSON_CreateObject();
 }
 
@@ -80,26 +84,20 @@ read_answer(const cJSON *answer, const char *const *options, gboolean multiple)
                             kerf_json_string(kerf_json_get_string(answer, "text", NULL)), NULL);
 }
 
+/* Takes `approval`, and returns the answer unless that is a no. */
 static cJSON *
-serve_ask(const KerfServiceRequest *request, gpointer own, GError **error)
+put_question(const KerfServiceRequest *request, KerfGate *gate, cJSON *approval, GError **error)
 {
-    KerfGate *gate = agent_of(request, own)->gate;
     if (!kerf_gate_is_attended(gate)) {
+        cJSON_Delete(approval);
         kerf_fail(
             error, KERF_ERROR_DENIED,
             "Nobody is here to answer. Take the most sensible course, and say which you took.");
         return NULL;
     }
-    g_auto(GStrv) options = kerf_json_get_strv(request->params, "options");
-    gboolean multiple = *options != NULL && kerf_json_get_bool(request->params, "multiple", FALSE);
-    g_autoptr(cJSON) answer = kerf_gate_ask(
-        gate, request->caller->ticket,
-        kerf_json_object("kind", kerf_json_string("question"), "question",
-                         kerf_json_copy(kerf_json_get(request->params, "question")), "options",
-                         *options != NULL ? kerf_json_strv((const char *const *)options) : NULL,
-                         "multiple", multiple ? kerf_json_bool(TRUE) : NULL, NULL));
+    g_autoptr(cJSON) answer = kerf_gate_ask(gate, request->caller->ticket, approval);
     if (kerf_json_get_bool(answer, "allow", FALSE))
-        return read_answer(answer, (const char *const *)options, multiple);
+        return g_steal_pointer(&answer);
     request->caller->ticket->denied = answer != NULL;
     if (answer == NULL)
         kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user, without an answer.");
@@ -107,6 +105,34 @@ serve_ask(const KerfServiceRequest *request, gpointer own, GError **error)
         kerf_fail(error, KERF_ERROR_DENIED, "The user chose not to answer. %s",
                   kerf_json_get_string(answer, "reason", "Use your own judgement."));
     return NULL;
+}
+
+static cJSON *
+serve_ask(const KerfServiceRequest *request, gpointer own, GError **error)
+{
+    g_auto(GStrv) options = kerf_json_get_strv(request->params, "options");
+    gboolean multiple = *options != NULL && kerf_json_get_bool(request->params, "multiple", FALSE);
+    g_autoptr(cJSON) answer = put_question(
+        request, agent_of(request, own)->gate,
+        kerf_json_object("kind", kerf_json_string("question"), "question",
+                         kerf_json_copy(kerf_json_get(request->params, "question")), "options",
+                         *options != NULL ? kerf_json_strv((const char *const *)options) : NULL,
+                         "multiple", multiple ? kerf_json_bool(TRUE) : NULL, NULL),
+        error);
+    return answer != NULL ? read_answer(answer, (const char *const *)options, multiple) : NULL;
+}
+
+static cJSON *
+serve_edit(const KerfServiceRequest *request, gpointer own, GError **error)
+{
+    cJSON *approval = kerf_json_pick(request->params, "question", "name", "text", NULL);
+    kerf_json_set(approval, "kind", kerf_json_string("edit"));
+    g_autoptr(cJSON) answer = put_question(request, agent_of(request, own)->gate, approval, error);
+    const char *before = kerf_json_get_string(request->params, "text", NULL);
+    return answer != NULL
+               ? kerf_json_object(
+                     "text", kerf_json_string(kerf_json_get_string(answer, "text", before)), NULL)
+               : NULL;
 }
 
 void
@@ -118,6 +144,8 @@ kerf_agent_add_services(KerfAgent *agent)
         { "state.get", 0, "key", serve_get },
         { "state.set", 0, "key", serve_set },
         { "user.ask", KERF_MAY_STATE | KERF_MAY_WRITE | KERF_MAY_EXECUTE, "question", serve_ask },
+        { "user.edit", KERF_MAY_STATE | KERF_MAY_WRITE | KERF_MAY_EXECUTE, "question name text",
+          serve_edit },
     };
     kerf_services_add(kerf_registry_services(agent->registry), table, G_N_ELEMENTS(table), agent);
     kerf_todos_add_services(agent);
@@ -125,4 +153,5 @@ kerf_agent_add_services(KerfAgent *agent)
     kerf_subagent_add_services(agent);
     kerf_jobs_add_services(agent);
     kerf_embedding_add_services(agent);
+    kerf_completion_add_services(agent);
 }

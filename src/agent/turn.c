@@ -2,29 +2,29 @@
 
 #include "agent/budget.h"
 #include "agent/compaction.h"
-#include "agent/context.h"
 #include "agent/findings.h"
+#include "agent/hooks.h"
 #include "agent/inbox.h"
 #include "agent/loop.h"
 #include "agent/plan.h"
 #include "agent/review.h"
 #include "agent/user_calls.h"
 #include "base/error.h"
+#include "extension/commands.h"
 
 static void
 notify(const KerfLoop *turn, const char *name, const cJSON *event)
 {
-    g_auto(KerfTicket) ticket = { .call_id = "", .cancellable = turn->cancellable };
-    kerf_registry_notify(turn->agent->registry, &ticket, name, event);
+    cJSON_Delete(kerf_agent_fire(turn->agent, name, kerf_json_copy(event), turn->cancellable));
 }
 
-/* Returns the turn's id. */
+/* Nothing is on record yet, so a session that has had only commands leaves no file. Returns the
+ * turn's id. */
 static const char *
-begin(const KerfLoop *turn, const char *title)
+open_turn(const KerfLoop *turn, const char *title)
 {
     const KerfAgent *agent = turn->agent;
-    if (kerf_history_header(agent->history) == NULL)
-        kerf_history_record(agent->history, kerf_context_header(agent, title));
+    kerf_registry_sweep(agent->registry);
     const char *id = kerf_gate_begin_turn(agent->gate, title);
     kerf_meter_reset(agent->meter);
     kerf_instructions_forget(agent->instructions);
@@ -36,13 +36,23 @@ begin(const KerfLoop *turn, const char *title)
 }
 
 static void
-begin_with_prompt(const KerfLoop *turn, const char *text, const cJSON *images)
+begin(const KerfLoop *turn, const char *title)
 {
-    const char *id = begin(turn, text);
-    kerf_history_record(turn->agent->history,
-                        kerf_json_typed("user", "text", kerf_json_string(text), "turn",
-                                        kerf_json_string(id), "images", kerf_json_copy(images),
-                                        NULL));
+    open_turn(turn, title);
+    g_autofree char *context =
+        kerf_agent_gather_context(turn->agent, title, NULL, turn->cancellable);
+    kerf_history_note(turn->agent->history, context);
+}
+
+static void
+record_prompt(const KerfLoop *turn, const char *id, const char *text, const cJSON *images)
+{
+    const KerfAgent *agent = turn->agent;
+    g_autofree char *context = kerf_agent_gather_context(agent, text, text, turn->cancellable);
+    kerf_history_record(agent->history, kerf_json_typed("user", "text", kerf_json_string(text),
+                                                        "turn", kerf_json_string(id), "images",
+                                                        kerf_json_copy(images), NULL));
+    kerf_history_note(agent->history, context);
 }
 
 /* Takes `error`, which is NULL if all went well. */
@@ -61,7 +71,9 @@ end(const KerfLoop *turn, GError *error)
     kerf_inbox_set_open(turn->agent->inbox, FALSE);
     notify(turn, "turn:end", event);
     kerf_gate_settle(turn->agent->gate);
-    kerf_history_record(turn->agent->history, event);
+    KerfHistory *history = turn->agent->history;
+    (kerf_history_header(history) != NULL ? kerf_history_record : kerf_history_emit)(history,
+                                                                                     event);
 }
 
 static void
@@ -89,20 +101,74 @@ kerf_agent_refuse(const KerfAgent *agent, const char *problem)
                                       kerf_json_string(problem), NULL));
 }
 
+static void
+answer_prompt(KerfLoop *turn, const char *note)
+{
+    kerf_history_note(turn->agent->history, note);
+    kerf_loop_attach_mentions(turn, FALSE);
+    converse_and_end(turn);
+}
+
+/* What the command has for the model follows the words that the user typed. */
+static void
+take_command(KerfLoop *turn, const cJSON *typed, const char *text, const cJSON *images,
+             const char *note)
+{
+    const KerfAgent *agent = turn->agent;
+    const char *id = open_turn(turn, text);
+    g_autofree char *call_id = NULL;
+    g_auto(KerfTicket) ticket = kerf_agent_own_ticket(&call_id, turn->cancellable);
+    GError *error = NULL;
+    kerf_history_emit(agent->history,
+                      kerf_json_typed("command_start", "call_id", kerf_json_string(call_id), "text",
+                                      kerf_json_string(text), NULL));
+    g_autoptr(cJSON) result = kerf_commands_run(agent->registry, &ticket, typed, &error);
+    const char *prompt = kerf_json_get_string(result, "prompt", NULL);
+    if (prompt != NULL && agent->provider == NULL)
+        kerf_fail(&error, KERF_ERROR_FAILED, "%s", agent->setup);
+    gboolean goes_on = prompt != NULL && error == NULL && kerf_loop_may_go_on(turn, &error);
+    kerf_history_emit(agent->history,
+                      kerf_json_typed("command_end", "call_id", kerf_json_string(call_id),
+                                      "markdown", kerf_json_steal(result, "text"), "prompts",
+                                      kerf_json_bool(goes_on), NULL));
+    if (!goes_on) {
+        end(turn, error);
+        return;
+    }
+    record_prompt(turn, id, text, images);
+    kerf_history_record(
+        agent->history,
+        kerf_json_typed(
+            "note", "text",
+            kerf_json_printf("The user's command stands for this request:\n\n%s", prompt), "images",
+            kerf_json_steal(result, "images"), NULL));
+    answer_prompt(turn, note);
+}
+
 void
 kerf_agent_prompt(const KerfAgent *agent, const char *text, const cJSON *images, const char *note,
                   GCancellable *cancellable)
 {
-    const char *problem = agent->provider == NULL ? agent->setup : kerf_prompt_fault(text);
-    if (problem != NULL) {
-        kerf_agent_refuse(agent, problem);
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    const char *fault = kerf_prompt_fault(text);
+    g_autoptr(cJSON) typed =
+        fault == NULL ? kerf_commands_parse(agent->registry, text, cancellable) : NULL;
+    if (typed != NULL) {
+        take_command(&turn, typed, text, images, note);
         return;
     }
-    KerfLoop turn = { agent, .cancellable = cancellable };
-    begin_with_prompt(&turn, text, images);
-    kerf_history_note(agent->history, note);
-    kerf_loop_attach_mentions(&turn, FALSE);
-    converse_and_end(&turn);
+    if (agent->provider == NULL || fault != NULL) {
+        kerf_agent_refuse(agent, agent->provider == NULL ? agent->setup : fault);
+        return;
+    }
+    const char *id = open_turn(&turn, text);
+    g_autofree char *prompt = kerf_agent_filter_input(agent, text, cancellable);
+    if (prompt == NULL || kerf_prompt_fault(prompt) != NULL) {
+        end_without_model(&turn);
+        return;
+    }
+    record_prompt(&turn, id, prompt, images);
+    answer_prompt(&turn, note);
 }
 
 void
@@ -115,7 +181,8 @@ kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note, GCance
     KerfLoop turn = { agent, .cancellable = cancellable };
     GError *error = NULL;
     /* The prompt comes first, so that a rewind to it finds the plan in review. */
-    begin_with_prompt(&turn, "Build the plan.", NULL);
+    const char *text = "Build the plan.";
+    record_prompt(&turn, open_turn(&turn, text), text, NULL);
     kerf_history_note(agent->history, note);
     if (kerf_plan_build(agent, mode, &error))
         kerf_loop_run(&turn, &error);
@@ -194,7 +261,7 @@ kerf_agent_review(const KerfAgent *agent, const char *branch, GCancellable *canc
     KerfLoop turn = { agent, .cancellable = cancellable };
     g_autofree char *typed = g_strjoin(" ", "/code-review", branch, NULL);
     GError *error = NULL;
-    begin_with_prompt(&turn, typed, NULL);
+    record_prompt(&turn, open_turn(&turn, typed), typed, NULL);
     g_autofree char *report =
         kerf_user_calls_delegate((KerfBatch){ agent, .cancellable = cancellable }, "review",
                                  branch != NULL ? branch : "the working diff", brief);

@@ -5,7 +5,7 @@
 #include "agent/agent.h"
 
 /* `images` is NULL, or as in base/picture.h. `note` is NULL, or something that the model should
- * know along with it. */
+ * know along with it. `text` may be an extension's command. */
 void kerf_agent_prompt(const KerfAgent *agent, const char *text, const cJSON *images,
                        const char *note, GCancellable *cancellable);
 

@@ -77,6 +77,13 @@ static const KerfSetting table[] = {
         .fallback = "true"),
     ROW("undo_mb", WHOLE, "megabytes of undo records for each workspace", .fallback = "512"),
     ROW("extension_dirs", TEXT, "more folders of extensions", .variable = "AGENT_EXTENSION_DIRS"),
+    ROW("disabled_extensions", LIST, "extensions that are switched off", .variable = NULL),
+    ROW("disabled_tools", LIST, "tools that are switched off", .variable = NULL),
+    ROW("extension_settings", OBJECT, "each extension's own settings, by its name",
+        .variable = NULL),
+    ROW("hooks", OBJECT, "shell commands to run, by event", .variable = NULL),
+    ROW("skill_dirs", TEXT, "more folders of skills", .variable = "AGENT_SKILL_DIRS"),
+    ROW("mcp_config", TEXT, "another file of MCP servers", .variable = "MCP_CONFIG_PATH"),
     { 0 },
 };
 

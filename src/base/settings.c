@@ -56,8 +56,8 @@ read_environment(const cJSON *flags, GError **error)
     return g_steal_pointer(&layer);
 }
 
-/* A preset replaces the one of its name. A vendor's entries stay in their order, since each changes
- * only the members that it has. */
+/* A preset replaces the one of its name. Other entries stay in their order: each hook runs, and the
+ * rest change only the members that they have. */
 static void
 add_entries(cJSON *weaker, const cJSON *stronger)
 {
@@ -93,13 +93,13 @@ overlay(KerfSettings *settings, const char *source, cJSON *layer)
                                         url_source));
     }
 
+    const char *const joined[] = { "vendors", "presets", "hooks", "extension_settings", NULL };
     KERF_JSON_FOREACH(member, layer) {
         cJSON *weaker = kerf_json_get(settings->values, member->string);
         if (cJSON_IsArray(weaker)) {
             KERF_JSON_FOREACH(item, member)
                 cJSON_AddItemToArray(weaker, kerf_json_copy(item));
-        } else if (weaker != NULL && (g_str_equal(member->string, "vendors") ||
-                                      g_str_equal(member->string, "presets"))) {
+        } else if (weaker != NULL && g_strv_contains(joined, member->string)) {
             add_entries(weaker, member);
         } else {
             kerf_json_set(settings->values, member->string, kerf_json_copy(member));
@@ -254,6 +254,36 @@ make_change(cJSON *object, gpointer data, GError **error)
         return TRUE;
     g_prefix_error(error, "%s ", change->setting->name);
     return FALSE;
+}
+
+typedef struct {
+    const char *list, *item;
+    gboolean present;
+} Listing;
+
+static gboolean
+change_list(cJSON *object, gpointer data, GError **error)
+{
+    const Listing *listing = data;
+    const KerfSetting *setting = kerf_setting_find(listing->list, NULL);
+    g_autoptr(cJSON) old = cJSON_CreateObject(), items = cJSON_CreateArray();
+    const cJSON *written = cJSON_GetObjectItem(object, setting->name);
+    if (written != NULL && !kerf_setting_from_json(old, setting, written, error))
+        return FALSE;
+    KERF_JSON_FOREACH(item, old->child) {
+        if (g_ascii_strcasecmp(item->valuestring, listing->item) != 0)
+            cJSON_AddItemToArray(items, kerf_json_copy(item));
+    }
+    cJSON_AddItemToArray(items, listing->present ? kerf_json_string(listing->item) : NULL);
+    g_autofree char *text = items->child != NULL ? kerf_json_print(items) : NULL;
+    return make_change(object, &(Change){ setting, text }, error);
+}
+
+gboolean
+kerf_settings_save_item(const char *list, const char *item, gboolean present, GError **error)
+{
+    g_autofree char *path = kerf_path_config(FILE_NAME);
+    return kerf_json_file_edit(path, change_list, &(Listing){ list, item, present }, error);
 }
 
 gboolean

@@ -36,4 +36,8 @@ const char *kerf_settings_source(const KerfSettings *settings, const char *name)
  * takes the setting out. */
 gboolean kerf_settings_save(const char *name, const char *text, GError **error);
 
+/* Puts `item` in one of that file's lists, or takes it out. */
+gboolean kerf_settings_save_item(const char *list, const char *item, gboolean present,
+                                 GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfSettings, kerf_settings_free)

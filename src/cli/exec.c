@@ -51,6 +51,9 @@ show(const cJSON *event)
                           kerf_json_get_string(event, "subject", ""));
     } else if (kerf_json_has_type(event, "tool_result")) {
         show_result(event);
+    } else if (kerf_json_has_type(event, "command_end") && kerf_json_get(event, "markdown")) {
+        (kerf_json_get_bool(event, "prompts", FALSE) ? kerf_console_note : kerf_console_say)(
+            "%s", kerf_json_get_string(event, "markdown", ""));
     } else if (kerf_json_has_type(event, "compaction")) {
         kerf_console_note("kerf: Compacted the conversation from %.0f to %.0f tokens.",
                           kerf_json_get_double(event, "before", 0),

@@ -18,6 +18,7 @@ static const struct {
     { "system", "system" },
     { "sandbox", "sandbox" },
     { "extension-dirs", "extension_dirs" },
+    { "mcp-config", "mcp_config" },
 };
 
 static gboolean

@@ -40,6 +40,7 @@ static const char help[] =
     "  --system TEXT              add to a new session's system prompt\n"
     "  --sandbox full|basic|none  how commands are confined\n"
     "  --extension-dirs DIR,...   more folders of extensions\n"
+    "  --mcp-config FILE          another file of MCP servers\n"
     "  -h, --help; -V, --version\n"
     "\n"
     "Exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted.";

@@ -1,6 +1,8 @@
 #include "extension/host.h"
 
 #include "base/error.h"
+#include "extension/crash.h"
+#include "extension/member.h"
 
 struct KerfServices {
     GHashTable *by_name; /* Binding */
@@ -16,7 +18,14 @@ struct KerfHostCall {
     const KerfCaller *caller;
     char *reply;
     cJSON *result;
+    int cancel_fd; /* -1 until it is asked for */
 };
+
+typedef struct {
+    const KerfHostCall *call;
+    KerfSink sink;
+    void *data;
+} Delivery;
 
 KerfMay
 kerf_may_from_effect(const char *effect)
@@ -75,10 +84,15 @@ admit(const Binding *binding, const char *name, const KerfServiceRequest *reques
 }
 
 static int
-discard(int channel G_GNUC_UNUSED, const char *bytes G_GNUC_UNUSED, size_t length G_GNUC_UNUSED,
-        void *data G_GNUC_UNUSED)
+deliver(int channel, const char *bytes, size_t length, void *data)
 {
-    return TRUE;
+    const Delivery *delivery = data;
+    if (delivery->sink == NULL)
+        return TRUE;
+    const char *before = kerf_crash_blame(kerf_plugin_mark(delivery->call->caller->member->plugin));
+    int goes_on = delivery->sink(channel, bytes, length, delivery->data);
+    kerf_crash_blame(before);
+    return goes_on;
 }
 
 static const char *
@@ -87,10 +101,12 @@ host_stream(KerfHostCall *call, const char *name, const char *json, KerfSink sin
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) params = kerf_json_parse(json != NULL ? json : "{}", -1, &error);
     const Binding *binding = g_hash_table_lookup(call->services->by_name, name);
-    KerfServiceRequest request = { call->caller, params, sink != NULL ? sink : discard, data };
+    KerfServiceRequest request = { call->caller, params, deliver, &(Delivery){ call, sink, data } };
+    const char *blamed = kerf_crash_blame(KERF_CRASH_OWN);
     cJSON *result = params != NULL && admit(binding, name, &request, &error)
                         ? binding->service->run(&request, binding->data, &error)
                         : NULL;
+    kerf_crash_blame(blamed);
 
     g_autoptr(cJSON) reply = kerf_json_object("result", result, "error",
                                               error != NULL ? kerf_json_error(error) : NULL, NULL);
@@ -117,9 +133,25 @@ host_cancelled(KerfHostCall *call)
     return g_cancellable_is_cancelled(call->caller->ticket->cancellable);
 }
 
+static int
+host_cancel_fd(KerfHostCall *call)
+{
+    if (call->cancel_fd < 0)
+        call->cancel_fd = g_cancellable_get_fd(call->caller->ticket->cancellable);
+    return call->cancel_fd;
+}
+
+static void *
+host_session_data(KerfHostCall *call, void *(*make)(void), void (*drop)(void *data))
+{
+    return kerf_member_data(call->caller->member, make, drop);
+}
+
 void
 kerf_host_fill(KerfHost *host)
 {
+    host->cancel_fd = host_cancel_fd;
+    host->session_data = host_session_data;
     host->request = host_request;
     host->stream = host_stream;
     host->finish = host_finish;
@@ -130,9 +162,13 @@ cJSON *
 kerf_host_run(const KerfServices *services, const KerfCaller *caller, KerfHandler handler,
               void *data, const cJSON *input)
 {
-    KerfHostCall call = { .services = services, .caller = caller };
+    KerfHostCall call = { .services = services, .caller = caller, .cancel_fd = -1 };
     g_autofree char *json = kerf_json_print(input);
+    const char *before = kerf_crash_blame(kerf_plugin_mark(caller->member->plugin));
     handler(&call, json, data);
+    kerf_crash_blame(before);
+    if (call.cancel_fd >= 0)
+        g_cancellable_release_fd(caller->ticket->cancellable);
     g_free(call.reply);
     return call.result;
 }

@@ -13,15 +13,18 @@ typedef enum {
     KERF_MAY_EXECUTE = 1 << 2,
     KERF_MAY_NETWORK = 1 << 3,
     KERF_MAY_STATE = 1 << 4,
+    KERF_MAY_ALL = (1 << 5) - 1,
 } KerfMay;
 
 /* 0 for an unknown name. */
 KerfMay kerf_may_from_effect(const char *effect);
 
+typedef struct KerfMember KerfMember;
+
 /* On whose behalf a handler runs. */
 typedef struct {
     KerfTicket *ticket;
-    const char *extension;
+    KerfMember *member;
     KerfMay may;
     guint depth; /* of tools that call tools */
 } KerfCaller;

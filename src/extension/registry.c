@@ -2,244 +2,58 @@
 
 #include "base/error.h"
 #include "base/paths.h"
-#include "base/picture.h"
-#include "base/text.h"
-#include "extension/plugin.h"
-#include "extension/schema.h"
-
-#include <stdlib.h>
-
-enum { MAX_DEPTH = 4 };
+#include "extension/hooks.h"
 
 struct KerfRegistry {
     KerfGate *gate;
-    GPtrArray *plugins;
-    cJSON *tools;
-    GHashTable *by_name; /* Tool */
     KerfServices *services;
+    KerfRegistryEmitFunc emit;
+    gpointer data;
+    GMutex changing; /* held while extensions start or stop */
+
+    GMutex lock; /* for the rest */
+    KerfRoster *roster;
+    GPtrArray *lent; /* rosters */
 };
 
-typedef struct {
-    KerfHostPlugin *plugin;
-    const cJSON *definition;
-} Tool;
-
-static const char *
-name_of(const KerfHostPlugin *plugin)
-{
-    return kerf_json_get_string(kerf_plugin_manifest(plugin), "name", NULL);
-}
-
-static void
-add_plugin(KerfRegistry *registry, const char *path, GPtrArray *notices)
-{
-    g_autoptr(GError) error = NULL;
-    /* One that commands can change is opened now, while it is as the user trusted it. */
-    g_autofree char *real = realpath(path, NULL);
-    gboolean later =
-        real != NULL && !kerf_workspace_contains(kerf_gate_workspace(registry->gate), real);
-    KerfHostPlugin *plugin = kerf_plugin_new(path, later, &error);
-    if (plugin == NULL) {
-        g_ptr_array_add(notices, g_strdup(error->message));
-        return;
-    }
-    g_ptr_array_add(registry->plugins, plugin);
-
-    KERF_JSON_FOREACH(definition, kerf_json_get(kerf_plugin_manifest(plugin), "tools")) {
-        const char *name = kerf_json_get_string(definition, "name", NULL);
-        const Tool *rival = g_hash_table_lookup(registry->by_name, name);
-        if (rival != NULL) {
-            g_ptr_array_add(notices,
-                            g_strdup_printf("The tool %s of %s is left out: %s has one too.", name,
-                                            path, name_of(rival->plugin)));
-            continue;
-        }
-        g_hash_table_insert(registry->by_name, (gpointer)name,
-                            g_memdup2(&(Tool){ plugin, definition }, sizeof(Tool)));
-        cJSON_AddItemReferenceToArray(registry->tools, definition);
-    }
-}
-
-/* In a fixed order, so that requests stay the same from one session to the next. A file takes the
- * place of an earlier one of its name. */
 static GPtrArray *
-find_plugins(const char *const *folders)
+new_members(void)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(g_free);
-    for (; *folders != NULL; folders++) {
-        g_autoptr(GPtrArray) names = kerf_sorted_names(*folders);
-        for (guint i = 0; i < names->len; i++) {
-            if (!g_str_has_suffix(names->pdata[i], ".so"))
-                continue;
-            guint place = paths->len;
-            if (g_ptr_array_find_with_equal_func(taken, names->pdata[i], g_str_equal, &place))
-                g_ptr_array_remove_index(paths, place);
-            else
-                g_ptr_array_add(taken, g_strdup(names->pdata[i]));
-            g_ptr_array_insert(paths, place, g_build_filename(*folders, names->pdata[i], NULL));
-        }
-    }
-    return paths;
+    return g_ptr_array_new_with_free_func((GDestroyNotify)kerf_member_unref);
 }
-
-static const Tool *
-find_tool(const KerfRegistry *registry, const char *name, GError **error)
-{
-    const Tool *tool = g_hash_table_lookup(registry->by_name, name);
-    if (tool != NULL)
-        return tool;
-
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    KERF_JSON_FOREACH(definition, registry->tools)
-        g_strv_builder_add(builder, kerf_json_get_string(definition, "name", NULL));
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *all = g_strjoinv(", ", names);
-    g_autofree char *shown = kerf_text_headline(name, 100);
-    const char *nearest = kerf_text_nearest(name, (const char *const *)names);
-    g_autofree char *guess = nearest != NULL ? g_strdup_printf(" Did you mean %s?", nearest) : NULL;
-    kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no tool \"%s\".%s The tools are %s.", shown,
-              guess != NULL ? guess : "", all);
-    return NULL;
-}
-
-static gboolean
-check_arguments(const Tool *tool, const char *name, cJSON *arguments, GError **error)
-{
-    const cJSON *schema = kerf_json_get(tool->definition, "parameters");
-    g_autoptr(GError) fault = NULL;
-    if (kerf_schema_check(schema, arguments, &fault))
-        return TRUE;
-    g_autofree char *signature = kerf_schema_signature(schema);
-    return kerf_fail(error, KERF_ERROR_INVALID, "%s Call it as %s(%s).", fault->message, name,
-                     signature);
-}
-
-/* The gate stops writes that go through it. A tool that may not use it is stopped here. */
-static gboolean
-admit(KerfRegistry *registry, KerfTicket *ticket, const Tool *tool, GError **error)
-{
-    const char *name = kerf_json_get_string(tool->definition, "name", NULL);
-    if (ticket->tools != NULL && !g_strv_contains(ticket->tools, name)) {
-        g_autofree char *own = g_strjoinv(", ", (char **)ticket->tools);
-        return kerf_fail(error, KERF_ERROR_DENIED, "This subagent has only these tools: %s.", own);
-    }
-    return !kerf_tool_may_change(tool->definition) ||
-           kerf_json_get_bool(tool->definition, "gated", FALSE) ||
-           kerf_gate_may_change(registry->gate, ticket, error);
-}
-
-gboolean
-kerf_tool_may_change(const cJSON *definition)
-{
-    return (kerf_may_from_effect(kerf_json_get_string(definition, "effect", NULL)) &
-            (KERF_MAY_WRITE | KERF_MAY_EXECUTE)) != 0;
-}
-
-static cJSON *
-run_tool(KerfRegistry *registry, KerfTicket *ticket, guint depth, const char *name,
-         cJSON *arguments, GError **error)
-{
-    const Tool *tool = find_tool(registry, name, error);
-    if (tool == NULL || !admit(registry, ticket, tool, error) ||
-        !check_arguments(tool, name, arguments, error) ||
-        !kerf_gate_call(registry->gate, ticket, name, arguments, error))
-        return NULL;
-    const KerfBinding *binding = kerf_plugin_bind(tool->plugin, "tools", name, error);
-    if (binding == NULL)
-        return NULL;
-
-    KerfMay may = kerf_may_from_effect(kerf_json_get_string(tool->definition, "effect", NULL));
-    KerfCaller caller = { ticket, name_of(tool->plugin), may, depth };
-    g_autoptr(cJSON) given =
-        kerf_host_run(registry->services, &caller, binding->handler, binding->data, arguments);
-    if (kerf_json_get_string(given, "text", NULL) == NULL) {
-        kerf_fail(error, KERF_ERROR_FAILED, "The tool %s ended without a result.", name);
-        return NULL;
-    }
-    cJSON *images;
-    if (!kerf_pictures_admit(given, &images, error)) {
-        g_prefix_error(error, "The tool %s ran, but its result cannot be used. ", name);
-        return NULL;
-    }
-    return kerf_json_object("text", kerf_json_steal(given, "text"), "error",
-                            kerf_json_bool(kerf_json_get_bool(given, "error", FALSE)), "summary",
-                            kerf_json_string(kerf_json_get_string(given, "summary", NULL)), "data",
-                            kerf_json_steal(given, "data"), "images", images, NULL);
-}
-
-static cJSON *
-call_at_depth(KerfRegistry *registry, KerfTicket *ticket, guint depth, const char *name,
-              cJSON *arguments)
-{
-    g_autoptr(GError) error = NULL;
-    gboolean waived = ticket->waived;
-    cJSON *result = run_tool(registry, ticket, depth, name, arguments, &error);
-    ticket->waived = waived;
-    return result != NULL ? result
-                          : kerf_json_object("text", kerf_json_string(error->message), "error",
-                                             kerf_json_bool(TRUE), NULL);
-}
-
-cJSON *
-kerf_registry_call(KerfRegistry *registry, KerfTicket *ticket, const char *name, cJSON *arguments)
-{
-    return call_at_depth(registry, ticket, 0, name, arguments);
-}
-
-static cJSON *
-serve_describe(const KerfServiceRequest *request, gpointer registry, GError **error)
-{
-    const Tool *tool =
-        find_tool(registry, kerf_json_get_string(request->params, "name", ""), error);
-    return tool != NULL
-               ? kerf_json_pick(tool->definition, "name", "description", "parameters", NULL)
-               : NULL;
-}
-
-static cJSON *
-serve_call(const KerfServiceRequest *request, gpointer registry, GError **error)
-{
-    if (request->caller->depth >= MAX_DEPTH) {
-        kerf_fail(error, KERF_ERROR_TOO_LARGE, "Tools may call tools only %d deep.", MAX_DEPTH);
-        return NULL;
-    }
-    const cJSON *given = kerf_json_get(request->params, "arguments");
-    g_autoptr(cJSON) arguments = given != NULL ? kerf_json_copy(given) : cJSON_CreateObject();
-    return call_at_depth(registry, request->caller->ticket, request->caller->depth + 1,
-                         kerf_json_get_string(request->params, "name", ""), arguments);
-}
-
-static const KerfService services[] = {
-    { "tools.describe", 0, "name", serve_describe },
-    { "tools.call", KERF_MAY_EXECUTE, "name", serve_call },
-};
 
 KerfRegistry *
-kerf_registry_new(KerfGate *gate, const char *const *folders, GPtrArray *notices)
+kerf_registry_new(KerfGate *gate, KerfRegistryEmitFunc emit, gpointer data)
 {
+    g_autoptr(GPtrArray) none = new_members();
     KerfRegistry *registry = g_new(KerfRegistry, 1);
-    registry->gate = gate;
-    registry->plugins = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_plugin_free);
-    registry->tools = cJSON_CreateArray();
-    registry->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    registry->services = kerf_services_new();
-    kerf_services_add(registry->services, services, G_N_ELEMENTS(services), registry);
-
-    g_autoptr(GPtrArray) paths = find_plugins(folders);
-    for (guint i = 0; i < paths->len; i++)
-        add_plugin(registry, paths->pdata[i], notices);
+    *registry =
+        (KerfRegistry){ gate,
+                        kerf_services_new(),
+                        emit,
+                        data,
+                        .roster = kerf_roster_new(none, NULL, NULL),
+                        .lent = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_roster_unref) };
+    g_mutex_init(&registry->changing);
+    g_mutex_init(&registry->lock);
     return registry;
 }
 
 void
 kerf_registry_free(KerfRegistry *registry)
 {
+    g_ptr_array_unref(registry->lent);
+    kerf_roster_unref(registry->roster);
     kerf_services_free(registry->services);
-    g_hash_table_unref(registry->by_name);
-    cJSON_Delete(registry->tools);
-    g_ptr_array_unref(registry->plugins);
+    g_mutex_clear(&registry->changing);
+    g_mutex_clear(&registry->lock);
     g_free(registry);
+}
+
+KerfGate *
+kerf_registry_gate(KerfRegistry *registry)
+{
+    return registry->gate;
 }
 
 KerfServices *
@@ -248,42 +62,236 @@ kerf_registry_services(KerfRegistry *registry)
     return registry->services;
 }
 
-const cJSON *
-kerf_registry_tools(const KerfRegistry *registry)
+KerfRoster *
+kerf_registry_roster(KerfRegistry *registry)
 {
-    return registry->tools;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+    return kerf_roster_ref(registry->roster);
+}
+
+/* Takes `event`, which is of no use to a program that reads one turn. */
+static void
+tell_screen(KerfRegistry *registry, cJSON *event)
+{
+    if (kerf_gate_is_attended(registry->gate))
+        registry->emit(event, registry->data);
+    else
+        cJSON_Delete(event);
+}
+
+void
+kerf_registry_notify(KerfRegistry *registry, KerfMember *member, const char *level,
+                     const char *text)
+{
+    if (member != NULL && g_str_equal(level, "warning") && kerf_member_complain(member, text))
+        tell_screen(registry, kerf_json_typed("extensions_changed", NULL));
+    registry->emit(kerf_json_typed("notice", "level", kerf_json_string(level), "text",
+                                   kerf_json_string(text), NULL),
+                   registry->data);
+}
+
+void
+kerf_registry_show(KerfRegistry *registry, KerfMember *member)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&member->lock);
+    tell_screen(registry, kerf_json_typed(
+                              "extension_view", "extension", kerf_json_string(member->id), "status",
+                              kerf_json_copy(kerf_json_get(member->shown, "status")), "pane",
+                              kerf_json_copy(kerf_json_get(member->shown, "pane")), NULL));
+}
+
+/* NULL keeps the members, or the settings. */
+static void
+swap_roster(KerfRegistry *registry, const GPtrArray *members, const cJSON *settings,
+            GPtrArray *notices)
+{
+    g_mutex_lock(&registry->lock);
+    g_autoptr(KerfRoster) old = registry->roster;
+    registry->roster = kerf_roster_new(members != NULL ? members : old->members,
+                                       settings != NULL ? settings : old->settings, notices);
+    g_mutex_unlock(&registry->lock);
+}
+
+static void
+replace_roster(KerfRegistry *registry, const GPtrArray *members, const cJSON *settings)
+{
+    g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+    swap_roster(registry, members, settings, notices);
+    for (guint i = 0; i < notices->len; i++)
+        kerf_registry_notify(registry, NULL, "warning", notices->pdata[i]);
+    tell_screen(registry, kerf_json_typed("extensions_changed", NULL));
+}
+
+void
+kerf_registry_refresh(KerfRegistry *registry)
+{
+    replace_roster(registry, NULL, NULL);
+}
+
+/* In a fixed order, so that requests stay the same from one session to the next. A file takes the
+ * place of an earlier one with its id. */
+static GPtrArray *
+find_files(const char *const *folders)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    for (; *folders != NULL; folders++) {
+        g_autoptr(GPtrArray) names = kerf_sorted_names(*folders);
+        for (guint i = 0; i < names->len; i++) {
+            g_autofree char *id = kerf_member_id_of(names->pdata[i]);
+            guint place = paths->len;
+            if (id == NULL)
+                continue;
+            if (g_ptr_array_find_with_equal_func(ids, id, g_str_equal, &place))
+                g_ptr_array_remove_index(paths, place);
+            else
+                g_ptr_array_add(ids, g_steal_pointer(&id));
+            g_ptr_array_insert(paths, place, g_build_filename(*folders, names->pdata[i], NULL));
+        }
+    }
+    return paths;
+}
+
+void
+kerf_registry_load(KerfRegistry *registry, const char *const *folders, const cJSON *settings,
+                   GCancellable *cancellable, GPtrArray *notices)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(GPtrArray) paths = find_files(folders), members = new_members();
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *id = kerf_member_id_of(paths->pdata[i]);
+        gboolean off = kerf_settings_list_has(settings, "disabled_extensions", id);
+        KerfMember *member = kerf_member_new(kerf_gate_workspace(registry->gate), paths->pdata[i],
+                                             off ? KERF_MEMBER_OFF : KERF_MEMBER_ON, cancellable);
+        KERF_JSON_FOREACH(problem, member->problems)
+            g_ptr_array_add(notices, g_strdup(problem->valuestring));
+        g_ptr_array_add(members, member);
+    }
+    kerf_hooks_check(settings, notices);
+    swap_roster(registry, members, settings, notices);
+}
+
+void
+kerf_registry_start(KerfRegistry *registry, GCancellable *cancellable)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    kerf_hooks_announce(registry, NULL, "session:start", NULL, cancellable);
+    tell_screen(registry, kerf_json_typed("extensions_changed", NULL));
+}
+
+static void
+clear_view(KerfRegistry *registry, KerfMember *member)
+{
+    g_mutex_lock(&member->lock);
+    g_autoptr(cJSON) shown = member->shown;
+    member->shown = cJSON_CreateObject();
+    g_mutex_unlock(&member->lock);
+    if (shown->child != NULL)
+        kerf_registry_show(registry, member);
+}
+
+void
+kerf_registry_unload(KerfRegistry *registry)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(GCancellable) never = g_cancellable_new();
+    kerf_hooks_announce(registry, NULL, "session:shutdown", NULL, never);
+    g_autoptr(KerfRoster) roster = kerf_registry_roster(registry);
+    /* First all, so that their servers have their time to end side by side. */
+    for (guint i = 0; i < roster->members->len; i++)
+        g_cancellable_cancel(((KerfMember *)roster->members->pdata[i])->ending);
+    for (guint i = 0; i < roster->members->len; i++) {
+        kerf_member_stop(roster->members->pdata[i]);
+        clear_view(registry, roster->members->pdata[i]);
+    }
+}
+
+static gboolean
+switch_member(KerfRegistry *registry, const KerfRoster *roster, KerfMember *old, gboolean on,
+              GCancellable *cancellable, GError **error)
+{
+    if (g_str_equal(old->state, on ? "on" : "off"))
+        return TRUE;
+    kerf_hooks_announce(registry, old, "session:shutdown", NULL, cancellable);
+    kerf_member_stop(old);
+    clear_view(registry, old);
+    g_autoptr(KerfMember) member =
+        kerf_member_new(kerf_gate_workspace(registry->gate), old->path,
+                        on ? KERF_MEMBER_PARDONED : KERF_MEMBER_OFF, cancellable);
+    gboolean usable =
+        !on || member->plugin != NULL ||
+        kerf_fail(error, KERF_ERROR_FAILED, "%s", member->problems->child->valuestring);
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    for (guint i = 0; i < roster->members->len; i++)
+        g_ptr_array_add(members,
+                        roster->members->pdata[i] == old ? member : roster->members->pdata[i]);
+    replace_roster(registry, members, NULL);
+    kerf_hooks_announce(registry, member, "session:start", NULL, cancellable);
+    return usable;
+}
+
+static void
+switch_tool(KerfRegistry *registry, const KerfRoster *roster, const char *name, gboolean on)
+{
+    g_autoptr(cJSON) settings = kerf_json_copy(roster->settings);
+    cJSON *off = cJSON_CreateArray();
+    KERF_JSON_FOREACH(item, kerf_json_get(settings, "disabled_tools")) {
+        if (g_ascii_strcasecmp(item->valuestring, name) != 0)
+            cJSON_AddItemToArray(off, kerf_json_copy(item));
+    }
+    cJSON_AddItemToArray(off, on ? NULL : kerf_json_string(name));
+    kerf_json_set(settings, "disabled_tools", off);
+    replace_roster(registry, NULL, settings);
 }
 
 gboolean
-kerf_registry_matches(const KerfRegistry *registry, const char *pattern)
+kerf_registry_switch(KerfRegistry *registry, const char *id, const char *tool, gboolean on,
+                     GCancellable *cancellable, GError **error)
 {
-    KERF_JSON_FOREACH(tool, kerf_registry_tools(registry)) {
-        if (g_pattern_match_simple(pattern, kerf_json_get_string(tool, "name", "")))
-            return TRUE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(KerfRoster) roster = kerf_registry_roster(registry);
+    for (guint i = 0; id != NULL && i < roster->members->len; i++) {
+        KerfMember *member = roster->members->pdata[i];
+        if (g_str_equal(member->id, id))
+            return switch_member(registry, roster, member, on, cancellable, error);
     }
-    return FALSE;
+    if (id != NULL || tool == NULL)
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no extension \"%s\".",
+                         id ? id : "");
+    if (!g_hash_table_contains(roster->entries[KERF_PART_TOOL], tool) &&
+        !kerf_settings_list_has(roster->settings, "disabled_tools", tool))
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no tool \"%s\".", tool);
+    switch_tool(registry, roster, tool, on);
+    return TRUE;
+}
+
+static const KerfRoster *
+lend(KerfRegistry *registry)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+    if (!g_ptr_array_find(registry->lent, registry->roster, NULL))
+        g_ptr_array_add(registry->lent, kerf_roster_ref(registry->roster));
+    return registry->roster;
 }
 
 const cJSON *
-kerf_registry_tool(const KerfRegistry *registry, const char *name)
+kerf_registry_tools(KerfRegistry *registry)
 {
-    const Tool *tool = g_hash_table_lookup(registry->by_name, name);
+    return lend(registry)->lists[KERF_PART_TOOL];
+}
+
+const cJSON *
+kerf_registry_tool(KerfRegistry *registry, const char *name)
+{
+    const KerfEntry *tool = g_hash_table_lookup(lend(registry)->entries[KERF_PART_TOOL], name);
     return tool != NULL ? tool->definition : NULL;
 }
 
 void
-kerf_registry_notify(KerfRegistry *registry, KerfTicket *ticket, const char *name,
-                     const cJSON *event)
+kerf_registry_sweep(KerfRegistry *registry)
 {
-    for (guint i = 0; i < registry->plugins->len; i++) {
-        KerfHostPlugin *plugin = registry->plugins->pdata[i];
-        g_auto(GStrv) events = kerf_json_get_strv(kerf_plugin_manifest(plugin), "events");
-        const KerfBinding *binding = g_strv_contains((const char *const *)events, name)
-                                         ? kerf_plugin_bind(plugin, "events", name, NULL)
-                                         : NULL;
-        KerfCaller caller = { ticket, name_of(plugin), 0, 0 };
-        if (binding != NULL)
-            cJSON_Delete(
-                kerf_host_run(registry->services, &caller, binding->handler, binding->data, event));
-    }
+    g_mutex_lock(&registry->lock);
+    g_autoptr(GPtrArray) lent = registry->lent;
+    registry->lent = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_roster_unref);
+    g_mutex_unlock(&registry->lock);
 }

@@ -1,32 +1,53 @@
-/* registry.h: a session's extensions and their tools. Thread-safe once its services are added. */
+/* registry.h: a session's extensions, which come and go while it runs. Thread-safe once its
+ * services are added. */
 #pragma once
 
-#include "extension/host.h"
+#include "extension/roster.h"
 
 typedef struct KerfRegistry KerfRegistry;
 
-/* Finds the plugins in `folders`, adding a sentence to `notices` for each that cannot be used.
- * Borrows `gate`. */
-KerfRegistry *kerf_registry_new(KerfGate *gate, const char *const *folders, GPtrArray *notices);
+/* Takes an event of docs/session.md. Called on any thread. */
+typedef void (*KerfRegistryEmitFunc)(cJSON *event, gpointer data);
+
+/* It has no extensions yet. Borrows `gate`. */
+KerfRegistry *kerf_registry_new(KerfGate *gate, KerfRegistryEmitFunc emit, gpointer data);
+
+/* It must have been unloaded. */
 void kerf_registry_free(KerfRegistry *registry);
 
+KerfGate *kerf_registry_gate(KerfRegistry *registry);
 KerfServices *kerf_registry_services(KerfRegistry *registry);
 
-/* The definitions of docs/extensions.md, borrowed: all of them, or one, or NULL. */
-const cJSON *kerf_registry_tools(const KerfRegistry *registry);
-const cJSON *kerf_registry_tool(const KerfRegistry *registry, const char *name);
+/* Takes in the extensions in `folders`, adding a sentence to `notices` for each that cannot be
+ * used. `settings` is copied. */
+void kerf_registry_load(KerfRegistry *registry, const char *const *folders, const cJSON *settings,
+                        GCancellable *cancellable, GPtrArray *notices);
 
-/* Whether its effect is to write or to execute. */
-gboolean kerf_tool_may_change(const cJSON *definition);
+/* Tells them that the session starts. */
+void kerf_registry_start(KerfRegistry *registry, GCancellable *cancellable);
 
-/* Whether some tool's name matches `pattern`, in which * stands for any text. */
-gboolean kerf_registry_matches(const KerfRegistry *registry, const char *pattern);
+/* Stops them all, and waits for their workers. */
+void kerf_registry_unload(KerfRegistry *registry);
 
-/* Checks `arguments` and runs the tool. A failure is a result too, worded for the model:
- * {text, error, summary?, data?, images?}. */
-cJSON *kerf_registry_call(KerfRegistry *registry, KerfTicket *ticket, const char *name,
-                          cJSON *arguments);
+/* Switches the extension with this id, or else the tool, for this session. */
+gboolean kerf_registry_switch(KerfRegistry *registry, const char *id, const char *tool, gboolean on,
+                              GCancellable *cancellable, GError **error);
 
-/* Runs the handlers that subscribed to `name`. */
-void kerf_registry_notify(KerfRegistry *registry, KerfTicket *ticket, const char *name,
-                          const cJSON *event);
+/* How things stand now. */
+KerfRoster *kerf_registry_roster(KerfRegistry *registry);
+
+/* To be called once a member's groups have changed. */
+void kerf_registry_refresh(KerfRegistry *registry);
+
+/* Tells the user, and keeps a warning among the problems of `member`, which may be NULL. */
+void kerf_registry_notify(KerfRegistry *registry, KerfMember *member, const char *level,
+                          const char *text);
+
+/* Sends what `member` shows on the screen. */
+void kerf_registry_show(KerfRegistry *registry, KerfMember *member);
+
+/* For the running turn: the definitions of all tools, or one, or NULL. They are borrowed until
+ * kerf_registry_sweep, which is called between turns. */
+const cJSON *kerf_registry_tools(KerfRegistry *registry);
+const cJSON *kerf_registry_tool(KerfRegistry *registry, const char *name);
+void kerf_registry_sweep(KerfRegistry *registry);

@@ -9,9 +9,17 @@ static const char *const end_names[] = {
     [KERF_END_STOPPED] = "stopped",
 };
 
-static KerfFileInfo *
-find_folder(KerfWorkspace *workspace, const char *path, GError **error)
+cJSON *
+kerf_services_describe_exit(KerfExit exit)
 {
+    return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
+                            kerf_json_int(exit.code), "limit", kerf_json_string(exit.limit), NULL);
+}
+
+KerfFileInfo *
+kerf_services_find_cwd(const KerfServiceRequest *request, KerfWorkspace *workspace, GError **error)
+{
+    const char *path = kerf_json_get_string(request->params, "cwd", ".");
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, error);
     if (info == NULL || info->kind == KERF_KIND_FOLDER)
         return g_steal_pointer(&info);
@@ -25,8 +33,7 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
     GError **error)
 {
     KerfWorkspace *workspace = kerf_gate_workspace(gate);
-    g_autoptr(KerfFileInfo) cwd =
-        find_folder(workspace, kerf_json_get_string(request->params, "cwd", "."), error);
+    g_autoptr(KerfFileInfo) cwd = kerf_services_find_cwd(request, workspace, error);
     if (cwd == NULL)
         return NULL;
     command.cwd = cwd->path;
@@ -37,15 +44,15 @@ run(const KerfServiceRequest *request, KerfGate *gate, const char *text, KerfCom
     KerfOutcome outcome = { 0 };
     if (!kerf_gate_run(gate, request->caller->ticket, text, &command, &outcome, error))
         return NULL;
-    KerfExit exit = outcome.exit;
     g_autofree char *note = outcome.note;
-    return kerf_json_object("end", kerf_json_string(end_names[exit.end]), "exit_code",
-                            kerf_json_int(exit.code), "sandbox",
-                            kerf_json_string(command.outside ? "none" : workspace->sandbox->name),
-                            "limit", kerf_json_string(exit.limit), "note", kerf_json_string(note),
-                            "ignored", outcome.ignored > 0 ? kerf_json_int(outcome.ignored) : NULL,
-                            "read_only", outcome.read_only ? kerf_json_bool(TRUE) : NULL,
-                            "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL, NULL);
+    cJSON *result = kerf_services_describe_exit(outcome.exit);
+    kerf_json_set(result, "sandbox",
+                  kerf_json_string(command.outside ? "none" : workspace->sandbox->name));
+    kerf_json_set(result, "note", kerf_json_string(note));
+    kerf_json_set(result, "ignored", outcome.ignored > 0 ? kerf_json_int(outcome.ignored) : NULL);
+    kerf_json_set(result, "read_only", outcome.read_only ? kerf_json_bool(TRUE) : NULL);
+    kerf_json_set(result, "discarded", outcome.discarded ? kerf_json_bool(TRUE) : NULL);
+    return result;
 }
 
 static cJSON *
@@ -64,9 +71,10 @@ serve_inspect(const KerfServiceRequest *request, gpointer gate, GError **error)
     return run(request, gate, argv[0], command, error);
 }
 
-static GStrv
-read_environment(const cJSON *object, GError **error)
+GStrv
+kerf_services_read_environment(const KerfServiceRequest *request, GError **error)
 {
+    const cJSON *object = kerf_json_get(request->params, "env");
     g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
     KERF_JSON_FOREACH(variable, cJSON_IsObject(object) ? object : NULL) {
         const char *name = variable->string;
@@ -98,7 +106,7 @@ open_secrets(const KerfServiceRequest *request, KerfGate *gate, GError **error)
 cJSON *
 kerf_services_run_process(const KerfServiceRequest *request, gpointer gate, GError **error)
 {
-    g_auto(GStrv) env = read_environment(kerf_json_get(request->params, "env"), error);
+    g_auto(GStrv) env = kerf_services_read_environment(request, error);
     const char *text = kerf_json_get_string(request->params, "command", NULL);
     const char *const argv[] = { "bash", "-c", "--", text, NULL };
     KerfCommand command = { .argv = argv,

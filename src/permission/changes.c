@@ -40,8 +40,8 @@ kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error)
 }
 
 static gboolean
-write_all(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changeset,
-          const cJSON *files, const cJSON *label, GError **error)
+write_all(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset, const cJSON *files,
+          const cJSON *label, GError **error)
 {
     kerf_gate_settle(gate);
     if (!gate->workspace->ops->apply(gate->workspace, changeset, label, error))
@@ -49,6 +49,10 @@ write_all(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changes
     if (kerf_json_first(files) != NULL) {
         g_atomic_int_inc(&gate->writes);
         gate->listener.applied(ticket, files, gate->listener.data);
+        ticket->written = ticket->written != NULL ? ticket->written : cJSON_CreateArray();
+        KERF_JSON_FOREACH(file, files)
+            cJSON_AddItemToArray(ticket->written,
+                                 kerf_json_pick(file, "path", "status", "kind", "from", NULL));
     }
     g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
     for (guint i = 0; i < changes->len; i++) {

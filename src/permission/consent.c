@@ -66,7 +66,7 @@ static cJSON *
 put_to_user(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GStrv always, GError **error)
 {
     g_autoptr(cJSON) approval = question.details;
-    if (gate->listener.ask == NULL) {
+    if (gate->listener.ask == NULL || ticket->unattended) {
         ticket->denied = TRUE;
         deny_unattended(&question, always, error);
         return NULL;

@@ -30,6 +30,10 @@ typedef struct {
     const char *const *tools; /* all that it may call; NULL for any */
     /* Makes its command a background one, and is called once that has leave to start. */
     void (*launched)(const KerfAuthor *author);
+
+    gboolean unattended; /* it is no part of a turn, so what would ask is denied */
+    gboolean configured; /* the user's settings run its command, so that is not staged */
+    cJSON *written;      /* set by the gate: [{path, status, kind, from?}], or NULL */
 } KerfTicket;
 
 void kerf_ticket_clear(KerfTicket *ticket);
@@ -81,9 +85,10 @@ const char *kerf_gate_begin_turn(KerfGate *gate, const char *title);
 /* Waits until what the last direct command changed is on record. */
 void kerf_gate_settle(KerfGate *gate);
 
-/* Applies the rules about the tool `name`, before it runs. */
+/* Applies the rules about the tool `name`, before it runs. One that `asks` acts where the gate
+ * cannot see, so Normal mode asks about the call itself. */
 gboolean kerf_gate_call(KerfGate *gate, KerfTicket *ticket, const char *name,
-                        const cJSON *arguments, GError **error);
+                        const cJSON *arguments, gboolean asks, GError **error);
 
 /* Whether what the canonical `path` holds needs a yes, wherever it is. */
 gboolean kerf_gate_is_secret(KerfGate *gate, const char *path, KerfKind kind);

@@ -43,7 +43,8 @@ gboolean
 kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket)
 {
     return !ticket->by_user && kerf_gate_reviews(gate) &&
-           (kerf_gate_mode(gate) != KERF_MODE_AUTO || rules_restrict_writing(gate));
+           ((kerf_gate_mode(gate) != KERF_MODE_AUTO && !ticket->configured) ||
+            rules_restrict_writing(gate));
 }
 
 void

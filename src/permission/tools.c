@@ -3,13 +3,13 @@
 
 gboolean
 kerf_gate_call(KerfGate *gate, KerfTicket *ticket, const char *name, const cJSON *arguments,
-               GError **error)
+               gboolean asks, GError **error)
 {
     const KerfSubject subjects[] = { { KERF_RULE_TOOL, .text = name }, { 0 } };
     KerfVerdict verdict =
         ticket->by_user ? KERF_VERDICT_NONE : kerf_rules_judge(gate, subjects, NULL);
     ticket->waived = verdict == KERF_VERDICT_ALLOW;
-    if (verdict <= KERF_VERDICT_ALLOW)
+    if (verdict <= KERF_VERDICT_ALLOW && !(asks && kerf_consent_mode_asks(gate, ticket)))
         return TRUE;
     g_autofree char *printed = kerf_json_print(arguments);
     cJSON *details = kerf_json_object("tool", kerf_json_string(name), "arguments",

@@ -114,7 +114,8 @@ kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
     check_model(checks, agent);
     check_sandbox(checks, agent->workspace->sandbox);
 
-    int tools = cJSON_GetArraySize(kerf_registry_tools(agent->registry));
+    g_autoptr(KerfRoster) roster = kerf_registry_roster(agent->registry);
+    int tools = cJSON_GetArraySize(roster->lists[KERF_PART_TOOL]);
     g_autofree char *count = kerf_text_count(tools, "tool", "tools");
     report(checks, "extensions", tools > 0 ? "ok" : "error", kerf_json_string(count));
     check_grammars(checks);

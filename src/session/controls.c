@@ -5,6 +5,7 @@
 #include "agent/plan.h"
 #include "base/error.h"
 #include "base/picture.h"
+#include "session/extensions.h"
 #include "session/switching.h"
 
 static const char *
@@ -78,8 +79,13 @@ plan(const KerfQuery *query, GError **error)
 }
 
 const KerfQueryKind kerf_controls[] = {
-    { "set_mode", set_mode }, { "set_model", kerf_switching_set },
-    { "steer", steer },       { "unsteer", unsteer },
-    { "now", now },           { "stop_task", stop_task },
-    { "plan", plan },         { 0 },
+    { "set_mode", set_mode },
+    { "set_model", kerf_switching_set },
+    { "steer", steer },
+    { "unsteer", unsteer },
+    { "now", now },
+    { "stop_task", stop_task },
+    { "plan", plan },
+    { "switch_extension", kerf_extensions_switch },
+    { 0 },
 };

@@ -5,6 +5,7 @@
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "base/setting.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,9 @@
 #define DOTENV_FILE ".env"
 #define EXTENSIONS ".agents/extension"
 
-enum { LARGEST_DOTENV = 1 << 20, MOST_CODE = 256 << 20, MOST_LINES = 200 };
+enum { LARGEST_FILE = 1 << 20, MOST_CODE = 256 << 20, MOST_LINES = 200 };
+
+static const char *const server_files[] = { ".agents/mcp.json", ".mcp.json" };
 
 typedef struct {
     const char *root;
@@ -62,7 +65,7 @@ read_dotenv(const char *root)
     g_autofree char *path = g_build_filename(root, DOTENV_FILE, NULL), *bytes = NULL;
     gint64 size = size_of_file(path);
     gsize length;
-    if (size < 0 || size > LARGEST_DOTENV || !g_file_get_contents(path, &bytes, &length, NULL))
+    if (size < 0 || size > LARGEST_FILE || !g_file_get_contents(path, &bytes, &length, NULL))
         return NULL;
     g_autoptr(cJSON) variables = kerf_dotenv_parse(bytes, length), values = cJSON_CreateObject();
     for (const KerfSetting *setting = kerf_setting_table(); setting->name != NULL; setting++) {
@@ -97,10 +100,64 @@ add_code(Reader *reader, const char *folder, GError **error)
             g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, length);
         digest_text(reader, name);
         digest_text(reader, hash);
-        if (g_str_has_suffix(name, ".so"))
+        /* Whoever trusted the folder before kerf compiled such files was not shown them. */
+        if (g_str_has_suffix(name, ".c"))
+            digest_text(reader, "source");
+        if (g_str_has_suffix(name, ".so") || g_str_has_suffix(name, ".c"))
             cJSON_AddItemToArray(
                 reader->offer->lines,
                 kerf_json_printf("%s/%s: code that runs outside the sandbox", folder, name));
+    }
+    return TRUE;
+}
+
+/* All of it is shown, but for values that are plainly keys. */
+static void
+list_server(const Reader *reader, const char *source, const cJSON *server)
+{
+    g_autoptr(cJSON) shown = cJSON_IsObject(server) ? kerf_json_copy(server) : NULL;
+    KERF_JSON_FOREACH(member, shown) {
+        KERF_JSON_FOREACH(entry, cJSON_IsObject(member) ? member : NULL) {
+            g_autofree char *name = g_ascii_strdown(entry->string, -1);
+            if (cJSON_IsString(entry) && strchr(entry->valuestring, '$') == NULL &&
+                g_regex_match_simple("key|token|secret|password|authorization", name, 0, 0))
+                cJSON_SetValuestring(entry, "(hidden)");
+        }
+    }
+    g_autofree char *printed = kerf_json_print(shown != NULL ? shown : server);
+    cJSON_AddItemToArray(reader->offer->lines,
+                         kerf_json_printf("%s: %s = %s", source, server->string, printed));
+}
+
+/* The extension that reads it reports its faults, so one that does not parse is listed as such. */
+static gboolean
+add_servers(const Reader *reader, const char *source, GError **error)
+{
+    g_autofree char *expanded = kerf_path_expand(source), *bytes = NULL;
+    g_autofree char *path = g_canonicalize_filename(expanded, reader->root);
+    gint64 size = size_of_file(path);
+    gsize length;
+    if (size < 0 || kerf_json_get(reader->offer->files, source) != NULL)
+        return TRUE;
+    if (size > LARGEST_FILE || !g_file_get_contents(path, &bytes, &length, NULL))
+        return kerf_fail(error, KERF_ERROR_INVALID, "%s must be a readable file of at most 1 MB.",
+                         source);
+    const char *text = bytes + kerf_text_bom_length(bytes, length);
+    g_autoptr(cJSON) object = kerf_json_parse(text, -1, NULL);
+    if (text[strspn(text, " \t\r\n")] == '\0')
+        return TRUE;
+    kerf_json_set(reader->offer->files, source, kerf_json_string(text));
+    digest_text(reader, source);
+    digest_text(reader, text);
+    if (!cJSON_IsObject(object))
+        cJSON_AddItemToArray(reader->offer->lines,
+                             kerf_json_printf("%s: not a valid JSON object", source));
+    KERF_JSON_FOREACH(member, cJSON_IsObject(object) ? object : NULL) {
+        gboolean is_table = cJSON_IsObject(member) && strcasestr(member->string, "servers") != NULL;
+        KERF_JSON_FOREACH(server, is_table ? member : NULL)
+            list_server(reader, source, server);
+        if (!is_table)
+            list_server(reader, source, member);
     }
     return TRUE;
 }
@@ -110,6 +167,10 @@ add_named_code(Reader *reader, GError **error)
 {
     KERF_JSON_FOREACH(source, reader->offer->settings) {
         KERF_JSON_FOREACH(member, source) {
+            g_autofree char *file = g_strdup(cJSON_GetStringValue(member));
+            if (file != NULL && g_ascii_strcasecmp(member->string, "mcp_config") == 0 &&
+                !add_servers(reader, g_strstrip(file), error))
+                return FALSE;
             gboolean names_code =
                 g_ascii_strcasecmp(member->string, "extension_dirs") == 0 && cJSON_IsString(member);
             g_auto(GStrv) folders = g_strsplit(names_code ? member->valuestring : "", ",", -1);
@@ -126,7 +187,8 @@ KerfOffer *
 kerf_offer_read(const char *root, GError **error)
 {
     g_autoptr(KerfOffer) offer = g_new(KerfOffer, 1);
-    *offer = (KerfOffer){ cJSON_CreateObject(), .lines = cJSON_CreateArray() };
+    *offer = (KerfOffer){ cJSON_CreateObject(), .files = cJSON_CreateObject(),
+                          .lines = cJSON_CreateArray() };
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     Reader reader = { root, offer, digest, 0 };
 
@@ -144,6 +206,12 @@ kerf_offer_read(const char *root, GError **error)
     if ((offer->extensions != NULL && !add_code(&reader, EXTENSIONS, error)) ||
         !add_named_code(&reader, error))
         return NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(server_files); i++) {
+        gboolean users_own =
+            offer->extensions == NULL && g_str_has_prefix(server_files[i], ".agents/");
+        if (!users_own && !add_servers(&reader, server_files[i], error))
+            return NULL;
+    }
     if (cJSON_GetArraySize(offer->lines) > MOST_LINES) {
         kerf_fail(error, KERF_ERROR_TOO_LARGE, "It has over %d settings and extensions.",
                   MOST_LINES);
@@ -157,6 +225,7 @@ void
 kerf_offer_free(KerfOffer *offer)
 {
     cJSON_Delete(offer->settings);
+    cJSON_Delete(offer->files);
     cJSON_Delete(offer->lines);
     g_free(offer->extensions);
     g_free(offer->digest);

@@ -6,6 +6,7 @@
 typedef struct {
     cJSON *settings;  /* as kerf_settings_load_trusted takes them */
     char *extensions; /* its own folder of them, or NULL */
+    cJSON *files;     /* the text of each file that names servers, by its path */
     cJSON *lines;     /* all of it, for the user to read; empty if it brings nothing */
     char *digest;     /* changes when any of it does */
 } KerfOffer;

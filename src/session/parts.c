@@ -10,8 +10,7 @@
 #include "agent/services.h"
 #include "agent/todos.h"
 #include "agent/window.h"
-#include "base/paths.h"
-#include "extension/services.h"
+#include "session/extensions.h"
 #include "session/place.h"
 #include "session/switching.h"
 
@@ -54,43 +53,8 @@ on_warn(const char *text, gpointer data)
     kerf_history_warn(((KerfParts *)data)->agent.history, text);
 }
 
-static GStrv
-extension_folders(const cJSON *settings, const KerfOffer *trusted, GPtrArray *notices)
-{
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    g_autofree char *bundled = kerf_path_bundled("extensions");
-    g_autofree char *own = g_build_filename(g_get_home_dir(), ".agents", "extension", NULL);
-    g_strv_builder_add_many(folders, bundled, own, trusted ? trusted->extensions : NULL, NULL);
-    g_auto(GStrv) more = g_strsplit(kerf_json_get_string(settings, "extension_dirs", ""), ",", -1);
-    for (char **folder = more; *folder != NULL; folder++) {
-        if (*g_strstrip(*folder) == '\0')
-            continue;
-        g_autofree char *path = kerf_path_expand(*folder);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            g_strv_builder_add(folders, path);
-        else
-            g_ptr_array_add(notices, g_strdup_printf("extension_dirs: %s is not a folder.", path));
-    }
-    return g_strv_builder_end(folders);
-}
-
-/* A mistyped name would deny nothing. */
 static void
-check_tool_rules(const KerfParts *parts, GPtrArray *notices)
-{
-    g_autoptr(GPtrArray) entries = kerf_rulebook_entries(parts->rules, NULL);
-    for (guint i = 0; entries != NULL && i < entries->len; i++) {
-        const KerfRule *rule = &((KerfRuleEntry *)entries->pdata[i])->rule;
-        if (rule->kind == KERF_RULE_TOOL &&
-            !kerf_registry_matches(parts->agent.registry, rule->pattern))
-            g_ptr_array_add(notices, g_strdup_printf("The rule %s names no tool that is loaded. "
-                                                     "\"kerf tool\" lists them.",
-                                                     rule->text));
-    }
-}
-
-static void
-open_tools(KerfParts *parts, const cJSON *options, KerfMode mode, GPtrArray *notices)
+open_tools(KerfParts *parts, const cJSON *options, KerfMode mode)
 {
     KerfAgent *agent = &parts->agent;
     KerfGateListener listener = { kerf_json_get_bool(options, "interactive", FALSE) ? on_ask : NULL,
@@ -100,12 +64,7 @@ open_tools(KerfParts *parts, const cJSON *options, KerfMode mode, GPtrArray *not
     agent->gate = parts->gate;
     agent->instructions = kerf_instructions_new(parts->gate, agent->history);
 
-    g_auto(GStrv) folders = extension_folders(agent->settings, parts->trusted, notices);
-    agent->registry = kerf_registry_new(parts->gate, (const char *const *)folders, notices);
-    check_tool_rules(parts, notices);
-    KerfServices *services = kerf_registry_services(agent->registry);
-    kerf_services_add_files(services, parts->gate);
-    kerf_services_add_processes(services, parts->gate);
+    kerf_extensions_open(parts);
     kerf_agent_add_services(agent);
 }
 
@@ -171,11 +130,11 @@ drop_starts(cJSON *events, const KerfAgent *agent)
     }
 }
 
+/* Takes `events`. */
 static void
-replay(KerfParts *parts, const cJSON *options, GPtrArray *records)
+replay(KerfParts *parts, const cJSON *options, cJSON *events)
 {
     KerfHistory *history = parts->agent.history;
-    cJSON *events = kerf_history_replay(history, records);
     const char *waiting = kerf_history_waiting_call(history);
     parts->resumes_turn = waiting != NULL && parts->agent.provider != NULL &&
                           kerf_json_get_bool(options, "interactive", FALSE);
@@ -207,6 +166,7 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     KerfJournal *journal = NULL;
     KerfAgent *agent = &parts->agent;
     parts->approvals = approvals;
+    parts->options = options;
     KerfThreshold threshold = { closing, emit, data };
     KerfMode mode;
     if (!kerf_mode_parse(kerf_json_get_string(options, "mode", "normal"), &mode, error) ||
@@ -215,14 +175,17 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
 
     agent->history = kerf_history_new(journal, emit, data);
     open_agent(parts, options, closing, notices);
-    open_tools(parts, options, mode, notices);
+    open_tools(parts, options, mode);
 
     cJSON *session = describe(parts);
     kerf_place_describe(parts, session);
     kerf_switching_describe(agent, session);
     emit(session, data);
-    if (records->len > 0)
-        replay(parts, options, records);
+    cJSON *past = records->len > 0 ? kerf_history_replay(agent->history, records) : NULL;
+    kerf_extensions_load(parts, closing, notices);
+    if (past != NULL)
+        replay(parts, options, past);
+    kerf_extensions_start(parts, closing, notices);
     settle_mode(parts, mode);
     kerf_place_greet(parts);
     for (guint i = 0; i < notices->len; i++)
@@ -234,6 +197,8 @@ void
 kerf_parts_free(KerfParts *parts)
 {
     KerfAgent *agent = &parts->agent;
+    if (agent->registry != NULL)
+        kerf_registry_unload(agent->registry);
     g_clear_pointer(&agent->jobs, kerf_jobs_free);
     g_clear_pointer(&agent->crew, kerf_crew_free);
     g_clear_pointer(&agent->meter, kerf_meter_free);

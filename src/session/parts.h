@@ -8,6 +8,7 @@
 
 typedef struct {
     char *id;
+    const cJSON *options;  /* borrowed */
     struct KerfSite *site; /* place.c's own */
     KerfOffer *trusted;    /* NULL unless the workspace's own configuration counts */
     KerfSettings *settings;
@@ -19,8 +20,8 @@ typedef struct {
     gboolean resumes_turn; /* a call is waiting to be asked about again */
 } KerfParts;
 
-/* `options` are those of docs/session.md. It may ask about trust, until `closing`. Then it emits
- * `session`, any `history`, and notices. */
+/* `options` are those of docs/session.md, and must outlive it. It may ask about trust, until
+ * `closing`. Then it emits `session`, any `history`, and notices. */
 KerfParts *kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *closing,
                            KerfEmitFunc emit, gpointer data, GError **error);
 void kerf_parts_free(KerfParts *parts);

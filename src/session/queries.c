@@ -7,11 +7,11 @@ static cJSON *
 dispatch(const KerfQuery *query, GError **error)
 {
     const char *type = kerf_json_get_string(query->members, "type", "");
-    const KerfQueryKind *const parts[] = { kerf_queries_sessions, kerf_queries_files,
-                                           kerf_queries_review,   kerf_queries_past,
-                                           kerf_queries_access,   kerf_queries_context,
-                                           kerf_queries_models,   kerf_queries_keys,
-                                           kerf_controls };
+    const KerfQueryKind *const parts[] = { kerf_queries_sessions,   kerf_queries_files,
+                                           kerf_queries_review,     kerf_queries_past,
+                                           kerf_queries_access,     kerf_queries_context,
+                                           kerf_queries_models,     kerf_queries_keys,
+                                           kerf_queries_extensions, kerf_controls };
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         for (const KerfQueryKind *kind = parts[i]; kind->type != NULL; kind++) {
             if (strcmp(type, kind->type) == 0)

@@ -28,7 +28,7 @@ set_rule(const KerfQuery *query, GError **error)
     g_auto(KerfRule) rule = { 0 };
     if (verdict != KERF_VERDICT_NONE && kerf_rule_parse(&rule, text, NULL) &&
         rule.kind == KERF_RULE_TOOL &&
-        !kerf_registry_matches(query->parts->agent.registry, rule.pattern)) {
+        !kerf_tools_match(query->parts->agent.registry, rule.pattern)) {
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "No tool is named %s.", rule.pattern);
         return NULL;
     }

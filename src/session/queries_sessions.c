@@ -160,19 +160,6 @@ check_worktree(const KerfQuery *query, GError **error)
 }
 
 static cJSON *
-list_tools(const KerfQuery *query, GError **error G_GNUC_UNUSED)
-{
-    cJSON *list = cJSON_CreateArray();
-    KERF_JSON_FOREACH(tool, kerf_registry_tools(query->parts->agent.registry)) {
-        cJSON *entry = kerf_json_pick(tool, "name", "description", "effect", "parameters", NULL);
-        kerf_json_set(entry, "on_demand",
-                      kerf_json_bool(kerf_json_get_bool(tool, "on_demand", FALSE)));
-        cJSON_AddItemToArray(list, entry);
-    }
-    return list;
-}
-
-static cJSON *
 check(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 {
     return kerf_checks_run(query->parts, query->cancellable);
@@ -185,7 +172,6 @@ const KerfQueryKind kerf_queries_sessions[] = {
     { "export", export_session },
     { "branch", branch },
     { "check_worktree", check_worktree },
-    { "list_tools", list_tools },
     { "check", check },
     { 0 },
 };

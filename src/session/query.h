@@ -22,6 +22,7 @@ extern const KerfQueryKind kerf_queries_access[];
 extern const KerfQueryKind kerf_queries_keys[];
 extern const KerfQueryKind kerf_queries_context[];
 extern const KerfQueryKind kerf_queries_models[];
+extern const KerfQueryKind kerf_queries_extensions[];
 
 /* These run in the order that they were sent, and must be quick. */
 extern const KerfQueryKind kerf_controls[];

@@ -2,6 +2,7 @@
 
 #include "agent/model/facts.h"
 #include "agent/window.h"
+#include "extension/hooks.h"
 
 void
 kerf_switching_describe(const KerfAgent *agent, cJSON *event)
@@ -32,9 +33,10 @@ kerf_switching_set(const KerfQuery *query, GError **error)
         kerf_window_resize(agent->window, model->settings);
     if (agent->provider == NULL) /* Then no turn is using it. */
         agent->provider = kerf_models_provider(agent->models);
-    cJSON *event = kerf_json_typed("model", NULL);
+    g_autoptr(cJSON) event = kerf_json_typed("model", NULL);
     kerf_switching_describe(agent, event);
-    kerf_history_emit(agent->history, event);
+    kerf_history_emit(agent->history, kerf_json_copy(event));
+    kerf_hooks_announce(agent->registry, NULL, "model:select", event, query->cancellable);
 
     KerfChooser chooser = kerf_models_chooser(agent->models);
     gboolean saves = kerf_json_get_bool(query->members, "save", FALSE);

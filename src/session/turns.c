@@ -1,6 +1,7 @@
 #include "session/turns.h"
 
 #include "base/error.h"
+#include "session/extensions.h"
 #include "session/rewind.h"
 
 static void
@@ -61,10 +62,15 @@ run_program(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 }
 
 static const KerfTurnKind basics[] = {
-    { "run_tool", run_tool },           { "run_command", run_command },
-    { "run_program", run_program },     { "undo", kerf_rewind_undo },
-    { "redo", kerf_rewind_redo },       { "checkpoint", kerf_rewind_checkpoint },
-    { "rewind", kerf_rewind_to_point }, { 0 },
+    { "run_tool", run_tool },
+    { "run_command", run_command },
+    { "run_program", run_program },
+    { "undo", kerf_rewind_undo },
+    { "redo", kerf_rewind_redo },
+    { "checkpoint", kerf_rewind_checkpoint },
+    { "rewind", kerf_rewind_to_point },
+    { "reload", kerf_extensions_reload },
+    { 0 },
 };
 
 KerfTurnFunc

@@ -96,3 +96,34 @@ kerf_call_cancelled(KerfCall *call)
 {
     return call->host->cancelled(call->handle) != 0;
 }
+
+int
+kerf_call_cancel_fd(KerfCall *call)
+{
+    return call->host->cancel_fd(call->handle);
+}
+
+gpointer
+kerf_call_session_data(KerfCall *call, gpointer (*make)(void), GDestroyNotify drop)
+{
+    return call->host->session_data(call->handle, make, drop);
+}
+
+void
+kerf_call_answer(KerfCall *call, const char *key, cJSON *value)
+{
+    kerf_json_set(call->result, key, value);
+}
+
+void
+kerf_call_warn(KerfCall *call, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    cJSON_Delete(kerf_call_request(call, "ui.notify",
+                                   kerf_json_object("level", kerf_json_string("warning"), "text",
+                                                    kerf_json_string(text), NULL),
+                                   NULL));
+}

@@ -1,4 +1,4 @@
-/* table.c: registers KerfTool tables with the host. */
+/* table.c: registers tables of tools, commands and hooks with the host. */
 #include "base/json.h"
 #include "tool/call.h"
 
@@ -49,15 +49,20 @@ tool_schema(const KerfTool *tool)
 }
 
 static void
-run_tool(KerfHostCall *handle, const char *json, void *data)
+serve(KerfHostCall *handle, const char *json, KerfHook handler)
 {
-    const KerfTool *tool = data;
     g_autoptr(cJSON) arguments = kerf_json_parse(json, -1, NULL);
     g_autoptr(cJSON) result = cJSON_CreateObject();
     KerfCall call = { the_host, handle, arguments, result };
 
+    const char *before =
+        handler.complete != NULL ? kerf_json_get_string(arguments, "complete", NULL) : NULL;
+    g_auto(GStrv) options = before != NULL ? handler.complete(&call, before) : NULL;
+    if (options != NULL)
+        kerf_json_set(result, "options", kerf_json_strv((const char *const *)options));
+
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = tool->run(&call, &error);
+    g_autofree char *text = before == NULL ? handler.run(&call, &error) : NULL;
     if (error != NULL)
         kerf_call_set_failed(&call);
     kerf_json_set(result, "text", kerf_json_string(error != NULL ? error->message : text));
@@ -66,12 +71,58 @@ run_tool(KerfHostCall *handle, const char *json, void *data)
     the_host->finish(handle, printed);
 }
 
-void
-kerf_tools_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfTool *const *tools)
+static void
+run_tool(KerfHostCall *handle, const char *json, void *tool)
+{
+    serve(handle, json, (KerfHook){ .run = ((const KerfTool *)tool)->run });
+}
+
+static void
+run_slash(KerfHostCall *handle, const char *json, void *data)
+{
+    const KerfSlash *slash = data;
+    serve(handle, json, (KerfHook){ NULL, slash->run, slash->complete });
+}
+
+static void
+run_hook(KerfHostCall *handle, const char *json, void *hook)
+{
+    serve(handle, json, *(const KerfHook *)hook);
+}
+
+static void
+keep_host(const KerfHost *host)
 {
     if (g_once_init_enter(&the_host))
         g_once_init_leave(&the_host, host);
+}
 
+void
+kerf_slashes_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfSlash *slashes)
+{
+    keep_host(host);
+    for (const KerfSlash *slash = slashes; slash->name != NULL; slash++) {
+        g_autoptr(cJSON) definition = kerf_json_object(
+            "name", kerf_json_string(slash->name), "description", kerf_json_string(slash->summary),
+            "usage", kerf_json_string(slash->usage), "completes",
+            kerf_json_bool(slash->complete != NULL), NULL);
+        g_autofree char *printed = kerf_json_print(definition);
+        host->add_command(plugin, printed, run_slash, (gpointer)slash);
+    }
+}
+
+void
+kerf_hooks_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfHook *hooks)
+{
+    keep_host(host);
+    for (const KerfHook *hook = hooks; hook->event != NULL; hook++)
+        host->subscribe(plugin, hook->event, run_hook, (gpointer)hook);
+}
+
+void
+kerf_tools_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfTool *const *tools)
+{
+    keep_host(host);
     for (; *tools != NULL; tools++) {
         const KerfTool *tool = *tools;
         g_autoptr(cJSON) definition = kerf_json_object(

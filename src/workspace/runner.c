@@ -131,7 +131,7 @@ start(KerfRunner *runner, KerfLaunch *launch, const Pipes *pipes, KerfChild *chi
     KerfChildFds fds = {
         pipes->out[1],    pipes->err[1],
         pipes->report[1], launch->level == KERF_SANDBOX_FULL ? runner->holder->process.pidfd : -1,
-        pipes->ended[1],  input
+        pipes->ended[1],  launch->command->feed != NULL ? *launch->command->feed : input
     };
     g_auto(GStrv) arguments =
         kerf_launch_arguments(launch, runner->allowance, bare ? NULL : runner->holder->tmp);

@@ -33,7 +33,8 @@ typedef struct {
     const char *const *masked; /* those withheld that show as /dev/null, and not as a stand-in */
     KerfReachFunc judge;       /* NULL for no network. Only for the full level. */
     gpointer judge_data;
-    GBytes *input; /* its standard input; NULL for none */
+    GBytes *input;   /* its standard input; NULL for none */
+    const int *feed; /* NULL, or a descriptor that is its standard input instead */
 } KerfCommand;
 
 typedef enum {

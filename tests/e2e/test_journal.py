@@ -126,7 +126,9 @@ def test_file_of_a_later_format_is_left_alone(kerf):
 def test_first_format_still_opens(kerf, model):
     shutil.copytree(Path(__file__).parent / "stored/sessions-1", kerf.project / ".agents/sessions")
     assert go_on(kerf, model).stderr == ""
-    assert spoken(model.requests[-1])[-3:] == ["Created a.txt (6 B).", "Done.", "two"]
+    *earlier, news = spoken(model.requests[-1])
+    assert earlier[-3:] == ["Created a.txt (6 B).", "Done.", "two"]
+    assert "More tools" in news and "ask_user" in news
 
 
 def test_one_writer_only_and_a_killed_one_lets_go(kerf, model):

@@ -1,6 +1,6 @@
 /* Plans as Markdown, and the front matter of a subagent's file. */
-#include "agent/front_matter.h"
 #include "agent/plan_text.h"
+#include "matter/front_matter.h"
 
 enum { SEED = 20261228, ROUNDS = 300 };
 

@@ -17,6 +17,6 @@ main(int argc, char **argv)
     g_autofree char *text = plugin != NULL ? kerf_json_print(kerf_plugin_manifest(plugin)) : NULL;
     if (text != NULL && g_file_set_contents(path, text, -1, &error))
         return 0;
-    fprintf(stderr, "kerf-manifest: %s\n", error->message);
+    fprintf(stderr, "kerf-manifest: %s: %s\n", argv[1], error->message);
     return 1;
 }

@@ -16,16 +16,17 @@ typedef struct KerfHostPlugin KerfHostPlugin;
 /* One run of a handler. Valid until the handler returns, and only on its thread. */
 typedef struct KerfHostCall KerfHostCall;
 
-/* `json` holds a tool's arguments, already checked against its schema, or an event. */
+/* `json` holds a tool's arguments, already checked against its schema, a command's, or an event. */
 typedef void (*KerfHandler)(KerfHostCall *call, const char *json, void *data);
 
-enum { KERF_CHANNEL_OUT = 1, KERF_CHANNEL_ERR = 2 };
+/* KERF_CHANNEL_START comes once, before the others, from the services that say so. */
+enum { KERF_CHANNEL_START = 0, KERF_CHANNEL_OUT = 1, KERF_CHANNEL_ERR = 2 };
 
 /* Receives bulk bytes, borrowed for the call. A length of 0 says that a process has gone quiet.
  * Returns non-zero to go on, zero to stop the source. */
 typedef int (*KerfSink)(int channel, const char *bytes, size_t length, void *data);
 
-/* Members are only ever appended: check `size` before using one that came after ABI 1. */
+/* Members are only ever appended. To run on an older kerf too, ask KERF_HOST_HAS first. */
 typedef struct {
     size_t size;
 
@@ -46,7 +47,23 @@ typedef struct {
 
     /* Non-zero once the user has aborted. Services notice by themselves; long loops should ask. */
     int (*cancelled)(KerfHostCall *call);
+
+    /* The first release's table ends here. */
+
+    /* For `activate`. */
+    void (*add_command)(KerfHostPlugin *plugin, const char *definition, KerfHandler run,
+                        void *data);
+    void (*add_setting)(KerfHostPlugin *plugin, const char *definition);
+
+    /* A descriptor to poll, which is readable once `cancelled` is true. Do not read or close it. */
+    int (*cancel_fd)(KerfHostCall *call);
+
+    /* What this extension keeps for the call's session. `make` runs on first use, and may not call
+     * the host. `drop` runs after the extension has stopped and its last handler has returned. */
+    void *(*session_data)(KerfHostCall *call, void *(*make)(void), void (*drop)(void *data));
 } KerfHost;
+
+#define KERF_HOST_HAS(host, member) ((host)->size > offsetof(KerfHost, member))
 
 typedef struct {
     uint32_t abi; /* KERF_ABI */
@@ -54,7 +71,7 @@ typedef struct {
     const char *version;
     const char *description;
 
-    /* Registers tools and subscriptions, and does nothing else: it also runs to make the manifest.
+    /* Registers, and does nothing else: it runs for each session, and to make the manifest.
      * `host` lasts as long as the process. */
     void (*activate)(const KerfHost *host, KerfHostPlugin *plugin);
 } KerfExtension;

@@ -52,6 +52,26 @@ typedef struct {
 /* For `activate`. `tools` ends with NULL, and must last as long as the process. */
 void kerf_tools_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfTool *const *tools);
 
+/* A slash command. `run` gets `name` and `arguments`, and returns Markdown for the user or NULL. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *usage; /* of its arguments; may be NULL */
+    char *(*run)(KerfCall *call, GError **error);
+    GStrv (*complete)(KerfCall *call, const char *before); /* may be NULL */
+} KerfSlash;
+
+/* Its arguments are the event's members, and its error is shown as a warning. */
+typedef struct {
+    const char *event;
+    char *(*run)(KerfCall *call, GError **error);
+    GStrv (*complete)(KerfCall *call, const char *before); /* only for own:command */
+} KerfHook;
+
+/* As kerf_tools_add. Each array ends with a NULL name or event. */
+void kerf_slashes_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfSlash *slashes);
+void kerf_hooks_add(const KerfHost *host, KerfHostPlugin *plugin, const KerfHook *hooks);
+
 /* Arguments are borrowed until `run` returns. */
 const cJSON *kerf_call_get(KerfCall *call, const char *name);
 const char *kerf_call_get_string(KerfCall *call, const char *name, const char *fallback);
@@ -75,7 +95,16 @@ void kerf_call_add_image(KerfCall *call, cJSON *image);
 /* Marks the returned text as a failure, such as the output of a command that exited with 1. */
 void kerf_call_set_failed(KerfCall *call);
 
+/* Sets any member of the result, such as a command's `prompt`. Takes ownership. */
+void kerf_call_answer(KerfCall *call, const char *key, cJSON *value);
+
+/* Shows the user a warning, which is also kept among the extension's errors. */
+void kerf_call_warn(KerfCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* As in extension.h. */
 gboolean kerf_call_cancelled(KerfCall *call);
+int kerf_call_cancel_fd(KerfCall *call);
+gpointer kerf_call_session_data(KerfCall *call, gpointer (*make)(void), GDestroyNotify drop);
 
 /* Returns `text`, or if it is long its head and tail, with the path of a file that holds it all. */
 char *kerf_call_spill(KerfCall *call, const char *text);

@@ -1,6 +1,7 @@
-#include "agent/front_matter.h"
+#include "matter/front_matter.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <yaml.h>
 
@@ -82,4 +83,13 @@ kerf_front_matter_read(const char *text, const char **body, GError **error)
                       value != NULL ? value : kerf_json_string(g_strstrip(colon + 1)));
     }
     return fields;
+}
+
+char *
+kerf_markdown_file_clean(const char *bytes)
+{
+    g_auto(GStrv) lines = g_regex_split_simple(
+        "\r\n?", bytes + kerf_text_bom_length(bytes, strlen(bytes)), G_REGEX_RAW, 0);
+    g_autofree char *joined = g_strjoinv("\n", lines);
+    return g_utf8_make_valid(joined, -1);
 }

@@ -1,0 +1,47 @@
+#include "extension/definition.h"
+
+#include "base/error.h"
+#include "extension/host.h"
+
+enum { MAX_NAME = 64 };
+
+static const struct {
+    const char *list, *noun, *letters;
+} parts[] = {
+    [KERF_PART_TOOL] = { "tools", "tool", G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-" },
+    [KERF_PART_COMMAND] = { "commands", "command", G_CSET_a_2_z G_CSET_DIGITS "_-" },
+    [KERF_PART_SETTING] = { "settings", "setting", G_CSET_a_2_z G_CSET_DIGITS "_" },
+};
+
+const char *
+kerf_part_list(KerfPart part)
+{
+    return parts[part].list;
+}
+
+const char *
+kerf_definition_name(const cJSON *definition)
+{
+    return kerf_json_get_string(definition, "name", "");
+}
+
+gboolean
+kerf_definition_check(KerfPart part, const cJSON *definition, GError **error)
+{
+    const char *name = kerf_definition_name(definition);
+    gsize length = strspn(name, parts[part].letters);
+    gboolean starts_well = g_ascii_isalpha(*name) || *name == '_' ||
+                           (part != KERF_PART_TOOL && g_ascii_isdigit(*name));
+    if (name[length] != '\0' || length > MAX_NAME || !starts_well)
+        return kerf_fail(error, KERF_ERROR_INVALID, "\"%s\" is not a valid name for a %s.", name,
+                         parts[part].noun);
+    gboolean described = kerf_json_get_string(definition, "description", NULL) != NULL;
+    if (part != KERF_PART_TOOL)
+        return described || kerf_fail(error, KERF_ERROR_INVALID, "The %s %s needs a description.",
+                                      parts[part].noun, name);
+    if (!described || !cJSON_IsObject(kerf_json_get(definition, "parameters")) ||
+        kerf_may_from_effect(kerf_json_get_string(definition, "effect", NULL)) == 0)
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "The tool %s needs a description, parameters and a known effect.", name);
+    return TRUE;
+}

@@ -1,0 +1,14 @@
+/* definition.h: checks what an extension registers. docs/extensions.md has the members. */
+#pragma once
+
+#include "base/json.h"
+
+typedef enum { KERF_PART_TOOL, KERF_PART_COMMAND, KERF_PART_SETTING, KERF_PARTS } KerfPart;
+
+/* "tools", "commands" or "settings", as in a manifest. */
+const char *kerf_part_list(KerfPart part);
+
+gboolean kerf_definition_check(KerfPart part, const cJSON *definition, GError **error);
+
+/* Borrowed. */
+const char *kerf_definition_name(const cJSON *definition);

@@ -1,0 +1,79 @@
+#include "extension/roster.h"
+
+gboolean
+kerf_settings_list_has(const cJSON *settings, const char *list, const char *name)
+{
+    KERF_JSON_FOREACH(item, kerf_json_get(settings, list)) {
+        if (g_ascii_strcasecmp(item->valuestring, name) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void
+enlist(KerfRoster *roster, KerfMember *member, KerfPart part, GPtrArray *notices)
+{
+    g_autoptr(cJSON) definitions = kerf_member_definitions(member, part);
+    while (definitions->child != NULL) {
+        g_autoptr(cJSON) definition = cJSON_DetachItemViaPointer(definitions, definitions->child);
+        const char *name = kerf_definition_name(definition);
+        const KerfEntry *rival = g_hash_table_lookup(roster->entries[part], name);
+        if (rival != NULL) {
+            g_autofree char *text = g_strdup_printf("The %s%s of %s is left out: %s has one too.",
+                                                    part == KERF_PART_TOOL ? "tool " : "command /",
+                                                    name, member->path, rival->member->id);
+            if (kerf_member_complain(member, text))
+                g_ptr_array_add(notices, g_steal_pointer(&text));
+        } else if (part != KERF_PART_TOOL ||
+                   !kerf_settings_list_has(roster->settings, "disabled_tools", name)) {
+            g_hash_table_insert(roster->entries[part], (gpointer)name,
+                                g_memdup2(&(KerfEntry){ member, definition }, sizeof(KerfEntry)));
+            cJSON_AddItemToArray(roster->lists[part], g_steal_pointer(&definition));
+        }
+    }
+}
+
+KerfRoster *
+kerf_roster_new(const GPtrArray *members, const cJSON *settings, GPtrArray *notices)
+{
+    KerfRoster *roster = g_atomic_rc_box_new0(KerfRoster);
+    roster->members = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_member_unref);
+    roster->settings = kerf_json_copy(settings);
+    for (KerfPart part = 0; part < KERF_PARTS; part++) {
+        roster->lists[part] = cJSON_CreateArray();
+        roster->entries[part] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    }
+    for (guint i = 0; i < members->len; i++) {
+        KerfMember *member = kerf_member_ref(members->pdata[i]);
+        g_ptr_array_add(roster->members, member);
+        if (member->plugin == NULL)
+            continue;
+        enlist(roster, member, KERF_PART_TOOL, notices);
+        enlist(roster, member, KERF_PART_COMMAND, notices);
+    }
+    return roster;
+}
+
+KerfRoster *
+kerf_roster_ref(KerfRoster *roster)
+{
+    return g_atomic_rc_box_acquire(roster);
+}
+
+static void
+clear(gpointer data)
+{
+    KerfRoster *roster = data;
+    for (KerfPart part = 0; part < KERF_PARTS; part++) {
+        g_hash_table_unref(roster->entries[part]);
+        cJSON_Delete(roster->lists[part]);
+    }
+    cJSON_Delete(roster->settings);
+    g_ptr_array_unref(roster->members);
+}
+
+void
+kerf_roster_unref(KerfRoster *roster)
+{
+    g_atomic_rc_box_release_full(roster, clear);
+}

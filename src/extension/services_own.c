@@ -1,0 +1,184 @@
+#include "extension/services.h"
+
+#include "base/error.h"
+#include "base/setting.h"
+#include "base/text.h"
+#include "extension/report.h"
+
+enum {
+    MOST_IN_GROUP = 5000,
+    MOST_GROUPS = 1000,
+    STATUS_LENGTH = 60,
+    NOTICE_LENGTH = 4000,
+    PANE_BYTES = 64 * 1024,
+};
+
+static const char *
+text_of(const KerfServiceRequest *request, const char *key)
+{
+    return kerf_json_get_string(request->params, key, "");
+}
+
+static gboolean
+check_late(KerfPart part, const char *prefix, const cJSON *definition, GError **error)
+{
+    const char *name = kerf_definition_name(definition);
+    return kerf_definition_check(part, definition, error) &&
+           (g_str_has_prefix(name, prefix) ||
+            kerf_fail(error, KERF_ERROR_INVALID, "%s does not start with %s.", name, prefix));
+}
+
+/* Groups are kept in order of their prefixes, so that the order in which they come does not show.
+ */
+static void
+put_group(cJSON *groups, const char *prefix, cJSON *group)
+{
+    kerf_json_set(groups, prefix, group);
+    int place = 0;
+    for (const cJSON *other = groups->child; other != NULL; other = other->next)
+        place += strcmp(other->string, prefix) < 0;
+    if (group != NULL)
+        cJSON_InsertItemInArray(groups, place, cJSON_DetachItemViaPointer(groups, group));
+}
+
+/* One bad definition does not cost the others. */
+static cJSON *
+set_group(const KerfServiceRequest *request, KerfRegistry *registry, KerfPart part, GError **error)
+{
+    KerfMember *member = request->caller->member;
+    const char *prefix = text_of(request, "prefix");
+    const cJSON *given = kerf_json_get(request->params, kerf_part_list(part));
+    g_autoptr(cJSON) group = cJSON_IsArray(given) ? cJSON_CreateArray() : NULL;
+    g_autoptr(cJSON) refused = cJSON_CreateArray();
+    KERF_JSON_FOREACH(definition, group != NULL ? given : NULL) {
+        g_autoptr(GError) fault = NULL;
+        if (check_late(part, prefix, definition, &fault))
+            cJSON_AddItemToArray(group, kerf_json_copy(definition));
+        else
+            cJSON_AddItemToArray(refused, kerf_json_string(fault->message));
+    }
+    g_mutex_lock(&member->lock);
+    const cJSON *old = kerf_json_get(member->groups[part], prefix);
+    gboolean fits = cJSON_GetArraySize(group) <= MOST_IN_GROUP &&
+                    (old != NULL || cJSON_GetArraySize(member->groups[part]) < MOST_GROUPS);
+    gboolean changes = fits && old != group && !cJSON_Compare(old, group, TRUE);
+    if (changes)
+        put_group(member->groups[part], prefix, g_steal_pointer(&group));
+    g_mutex_unlock(&member->lock);
+    if (changes)
+        kerf_registry_refresh(registry);
+    if (fits)
+        return kerf_json_object("refused", g_steal_pointer(&refused), NULL);
+    kerf_fail(error, KERF_ERROR_TOO_LARGE, "An extension may set %d groups of %d %s.", MOST_GROUPS,
+              MOST_IN_GROUP, kerf_part_list(part));
+    return NULL;
+}
+
+static cJSON *
+serve_tools(const KerfServiceRequest *request, gpointer registry, GError **error)
+{
+    return set_group(request, registry, KERF_PART_TOOL, error);
+}
+
+static cJSON *
+serve_commands(const KerfServiceRequest *request, gpointer registry, GError **error)
+{
+    return set_group(request, registry, KERF_PART_COMMAND, error);
+}
+
+static cJSON *
+serve_worker(const KerfServiceRequest *request, gpointer registry, GError **error)
+{
+    return kerf_member_start_worker(request->caller->member, kerf_registry_services(registry),
+                                    request->params, error)
+               ? cJSON_CreateObject()
+               : NULL;
+}
+
+static cJSON *
+serve_setting(const KerfServiceRequest *request, gpointer registry, GError **error)
+{
+    const KerfMember *member = request->caller->member;
+    g_autoptr(KerfRoster) roster = kerf_registry_roster(registry);
+    KERF_JSON_FOREACH(definition, kerf_json_get(member->manifest, "settings")) {
+        if (!g_str_equal(kerf_definition_name(definition), text_of(request, "name")))
+            continue;
+        g_autoptr(GError) fault = NULL;
+        cJSON *value = kerf_extension_setting(roster, member, definition, &fault);
+        if (fault == NULL)
+            return kerf_json_object("value", value, NULL);
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return NULL;
+    }
+    const KerfSetting *setting = kerf_setting_find(text_of(request, "name"), error);
+    if (setting == NULL)
+        return NULL;
+    /* Objects hold headers, and keys of other vendors. */
+    if (setting->type != KERF_SETTING_SECRET && setting->type != KERF_SETTING_OBJECT)
+        return kerf_json_object(
+            "value", kerf_json_copy(kerf_json_get(roster->settings, setting->name)), NULL);
+    kerf_fail(error, KERF_ERROR_DENIED, "%s may hold secrets.", setting->name);
+    return NULL;
+}
+
+static cJSON *
+serve_notify(const KerfServiceRequest *request, gpointer registry, GError **error G_GNUC_UNUSED)
+{
+    const char *text = text_of(request, "text");
+    g_autofree char *cut =
+        g_strndup(text, kerf_text_prefix_length(text, strlen(text), NOTICE_LENGTH));
+    kerf_registry_notify(registry, request->caller->member,
+                         g_str_equal(text_of(request, "level"), "warning") ? "warning" : "info",
+                         cut);
+    return cJSON_CreateObject();
+}
+
+/* Takes `value`, which is NULL to show nothing. */
+static cJSON *
+show(KerfRegistry *registry, KerfMember *member, const char *key, cJSON *value)
+{
+    g_mutex_lock(&member->lock);
+    const cJSON *old = kerf_json_get(member->shown, key);
+    gboolean changes = old != value && !cJSON_Compare(old, value, TRUE);
+    kerf_json_set(member->shown, key, value);
+    g_mutex_unlock(&member->lock);
+    if (changes)
+        kerf_registry_show(registry, member);
+    return cJSON_CreateObject();
+}
+
+static cJSON *
+serve_status(const KerfServiceRequest *request, gpointer registry, GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *line = kerf_text_headline(text_of(request, "text"), STATUS_LENGTH);
+    return show(registry, request->caller->member, "status", *line ? kerf_json_string(line) : NULL);
+}
+
+static cJSON *
+serve_pane(const KerfServiceRequest *request, gpointer registry, GError **error)
+{
+    KerfMember *member = request->caller->member;
+    const char *markdown = text_of(request, "markdown");
+    if (strlen(markdown) > PANE_BYTES) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "A pane holds at most %d KB.", PANE_BYTES / 1024);
+        return NULL;
+    }
+    g_autofree char *title = kerf_text_headline(
+        kerf_json_get_string(request->params, "title", member->id), STATUS_LENGTH);
+    return show(registry, member, "pane",
+                *markdown != '\0' ? kerf_json_object("title", kerf_json_string(title), "markdown",
+                                                     kerf_json_string(markdown), NULL)
+                                  : NULL);
+}
+
+void
+kerf_services_add_own(KerfRegistry *registry)
+{
+    static const KerfService table[] = {
+        { "tools.set", 0, "prefix", serve_tools }, { "commands.set", 0, "prefix", serve_commands },
+        { "worker.start", 0, "", serve_worker },   { "settings.get", 0, "name", serve_setting },
+        { "ui.notify", 0, "text", serve_notify },  { "ui.status", 0, "", serve_status },
+        { "ui.pane", 0, "", serve_pane },
+    };
+    kerf_services_add(kerf_registry_services(registry), table, G_N_ELEMENTS(table), registry);
+}

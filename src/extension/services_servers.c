@@ -1,0 +1,155 @@
+#include "extension/services.h"
+
+#include "base/error.h"
+#include "base/fd.h"
+
+#include <sys/socket.h>
+
+enum { MOST_UNSENT_MB = 64 };
+
+/* On the stack of the handler that runs it, and in its member's table while it does. */
+typedef struct {
+    int input;
+    GAsyncQueue *unsent; /* texts; an empty one ends them */
+    gint unsent_bytes;
+    GCancellable *stop;
+} Server;
+
+/* A thread of its own, since a server may not read until its output has been taken. */
+static gpointer
+feed(gpointer data)
+{
+    Server *server = data;
+    while (TRUE) {
+        g_autofree char *text = g_async_queue_pop(server->unsent);
+        gssize length = (gssize)strlen(text), sent = 0;
+        if (length == 0)
+            return NULL;
+        for (gssize at = 0; at < length && sent >= 0; at += sent)
+            sent = TEMP_FAILURE_RETRY(send(server->input, text + at, length - at, MSG_NOSIGNAL));
+        g_atomic_int_add(&server->unsent_bytes, -(gint)length);
+    }
+}
+
+static void
+stop(G_GNUC_UNUSED GCancellable *cause, gpointer data)
+{
+    Server *server = data;
+    shutdown(server->input, SHUT_RDWR);
+    g_cancellable_cancel(server->stop);
+}
+
+static gboolean
+enlist(KerfMember *member, const char *name, Server *server, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&member->lock);
+    if (g_hash_table_contains(member->servers, name))
+        return kerf_fail(error, KERF_ERROR_CONFLICT, "The server %s is running already.", name);
+    return g_hash_table_insert(member->servers, (gpointer)name, server);
+}
+
+static gboolean
+run(const KerfServiceRequest *request, KerfWorkspace *workspace, KerfCommand *command,
+    Server *server, KerfExit *exit, GError **error)
+{
+    KerfMember *member = request->caller->member;
+    const char *name = kerf_json_get_string(request->params, "name", "");
+    if (!enlist(member, name, server, error))
+        return FALSE;
+    GThread *feeder = g_thread_new("kerf-feed", feed, server);
+    GCancellable *cancellable = request->caller->ticket->cancellable;
+    gulong handler = g_cancellable_connect(cancellable, G_CALLBACK(stop), server, NULL);
+    if (!request->sink(KERF_CHANNEL_START, "", 0, request->sink_data))
+        stop(NULL, server);
+    gboolean ran = workspace->ops->run(workspace, command, exit, server->stop, error);
+    g_cancellable_disconnect(cancellable, handler);
+
+    g_mutex_lock(&member->lock);
+    g_hash_table_remove(member->servers, name);
+    g_mutex_unlock(&member->lock);
+    stop(NULL, server);
+    g_async_queue_push(server->unsent, g_strdup(""));
+    g_thread_join(feeder);
+    return ran;
+}
+
+static cJSON *
+serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    g_auto(GStrv) argv = kerf_json_get_strv(request->params, "argv");
+    if (argv[0] == NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID, "server.run needs \"argv\".");
+        return NULL;
+    }
+    g_auto(GStrv) env = kerf_services_read_environment(request, error);
+    g_autoptr(KerfFileInfo) cwd = env ? kerf_services_find_cwd(request, workspace, error) : NULL;
+    int pair[2];
+    if (cwd == NULL || (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0 &&
+                        !kerf_fail_errno(error, "Cannot start %s", argv[0])))
+        return NULL;
+    g_auto(KerfFd) ours = pair[0], theirs = pair[1];
+    g_autoptr(GAsyncQueue) unsent = g_async_queue_new_full(g_free);
+    g_autoptr(GCancellable) stopping = g_cancellable_new();
+    gboolean outside = kerf_json_get_bool(request->params, "outside_sandbox", FALSE);
+    KerfCommand command = { (const char *const *)argv,  cwd->path,
+                            (const char *const *)env,   .read_only = !outside,
+                            .outside = outside,         .on_output = request->sink,
+                            .data = request->sink_data, .feed = &theirs };
+    KerfExit exit = { 0 };
+    return run(request, workspace, &command, &(Server){ ours, unsent, 0, stopping }, &exit, error)
+               ? kerf_services_describe_exit(exit)
+               : NULL;
+}
+
+/* With the member's lock held. */
+static Server *
+find(const KerfServiceRequest *request, GError **error)
+{
+    const char *name = kerf_json_get_string(request->params, "name", "");
+    Server *server = g_hash_table_lookup(request->caller->member->servers, name);
+    if (server == NULL)
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "The server %s is not running.", name);
+    return server;
+}
+
+static cJSON *
+serve_send(const KerfServiceRequest *request, G_GNUC_UNUSED gpointer gate, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&request->caller->member->lock);
+    Server *server = find(request, error);
+    const char *text = kerf_json_get_string(request->params, "text", "");
+    gsize length = strlen(text);
+    if (server == NULL)
+        return NULL;
+    if (g_atomic_int_get(&server->unsent_bytes) + length > (gsize)MOST_UNSENT_MB << 20) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "The server would have over %d MB to read.",
+                  MOST_UNSENT_MB);
+        return NULL;
+    }
+    g_atomic_int_add(&server->unsent_bytes, (gint)length);
+    if (length > 0)
+        g_async_queue_push(server->unsent, g_strdup(text));
+    return cJSON_CreateObject();
+}
+
+static cJSON *
+serve_stop(const KerfServiceRequest *request, G_GNUC_UNUSED gpointer gate, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&request->caller->member->lock);
+    Server *server = find(request, error);
+    if (server != NULL)
+        stop(NULL, server);
+    return server != NULL ? cJSON_CreateObject() : NULL;
+}
+
+void
+kerf_services_add_servers(KerfServices *services, KerfGate *gate)
+{
+    static const KerfService table[] = {
+        { "server.run", 0, "name", serve_run },
+        { "server.send", 0, "name text", serve_send },
+        { "server.stop", 0, "name", serve_stop },
+    };
+    kerf_services_add(services, table, G_N_ELEMENTS(table), gate);
+}

@@ -1,0 +1,52 @@
+/* queries_extensions.c: queries about extensions, their tools and their commands. */
+#include "extension/commands.h"
+#include "extension/report.h"
+#include "session/query.h"
+
+static cJSON *
+list_tools(const KerfQuery *query, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(KerfRoster) roster =
+        kerf_tools_await(query->parts->agent.registry, NULL, query->cancellable);
+    cJSON *list = cJSON_CreateArray();
+    KERF_JSON_FOREACH(tool, roster->lists[KERF_PART_TOOL]) {
+        cJSON *entry = kerf_json_pick(tool, "name", "description", "effect", "parameters", NULL);
+        kerf_json_set(entry, "on_demand",
+                      kerf_json_bool(kerf_json_get_bool(tool, "on_demand", FALSE)));
+        cJSON_AddItemToArray(list, entry);
+    }
+    return list;
+}
+
+static cJSON *
+list_commands(const KerfQuery *query, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(KerfRoster) roster = kerf_registry_roster(query->parts->agent.registry);
+    cJSON *list = cJSON_CreateArray();
+    KERF_JSON_FOREACH(command, roster->lists[KERF_PART_COMMAND])
+        cJSON_AddItemToArray(
+            list, kerf_json_pick(command, "name", "description", "usage", "completes", NULL));
+    return list;
+}
+
+static cJSON *
+complete_command(const KerfQuery *query, GError **error)
+{
+    return kerf_commands_complete(
+        query->parts->agent.registry, kerf_json_get_string(query->members, "name", ""),
+        kerf_json_get_string(query->members, "before", ""), query->cancellable, error);
+}
+
+static cJSON *
+list_extensions(const KerfQuery *query, GError **error G_GNUC_UNUSED)
+{
+    return kerf_extensions_report(query->parts->agent.registry);
+}
+
+const KerfQueryKind kerf_queries_extensions[] = {
+    { "list_tools", list_tools },
+    { "list_commands", list_commands },
+    { "complete_command", complete_command },
+    { "list_extensions", list_extensions },
+    { 0 },
+};
