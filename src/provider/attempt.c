@@ -1,7 +1,7 @@
 #include "provider/attempt.h"
 
+#include "base/sse.h"
 #include "base/text.h"
-#include "provider/sse.h"
 
 #include <string.h>
 

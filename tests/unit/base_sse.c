@@ -1,4 +1,4 @@
-#include "provider/sse.h"
+#include "base/sse.h"
 
 #include <string.h>
 
