@@ -4,6 +4,7 @@
 #include "agent/model/completion.h"
 #include "agent/model/embedding.h"
 #include "agent/plan.h"
+#include "agent/remote.h"
 #include "agent/subagent.h"
 #include "agent/todos.h"
 #include "agent/window.h"
@@ -148,6 +149,7 @@ kerf_agent_add_services(KerfAgent *agent)
           serve_edit },
     };
     kerf_services_add(kerf_registry_services(agent->registry), table, G_N_ELEMENTS(table), agent);
+    kerf_remote_add_services(kerf_registry_services(agent->registry));
     kerf_todos_add_services(agent);
     kerf_plan_add_services(agent);
     kerf_subagent_add_services(agent);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/settings.h"
+#include "base/url.h"
 #include "console.h"
 #include "keys/source.h"
 #include "keys/store.h"
@@ -87,8 +88,8 @@ static gboolean
 offers_sign_in(const cJSON *vendor)
 {
     const cJSON *oauth = kerf_json_get(vendor, "oauth");
-    g_autofree char *page = kerf_key_origin(kerf_json_get_string(oauth, "authorize_url", ""));
-    g_autofree char *issuer = kerf_key_origin(kerf_json_get_string(oauth, "key_url", ""));
+    g_autofree char *page = kerf_url_origin(kerf_json_get_string(oauth, "authorize_url", ""));
+    g_autofree char *issuer = kerf_url_origin(kerf_json_get_string(oauth, "key_url", ""));
     g_autofree char *origin = kerf_key_vendor_origin(vendor);
     return page != NULL && issuer != NULL && g_strcmp0(issuer, origin) == 0;
 }

@@ -2,30 +2,15 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "base/url.h"
 #include "provider/vendors.h"
 
-enum { LONGEST_KEY = 8192, HTTP_PORT = 80, HTTPS_PORT = 443 };
-
-char *
-kerf_key_origin(const char *url)
-{
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    if (uri == NULL || g_uri_get_host(uri) == NULL || *g_uri_get_host(uri) == '\0')
-        return NULL;
-    const char *scheme = g_uri_get_scheme(uri);
-    gboolean secure = g_str_equal(scheme, "https");
-    if (!secure && !g_str_equal(scheme, "http"))
-        return NULL;
-    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
-    int port = g_uri_get_port(uri);
-    return g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host,
-                      port == (secure ? HTTPS_PORT : HTTP_PORT) ? -1 : port, "", NULL, NULL);
-}
+enum { LONGEST_KEY = 8192 };
 
 char *
 kerf_key_vendor_origin(const cJSON *vendor)
 {
-    return kerf_key_origin(kerf_json_get_string(vendor, "base_url", ""));
+    return kerf_url_origin(kerf_json_get_string(vendor, "base_url", ""));
 }
 
 const char *

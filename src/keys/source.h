@@ -3,8 +3,7 @@
 
 #include "base/json.h"
 
-/* "scheme://host:port" of an http or https address, else NULL. */
-char *kerf_key_origin(const char *url);
+/* That of its base_url, or NULL. */
 char *kerf_key_vendor_origin(const cJSON *vendor);
 
 /* The value of the vendor's `key_variable`, or NULL. Borrowed. */

@@ -194,8 +194,12 @@ exchange(Attempt *attempt, const KerfEndpoint *endpoint, const char *body,
 
     g_auto(GStrv) headers = list_headers(attempt->wire, endpoint);
     KerfHttpRequest request = {
-        endpoint->url, (const char *const *)headers, body, endpoint->idle_timeout_us, receive,
-        attempt,
+        .url = endpoint->url,
+        .headers = (const char *const *)headers,
+        .body = body,
+        .idle_timeout_us = endpoint->idle_timeout_us,
+        .receive = receive,
+        .data = attempt,
     };
     g_autoptr(KerfHttpResponse) response = kerf_http_send(&request, cancellable);
     if (response->end == KERF_HTTP_FINISHED && is_success(response->status) && !has_failed(attempt))

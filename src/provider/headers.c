@@ -12,26 +12,26 @@ is_printable(const char *text)
     return *text == '\0';
 }
 
-static gboolean
-check_custom(const cJSON *header, GError **error)
+char *
+kerf_header_line(const cJSON *header, gboolean sets_type, GError **error)
 {
-    static const char *const framing[] = { "content-length", "content-type", "transfer-encoding",
+    static const char *const framing[] = { "content-type", "content-length", "transfer-encoding",
                                            NULL };
     const char *name = header->string;
-    if (*name == '\0' ||
-        name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~")] != '\0') {
-        return kerf_fail(error, KERF_ERROR_INVALID,
-                         "In \"headers\", a name is empty or holds a space, a colon or another "
-                         "character that no header's name has.");
-    }
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (g_strv_contains(framing, lower))
-        return kerf_fail(error, KERF_ERROR_INVALID, "In \"headers\", %s is kerf's to set.", name);
-    if (!cJSON_IsString(header) || !is_printable(header->valuestring)) {
-        return kerf_fail(error, KERF_ERROR_INVALID,
-                         "In \"headers\", the value of %s must be one line of ASCII text.", name);
-    }
-    return TRUE;
+    if (*name == '\0' ||
+        name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "!#$%&'*+-.^_`|~")] != '\0')
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "In \"headers\", a name is empty or holds a space, a colon or another "
+                  "character that no header's name has.");
+    else if (g_strv_contains(sets_type ? framing + 1 : framing, lower))
+        kerf_fail(error, KERF_ERROR_INVALID, "In \"headers\", %s is kerf's to set.", name);
+    else if (!cJSON_IsString(header) || !is_printable(header->valuestring))
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "In \"headers\", the value of %s must be one line of ASCII text.", name);
+    else
+        return g_strconcat(name, ": ", header->valuestring, NULL);
+    return NULL;
 }
 
 static gboolean
@@ -63,9 +63,9 @@ kerf_headers_new(const KerfWire *wire, const cJSON *settings, GError **error)
 
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     KERF_JSON_FOREACH(header, custom) {
-        if (!check_custom(header, error))
+        g_autofree char *line = kerf_header_line(header, FALSE, error);
+        if (line == NULL)
             return NULL;
-        g_autofree char *line = g_strconcat(header->string, ": ", header->valuestring, NULL);
         g_strv_builder_add(lines, line);
     }
     g_autofree char *key_line = g_strconcat(wire->key_header, key, NULL);

@@ -13,17 +13,22 @@ enum {
     READ_SIZE = 64 << 10,
 };
 
+#define FOREVER_US (10000 * G_TIME_SPAN_DAY)
+
 typedef struct {
     KerfMultiOwner owner;
+    const KerfHttpRequest *request;
     CURL *easy;
     char detail[CURL_ERROR_SIZE];
 
     /* The I/O thread's own. */
     GSource *waker;
     gint64 first_byte_at;
+    gboolean past_head;
 
     GMutex lock; /* for the rest */
     GCond changed;
+    cJSON *head; /* until it is handed on */
     GString *backlog;
     long status;
     gint64 heard_at;
@@ -56,13 +61,34 @@ on_done(KerfMultiOwner *owner, CURLcode code)
     g_cond_signal(&transfer->changed);
 }
 
+static cJSON *
+describe_head(const Transfer *transfer)
+{
+    cJSON *headers = cJSON_CreateObject();
+    for (struct curl_header *at = NULL;
+         (at = curl_easy_nextheader(transfer->easy, CURLH_HEADER, -1, at)) != NULL;) {
+        g_autofree char *name = g_ascii_strdown(at->name, -1);
+        const char *earlier = kerf_json_get_string(headers, name, NULL);
+        kerf_json_set(headers, name,
+                      earlier != NULL ? kerf_json_printf("%s, %s", earlier, at->value)
+                                      : kerf_json_string(at->value));
+    }
+    return kerf_json_object("status", kerf_json_int(transfer->status), "headers", headers, NULL);
+}
+
 static size_t
-on_header(char *line G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size_t length, void *data)
+on_header(const char *line, size_t one G_GNUC_UNUSED, size_t length, void *data)
 {
     Transfer *transfer = data;
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     transfer->heard_at = g_get_monotonic_time();
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &transfer->status);
+    if (transfer->request->receive_head != NULL && !transfer->past_head &&
+        transfer->status >= 200 && (*line == '\r' || *line == '\n')) {
+        transfer->past_head = TRUE;
+        transfer->head = describe_head(transfer);
+        g_source_set_ready_time(transfer->waker, 0);
+    }
     return length;
 }
 
@@ -73,7 +99,7 @@ on_body(char *bytes, size_t one G_GNUC_UNUSED, size_t length, void *data)
     gint64 now = g_get_monotonic_time();
     if (transfer->first_byte_at == 0)
         transfer->first_byte_at = now;
-    if (now - transfer->first_byte_at > UNTHROTTLED_US)
+    if (!transfer->request->unthrottled && now - transfer->first_byte_at > UNTHROTTLED_US)
         kerf_multi_rest(length);
     /* One read holds many chunks. The caller is woken once, after them all. */
     g_source_set_ready_time(transfer->waker, 0);
@@ -132,6 +158,7 @@ new_easy(const KerfHttpRequest *request, struct curl_slist *headers, Transfer *t
 {
     CURL *easy = curl_easy_init();
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "kerf/" KERF_VERSION);
     if (request->body != NULL) {
@@ -184,11 +211,14 @@ end_of(CURLcode code)
 static KerfHttpWish
 hand_on(Transfer *transfer, const KerfHttpRequest *request)
 {
+    g_autoptr(cJSON) head = g_steal_pointer(&transfer->head);
     g_autoptr(GString) bytes = transfer->backlog;
     transfer->backlog = g_string_new(NULL);
     int status = transfer->status;
     g_mutex_unlock(&transfer->lock);
-    KerfHttpWish wish = request->receive(status, bytes->str, bytes->len, request->data);
+    KerfHttpWish wish = head != NULL ? request->receive_head(head, request->data) : KERF_HTTP_MORE;
+    if (wish == KERF_HTTP_MORE && bytes->len > 0)
+        wish = request->receive(status, bytes->str, bytes->len, request->data);
     g_mutex_lock(&transfer->lock);
     return wish;
 }
@@ -199,10 +229,11 @@ follow(Transfer *transfer, const KerfHttpRequest *request, GCancellable *cancell
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&transfer->lock);
     KerfHttpWish wish = KERF_HTTP_MORE;
     while (wish == KERF_HTTP_MORE) {
-        gint64 deadline = transfer->heard_at + request->idle_timeout_us;
+        gint64 deadline = transfer->heard_at +
+                          (request->idle_timeout_us > 0 ? request->idle_timeout_us : FOREVER_US);
         if (g_cancellable_is_cancelled(cancellable))
             return KERF_HTTP_CANCELLED;
-        if (transfer->backlog->len > 0)
+        if (transfer->head != NULL || transfer->backlog->len > 0)
             wish = hand_on(transfer, request);
         else if (transfer->done)
             return end_of(transfer->code);
@@ -276,6 +307,7 @@ kerf_http_send(const KerfHttpRequest *request, GCancellable *cancellable)
 
     Transfer transfer = {
         .owner.done = on_done,
+        .request = request,
         .backlog = g_string_new(NULL),
         .heard_at = g_get_monotonic_time(),
     };
@@ -294,6 +326,7 @@ kerf_http_send(const KerfHttpRequest *request, GCancellable *cancellable)
     KerfHttpResponse *response = describe(&transfer, end);
     curl_easy_cleanup(transfer.easy);
     curl_slist_free_all(headers);
+    cJSON_Delete(transfer.head);
     g_string_free(transfer.backlog, TRUE);
     g_cond_clear(&transfer.changed);
     g_mutex_clear(&transfer.lock);

@@ -2,6 +2,8 @@
  * work. Redirects are never followed, so the headers go nowhere else. */
 #pragma once
 
+#include "base/json.h"
+
 #include <gio/gio.h>
 
 typedef enum {
@@ -14,11 +16,17 @@ typedef struct {
     const char *url;
     const char *const *headers; /* "Name: value"; ends with NULL */
     const char *body;           /* to POST; NULL for a GET */
-    gint64 idle_timeout_us;     /* Any byte from the server starts it again. */
+    gint64 idle_timeout_us;     /* Any byte from the server starts it again. 0 for none. */
     /* Gets all that arrived since the last call, on the caller's thread. That is at once for the
      * first 100 ms of the body, and then at most once a frame. */
     KerfHttpWish (*receive)(int status, const char *bytes, gsize length, gpointer data);
     gpointer data;
+
+    /* The rest may be left out. */
+    const char *method;
+    gboolean unthrottled; /* `receive` gets everything at once */
+    /* Gets {status, headers} before the body. Names are in lower case, and repeats are joined. */
+    KerfHttpWish (*receive_head)(const cJSON *head, gpointer data);
 } KerfHttpRequest;
 
 typedef enum {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json_file.h"
 #include "base/paths.h"
+#include "base/url.h"
 #include "keys/source.h"
 #include "provider/fetch.h"
 #include "provider/provider.h"
@@ -124,8 +125,8 @@ get(const cJSON *settings, const cJSON *vendor, const char *path, GCancellable *
     const char *given = kerf_json_get_string(settings, "base_url", "");
     g_autofree char *base = g_strconcat(given, g_str_has_suffix(given, "/") ? "" : "/", NULL);
     g_autofree char *url = g_uri_resolve_relative(base, path, G_URI_FLAGS_ENCODED, NULL);
-    g_autofree char *origin = kerf_key_origin(base),
-                    *reached = url != NULL ? kerf_key_origin(url) : NULL;
+    g_autofree char *origin = kerf_url_origin(base),
+                    *reached = url != NULL ? kerf_url_origin(url) : NULL;
     if (origin == NULL) {
         kerf_fail(error, KERF_ERROR_INVALID,
                   "The server has no http:// or https:// address to ask for its models.");

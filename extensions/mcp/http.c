@@ -1,0 +1,99 @@
+#include "http.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/url.h"
+
+struct McpHttp {
+    char *name, *url;
+    cJSON *headers;
+};
+
+typedef struct {
+    const McpHttpRequest *request;
+    int status;
+    cJSON *headers;
+} Answer;
+
+McpHttp *
+mcp_http_new(const char *server_name, const cJSON *config)
+{
+    McpHttp *http = g_new0(McpHttp, 1);
+    const cJSON *headers = kerf_json_get(config, "headers");
+    http->name = g_strdup(server_name);
+    http->url = g_strdup(kerf_json_get_string(config, "url", ""));
+    http->headers = cJSON_IsObject(headers) ? kerf_json_copy(headers) : cJSON_CreateObject();
+    return http;
+}
+
+void
+mcp_http_free(McpHttp *http)
+{
+    g_free(http->name);
+    g_free(http->url);
+    cJSON_Delete(http->headers);
+    g_free(http);
+}
+
+/* The protocol's own replace the user's, whatever their letter case. */
+static cJSON *
+merge_headers(const McpHttp *http, const char *const *lines)
+{
+    cJSON *headers = kerf_json_copy(http->headers);
+    for (; lines != NULL && *lines != NULL; lines++) {
+        g_auto(GStrv) parts = g_strsplit(*lines, ": ", 2);
+        cJSON_DeleteItemFromObject(headers, parts[0]);
+        kerf_json_set(headers, parts[0], kerf_json_string(parts[1] != NULL ? parts[1] : ""));
+    }
+    return headers;
+}
+
+static gboolean
+is_refusal(int status)
+{
+    return status == 401 || status == 403;
+}
+
+static int
+receive(int channel, const char *bytes, size_t length, void *data)
+{
+    Answer *answer = data;
+    const McpHttpRequest *request = answer->request;
+    if (channel == KERF_CHANNEL_START) {
+        g_autoptr(cJSON) head = kerf_json_parse(bytes, (gssize)length, NULL);
+        answer->status = (int)kerf_json_get_int(head, "status", 0);
+        answer->headers = kerf_json_steal(head, "headers");
+        length = 0;
+    }
+    return !is_refusal(answer->status) &&
+           (request->receive == NULL ||
+            request->receive(answer->status, answer->headers, bytes, length, request->data));
+}
+
+int
+mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GError **error)
+{
+    const char *url = request->url != NULL ? request->url : http->url;
+    g_autofree char *own = kerf_url_origin(http->url), *origin = kerf_url_origin(url);
+    if (g_strcmp0(own, origin) != 0)
+        return kerf_fail(error, KERF_ERROR_INVALID, "The server named an address outside %s.", own);
+    Answer answer = { .request = request };
+    g_autoptr(cJSON) result = kerf_call_stream(
+        call, "server.http",
+        kerf_json_object("url", kerf_json_string(url), "method", kerf_json_string(request->method),
+                         "headers", merge_headers(http, request->headers), "body",
+                         kerf_json_string(request->body), "idle_timeout_ms",
+                         kerf_json_int(request->idle_timeout_ms), NULL),
+        receive, &answer, error);
+    cJSON_Delete(answer.headers);
+    if (result != NULL && is_refusal(answer.status))
+        return kerf_fail(error, KERF_ERROR_DENIED, "The server refused (status %d).",
+                         answer.status);
+    return result != NULL ? answer.status : 0;
+}
+
+gboolean
+mcp_http_sign_out(McpHttp *http, KerfCall *call G_GNUC_UNUSED, GError **error)
+{
+    return kerf_fail(error, KERF_ERROR_NOT_FOUND, "You are not signed in to %s.", http->name);
+}
