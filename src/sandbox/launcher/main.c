@@ -23,6 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -135,9 +136,11 @@ become_command(const Plan *plan, const int *built)
     if (chdir(plan->cwd) < 0)
         fail("enter %s", plan->cwd);
     /* Opened here, since a descriptor from outside would lead to the host's writable /dev. A
-     * sealed file in memory leads nowhere. */
+     * sealed file in memory leads nowhere, and a server's socket only to kerf. */
     int seals = fcntl(STDIN_FILENO, F_GET_SEALS);
-    if (seals < 0 || (seals & F_SEAL_WRITE) == 0)
+    struct stat input;
+    must(fstat(STDIN_FILENO, &input), "look at stdin");
+    if ((seals < 0 || (seals & F_SEAL_WRITE) == 0) && !S_ISSOCK(input.st_mode))
         must(dup2(must(open("/dev/null", O_RDONLY), "open /dev/null"), STDIN_FILENO), "set stdin");
     set_backstop(plan);
     if (plan->level == LEVEL_FULL) {
