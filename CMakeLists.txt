@@ -90,6 +90,9 @@ foreach(folder ${extension_folders})
   kerf_extension(${folder})
 endforeach()
 
+configure_file(examples/c/example.c ${KERF_LIB_DIR}/example.c COPYONLY)
+include(cmake/install.cmake)
+
 if(KERF_TESTS)
   add_subdirectory(tests/unit)
   add_subdirectory(tests/plugins)

@@ -19,6 +19,7 @@ static const char help[] =
     "  kerf login [VENDOR|--list] store a vendor's key, or list the keys\n"
     "  kerf logout VENDOR         remove a stored key\n"
     "  kerf profile [VERB ...]    list, create, export, import or delete profiles\n"
+    "  kerf extension [VERB ...]  list extensions, switch one on or off, or write a new one\n"
     "  kerf doctor                check the set-up\n"
     "\n"
     "Flags:\n"
@@ -50,10 +51,15 @@ static const struct {
     int (*run)(KerfInvocation *invocation, char **words);
     gboolean has_session;
 } subcommands[] = {
-    { "exec", kerf_cli_exec, TRUE },        { "tool", kerf_cli_tool, FALSE },
-    { "sandbox", kerf_cli_sandbox, FALSE }, { "undo", kerf_cli_undo, FALSE },
-    { "doctor", kerf_cli_doctor, FALSE },   { "login", kerf_cli_login, FALSE },
-    { "logout", kerf_cli_logout, FALSE },   { "profile", kerf_cli_profile, FALSE },
+    { "exec", kerf_cli_exec, TRUE },
+    { "tool", kerf_cli_tool, FALSE },
+    { "sandbox", kerf_cli_sandbox, FALSE },
+    { "undo", kerf_cli_undo, FALSE },
+    { "doctor", kerf_cli_doctor, FALSE },
+    { "login", kerf_cli_login, FALSE },
+    { "logout", kerf_cli_logout, FALSE },
+    { "profile", kerf_cli_profile, FALSE },
+    { "extension", kerf_cli_extension, FALSE },
 };
 
 static int

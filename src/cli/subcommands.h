@@ -9,6 +9,7 @@ int kerf_cli_exec(KerfInvocation *invocation, char **words);
 int kerf_cli_tool(KerfInvocation *invocation, char **words);
 int kerf_cli_sandbox(KerfInvocation *invocation, char **words);
 int kerf_cli_doctor(KerfInvocation *invocation, char **words);
+int kerf_cli_extension(KerfInvocation *invocation, char **words);
 int kerf_cli_undo(KerfInvocation *invocation, char **words);
 int kerf_cli_login(KerfInvocation *invocation, char **words);
 int kerf_cli_logout(KerfInvocation *invocation, char **words); /* in login.c */

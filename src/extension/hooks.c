@@ -206,15 +206,15 @@ kerf_hooks_announce(KerfRegistry *registry, KerfMember *only, const char *name, 
 static gboolean
 names_an_event(const char *pattern)
 {
+    /* The pattern's last part, as a tool's name. */
+    const char *colon = strrchr(pattern, ':'), *tool = colon != NULL ? colon + 1 : pattern;
     for (const char *const *event = known_events; *event != NULL; event++) {
-        gsize length = strlen(*event);
-        if (matches_caseless(pattern, *event)
-                ? pattern[strlen(pattern) - 1] != ':'
-                : (*event)[length - 1] == ':' && g_ascii_strncasecmp(pattern, *event, length) == 0)
+        gboolean of_tool = g_str_has_suffix(*event, ":");
+        g_autofree char *name = g_strstrip(g_strconcat(*event, of_tool ? tool : "", NULL));
+        if (!g_str_has_suffix(name, ":") && matches_caseless(pattern, name))
             return TRUE;
     }
-    /* An extension's own event, or a pattern that only a tool's name can complete. */
-    return strchr(pattern, '.') != NULL || (strchr(pattern, '*') && strchr(pattern, ':'));
+    return strchr(pattern, '.') != NULL; /* an extension's own */
 }
 
 void
