@@ -234,8 +234,9 @@ replace(const Cut *cut, const GPtrArray *messages, gint64 bytes, KerfCompaction 
             kerf_json_int((gint64)((double)(cut->fill.bytes - saved) / cut->fill.density)),
             "archive", kerf_json_string(archived), "text", kerf_json_string(recap), "kept",
             kerf_json_int(cut->messages->len - cut->cut), NULL));
-    if (agent->role == NULL)
-        cJSON_Delete(kerf_agent_fire(agent, "compact:after", NULL, cancellable));
+    g_autoptr(cJSON) verdict =
+        agent->role == NULL ? kerf_agent_fire(agent, "compact:after", NULL, cancellable) : NULL;
+    kerf_history_note(agent->history, kerf_json_get_string(verdict, "appendTurnContext", NULL));
     if (agent->instructions != NULL)
         kerf_instructions_forget(agent->instructions);
     return TRUE;
