@@ -72,7 +72,7 @@ configure_file(data/vendors.json ${KERF_LIB_DIR}/vendors.json COPYONLY)
 configure_file(src/include/kerf/extension.h ${KERF_LIB_DIR}/include/kerf/extension.h COPYONLY)
 kerf_program(kerf-manifest src/extension/manifest extension)
 kerf_program(kerf-vault src/keys/vault base PkgConfig::SECRET PkgConfig::SODIUM)
-kerf_program(kerf-sign-in src/keys/sign_in provider)
+kerf_program(kerf-sign-in src/keys/sign_in keys)
 
 # The executable links only light libraries.
 kerf_folder(terminal ui/terminal STATIC PUBLIC base contracts PRIVATE PkgConfig::NCURSES PkgConfig::MD4C)

@@ -5,6 +5,8 @@
 #include "agent/model/embedding.h"
 #include "agent/plan.h"
 #include "agent/remote.h"
+#include "agent/secrets.h"
+#include "agent/sign_in.h"
 #include "agent/subagent.h"
 #include "agent/todos.h"
 #include "agent/window.h"
@@ -150,6 +152,8 @@ kerf_agent_add_services(KerfAgent *agent)
     };
     kerf_services_add(kerf_registry_services(agent->registry), table, G_N_ELEMENTS(table), agent);
     kerf_remote_add_services(kerf_registry_services(agent->registry));
+    kerf_secrets_add_services(kerf_registry_services(agent->registry));
+    kerf_sign_in_add_services(agent);
     kerf_todos_add_services(agent);
     kerf_plan_add_services(agent);
     kerf_subagent_add_services(agent);

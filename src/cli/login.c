@@ -36,7 +36,8 @@ static void
 show_stored(const cJSON *entry, const cJSON *vendor)
 {
     g_autofree char *stronger = stronger_source(vendor);
-    const char *remark = vendor == NULL                ? "  (unused: there is no such vendor)"
+    const char *remark = vendor == NULL && strchr(entry->string, '/') != NULL ? "  (an extension's)"
+                         : vendor == NULL              ? "  (unused: there is no such vendor)"
                          : !kerf_key_store_has(vendor) ? "  (unused: its base_url has moved)"
                          : stronger != NULL            ? "  (overridden)"
                                                        : "";

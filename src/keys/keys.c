@@ -44,9 +44,10 @@ kerf_keys_get(const cJSON *settings, const cJSON *vendor, GCancellable *cancella
                   vendor->string);
         return NULL;
     }
+    g_autofree char *origin = kerf_key_vendor_origin(vendor);
     int cancel = g_cancellable_get_fd(cancellable);
     char *key = command != NULL ? run_command(vendor, command, cancel, error)
-                                : kerf_key_store_get(vendor, cancel, error);
+                                : kerf_key_store_get(vendor->string, origin, cancel, error);
     g_cancellable_release_fd(cancellable);
     return key;
 }

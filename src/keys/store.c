@@ -58,10 +58,9 @@ kerf_key_store_list(GError **error)
 }
 
 static const cJSON *
-entry_for(const cJSON *store, const cJSON *vendor)
+entry_for(const cJSON *store, const char *id, const char *origin)
 {
-    const cJSON *entry = kerf_json_get(kerf_json_get(store, "keys"), vendor->string);
-    g_autofree char *origin = kerf_key_vendor_origin(vendor);
+    const cJSON *entry = kerf_json_get(kerf_json_get(store, "keys"), id);
     return g_strcmp0(origin, kerf_json_get_string(entry, "origin", "")) == 0 ? entry : NULL;
 }
 
@@ -69,7 +68,8 @@ gboolean
 kerf_key_store_has(const cJSON *vendor)
 {
     g_autoptr(cJSON) store = read_store(NULL);
-    return entry_for(store, vendor) != NULL;
+    g_autofree char *origin = kerf_key_vendor_origin(vendor);
+    return entry_for(store, vendor->string, origin) != NULL;
 }
 
 gboolean
@@ -101,10 +101,10 @@ keyring_request(const char *type, const cJSON *entry)
 }
 
 char *
-kerf_key_store_get(const cJSON *vendor, int cancel, GError **error)
+kerf_key_store_get(const char *id, const char *origin, int cancel, GError **error)
 {
     g_autoptr(cJSON) store = read_store(error);
-    const cJSON *entry = entry_for(store, vendor);
+    const cJSON *entry = entry_for(store, id, origin);
     if (entry == NULL)
         return NULL;
     gboolean sealed = kerf_json_get(entry, "box") != NULL;
@@ -112,15 +112,14 @@ kerf_key_store_get(const cJSON *vendor, int cancel, GError **error)
     if (sealed && passphrase == NULL) {
         kerf_fail(
             error, KERF_ERROR_DENIED,
-            "The key for %s is locked. Give its passphrase in /model, or set KERF_PASSPHRASE.",
-            vendor->string);
+            "The key for %s is locked. Give its passphrase in /model, or set KERF_PASSPHRASE.", id);
         return NULL;
     }
     g_autoptr(cJSON) answer = ask_vault(sealed ? file_request("open", store, entry, passphrase)
                                                : keyring_request("lookup", entry),
                                         cancel, error);
     if (answer == NULL)
-        g_prefix_error(error, "Cannot get the key for %s. ", vendor->string);
+        g_prefix_error(error, "Cannot get the key for %s. ", id);
     return g_strdup(kerf_json_get_string(answer, "key", NULL));
 }
 
@@ -209,24 +208,14 @@ put_in_keyring(cJSON *entry, const char *id, const char *key, int cancel, GError
 }
 
 const char *
-kerf_key_store_put(const cJSON *vendor, const char *key, const char *passphrase, int cancel,
-                   GError **error)
+kerf_key_store_write(const char *id, const char *origin, const char *key, const char *passphrase,
+                     int cancel, GError **error)
 {
-    g_autofree char *origin = kerf_key_vendor_origin(vendor);
-    if (origin == NULL) {
-        kerf_fail(error, KERF_ERROR_INVALID,
-                  "The base_url of %s is not an http:// or https:// address.", vendor->string);
-        return NULL;
-    }
-    g_autofree char *tidy = kerf_key_tidy(key, error);
-    if (tidy == NULL)
-        return NULL;
-
     g_autoptr(cJSON) entry = kerf_json_object("origin", kerf_json_string(origin), NULL);
     g_autofree char *kept = kerf_passphrase_get(), *path = kerf_path_state(FILE_NAME);
-    Change change = { vendor->string, entry, tidy, .cancel = cancel };
+    Change change = { id, entry, key, .cancel = cancel };
     g_autoptr(GError) refusal = NULL;
-    if (!put_in_keyring(entry, vendor->string, tidy, cancel, &refusal)) {
+    if (!put_in_keyring(entry, id, key, cancel, &refusal)) {
         change.passphrase = passphrase != NULL && *passphrase != '\0' ? passphrase : kept;
         if (change.passphrase == NULL) {
             kerf_fail(error, KERF_ERROR_DENIED, "%s So the key needs a passphrase.",
@@ -240,6 +229,22 @@ kerf_key_store_put(const cJSON *vendor, const char *key, const char *passphrase,
     if (saved && change.passphrase != NULL)
         kerf_passphrase_keep(change.passphrase);
     return !saved ? NULL : change.passphrase != NULL ? "file" : "keyring";
+}
+
+const char *
+kerf_key_store_put(const cJSON *vendor, const char *key, const char *passphrase, int cancel,
+                   GError **error)
+{
+    g_autofree char *origin = kerf_key_vendor_origin(vendor);
+    if (origin == NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "The base_url of %s is not an http:// or https:// address.", vendor->string);
+        return NULL;
+    }
+    g_autofree char *tidy = kerf_key_tidy(key, error);
+    return tidy != NULL
+               ? kerf_key_store_write(vendor->string, origin, tidy, passphrase, cancel, error)
+               : NULL;
 }
 
 gboolean

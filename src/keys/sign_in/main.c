@@ -2,64 +2,24 @@
  * prints it for kerf login. It is a program, since kerf itself links neither GIO nor libcurl. */
 #include "base/error.h"
 #include "base/fd.h"
+#include "base/pkce.h"
 #include "base/text.h"
-#include "callback.h"
+#include "keys/callback.h"
 #include "provider/fetch.h"
 
-#include <sys/random.h>
 #include <unistd.h>
 
-enum { TOKEN_BYTES = 32, TIMEOUT_S = 30 };
-
-static char *
-base64url(const guchar bytes[TOKEN_BYTES])
-{
-    char *text = g_base64_encode(bytes, TOKEN_BYTES);
-    text[strcspn(text, "=")] = '\0';
-    return g_strdelimit(g_strdelimit(text, "+", '-'), "/", '_');
-}
-
-static char *
-random_token(void)
-{
-    guchar bytes[TOKEN_BYTES];
-    if (getentropy(bytes, sizeof bytes) != 0)
-        g_error("The system gives no random bytes.");
-    return base64url(bytes);
-}
-
-static char *
-challenge_for(const char *verifier)
-{
-    guchar digest[TOKEN_BYTES];
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)verifier, -1);
-    g_checksum_get_digest(checksum, digest, &(gsize){ sizeof digest });
-    return base64url(digest);
-}
-
-/* Without a display, xdg-open would start a text browser on this terminal. */
-static void
-open_browser(char *url)
-{
-    char *browser = (char *)g_getenv("BROWSER");
-    if (browser == NULL && (g_getenv("DISPLAY") != NULL || g_getenv("WAYLAND_DISPLAY") != NULL))
-        browser = "xdg-open";
-    if (browser != NULL)
-        g_spawn_async("/", (char *[]){ browser, url, NULL }, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, NULL, NULL);
-}
+enum { TIMEOUT_S = 30 };
 
 static char *
 get_code(const char *authorize_url, const char *verifier, GError **error)
 {
-    g_autofree char *token = random_token(), *path = g_strdup_printf("/callback/%.22s", token);
-    g_autoptr(KerfCallback) callback = kerf_callback_new(path, error);
+    g_autofree char *token = kerf_random_token(), *path = g_strdup_printf("/callback/%.22s", token);
+    g_autoptr(KerfCallback) callback = kerf_callback_new(0, path, NULL, error);
     if (callback == NULL)
         return NULL;
     g_autofree char *back = g_uri_escape_string(kerf_callback_url(callback), NULL, FALSE);
-    g_autofree char *challenge = challenge_for(verifier);
+    g_autofree char *challenge = kerf_pkce_challenge(verifier);
     g_autofree char *url =
         g_strconcat(authorize_url, strchr(authorize_url, '?') ? "&" : "?", "callback_url=", back,
                     "&code_challenge=", challenge, "&code_challenge_method=S256", NULL);
@@ -67,14 +27,19 @@ get_code(const char *authorize_url, const char *verifier, GError **error)
     g_printerr("Sign in at\n\n%s\n\nIf your browser is on another machine, paste here the address "
                "that it ends on.\n",
                shown);
-    open_browser(url);
-    return kerf_callback_wait(callback, error);
+    kerf_browser_open(url);
+    g_autoptr(cJSON) answer = kerf_callback_wait(callback, STDIN_FILENO, -1, error);
+    const char *code = kerf_json_get_string(answer, "code", NULL);
+    if (answer != NULL && code == NULL)
+        kerf_fail(error, KERF_ERROR_DENIED, "The sign-in was refused.");
+    return g_strdup(code);
 }
 
 static char *
 sign_in(const char *authorize_url, const char *key_url, GError **error)
 {
-    g_autofree char *verifier = random_token(), *code = get_code(authorize_url, verifier, error);
+    g_autofree char *verifier = kerf_random_token(),
+                    *code = get_code(authorize_url, verifier, error);
     if (code == NULL)
         return NULL;
     g_autoptr(cJSON) request = kerf_json_object("code", kerf_json_string(code), "code_verifier",
