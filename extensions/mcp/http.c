@@ -3,10 +3,12 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/url.h"
+#include "oauth.h"
 
 struct McpHttp {
     char *name, *url;
     cJSON *headers;
+    McpOauth *oauth;
 };
 
 typedef struct {
@@ -23,12 +25,14 @@ mcp_http_new(const char *server_name, const cJSON *config)
     http->name = g_strdup(server_name);
     http->url = g_strdup(kerf_json_get_string(config, "url", ""));
     http->headers = cJSON_IsObject(headers) ? kerf_json_copy(headers) : cJSON_CreateObject();
+    http->oauth = mcp_oauth_new(server_name, http->url, kerf_json_get(config, "oauth"));
     return http;
 }
 
 void
 mcp_http_free(McpHttp *http)
 {
+    mcp_oauth_free(http->oauth);
     g_free(http->name);
     g_free(http->url);
     cJSON_Delete(http->headers);
@@ -70,6 +74,23 @@ receive(int channel, const char *bytes, size_t length, void *data)
             request->receive(answer->status, answer->headers, bytes, length, request->data));
 }
 
+static gboolean
+send_once(const McpHttp *http, KerfCall *call, const char *url, const char *token, Answer *answer,
+          GError **error)
+{
+    const McpHttpRequest *request = answer->request;
+    cJSON *headers = merge_headers(http, request->headers);
+    if (*token != '\0')
+        kerf_json_set(headers, "Authorization", kerf_json_printf("Bearer %s", token));
+    g_autoptr(cJSON) result = kerf_call_stream(
+        call, "server.http",
+        kerf_json_object("url", kerf_json_string(url), "method", kerf_json_string(request->method),
+                         "headers", headers, "body", kerf_json_string(request->body),
+                         "idle_timeout_ms", kerf_json_int(request->idle_timeout_ms), NULL),
+        receive, answer, error);
+    return result != NULL;
+}
+
 int
 mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GError **error)
 {
@@ -77,23 +98,28 @@ mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GErr
     g_autofree char *own = kerf_url_origin(http->url), *origin = kerf_url_origin(url);
     if (g_strcmp0(own, origin) != 0)
         return kerf_fail(error, KERF_ERROR_INVALID, "The server named an address outside %s.", own);
-    Answer answer = { .request = request };
-    g_autoptr(cJSON) result = kerf_call_stream(
-        call, "server.http",
-        kerf_json_object("url", kerf_json_string(url), "method", kerf_json_string(request->method),
-                         "headers", merge_headers(http, request->headers), "body",
-                         kerf_json_string(request->body), "idle_timeout_ms",
-                         kerf_json_int(request->idle_timeout_ms), NULL),
-        receive, &answer, error);
-    cJSON_Delete(answer.headers);
-    if (result != NULL && is_refusal(answer.status))
-        return kerf_fail(error, KERF_ERROR_DENIED, "The server refused (status %d).",
-                         answer.status);
-    return result != NULL ? answer.status : 0;
+    gboolean has_key = cJSON_GetObjectItem(http->headers, "Authorization") != NULL;
+    McpOauthTries tries = { .may_sign_in = request->may_sign_in };
+    while (TRUE) {
+        g_autofree char *token = has_key ? g_strdup("") : mcp_oauth_token(http->oauth, call);
+        Answer answer = { .request = request };
+        gboolean sent = send_once(http, call, url, token, &answer, error);
+        g_autoptr(cJSON) headers = answer.headers;
+        if (!sent || !is_refusal(answer.status))
+            return sent ? answer.status : 0;
+        if (has_key)
+            return kerf_fail(error, KERF_ERROR_DENIED,
+                             "%s refused the Authorization in its \"headers\" (status %d).",
+                             http->name, answer.status);
+        if (!mcp_oauth_recover(http->oauth, call, token, answer.status,
+                               kerf_json_get_string(headers, "www-authenticate", ""), &tries,
+                               error))
+            return 0;
+    }
 }
 
 gboolean
-mcp_http_sign_out(McpHttp *http, KerfCall *call G_GNUC_UNUSED, GError **error)
+mcp_http_sign_out(McpHttp *http, KerfCall *call, GError **error)
 {
-    return kerf_fail(error, KERF_ERROR_NOT_FOUND, "You are not signed in to %s.", http->name);
+    return mcp_oauth_sign_out(http->oauth, call, error);
 }
