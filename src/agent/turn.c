@@ -126,6 +126,8 @@ take_command(KerfLoop *turn, const cJSON *typed, const char *text, const cJSON *
     const char *prompt = kerf_json_get_string(result, "prompt", NULL);
     if (prompt != NULL && agent->provider == NULL)
         kerf_fail(&error, KERF_ERROR_FAILED, "%s", agent->setup);
+    if (error == NULL)
+        g_cancellable_set_error_if_cancelled(turn->cancellable, &error);
     gboolean goes_on = prompt != NULL && error == NULL && kerf_loop_may_go_on(turn, &error);
     kerf_history_emit(agent->history,
                       kerf_json_typed("command_end", "call_id", kerf_json_string(call_id),
@@ -164,6 +166,9 @@ kerf_agent_prompt(const KerfAgent *agent, const char *text, const cJSON *images,
     const char *id = open_turn(&turn, text);
     g_autofree char *prompt = kerf_agent_filter_input(agent, text, cancellable);
     if (prompt == NULL || kerf_prompt_fault(prompt) != NULL) {
+        if (!g_cancellable_is_cancelled(cancellable))
+            kerf_history_emit(agent->history,
+                              kerf_json_typed("consumed", "text", kerf_json_string(text), NULL));
         end_without_model(&turn);
         return;
     }

@@ -21,7 +21,11 @@ list_tools(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 static cJSON *
 list_commands(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(KerfRoster) roster = kerf_registry_roster(query->parts->agent.registry);
+    KerfRegistry *registry = query->parts->agent.registry;
+    const char *wanted = kerf_json_get_string(query->members, "wanted", NULL);
+    g_autoptr(KerfRoster) roster = wanted != NULL
+                                       ? kerf_tools_await(registry, wanted, query->cancellable)
+                                       : kerf_registry_roster(registry);
     cJSON *list = cJSON_CreateArray();
     KERF_JSON_FOREACH(command, roster->lists[KERF_PART_COMMAND])
         cJSON_AddItemToArray(
