@@ -219,7 +219,7 @@ def test_an_edit_that_comes_to_nothing_leaves_the_proposal(screen, model, kerf, 
 
 def test_one_of_several_files_is_amended_and_then_chosen(screen, several_files, model, kerf):
     screen.start("go", env=editor(kerf, 'echo mine > "$1"'))
-    screen.wait_for("call_tool  apply_patch", "M a.txt", "D b.txt", "R d.txt", "A e/e.txt")
+    screen.wait_for("? apply_patch", "M a.txt", "D b.txt", "R d.txt", "A e/e.txt")
     screen.answer("e")
     press(screen, "Down", when=["› M a.txt"])
     press(screen, "e", when=["› D b.txt", "e edit"])

@@ -16,3 +16,8 @@ test_plugin(puppet puppet.c LINK tool)
 test_plugin(example ${PROJECT_SOURCE_DIR}/examples/c/example.c LINK contracts PkgConfig::CJSON)
 test_plugin(first first/first.c)
 target_include_directories(plugin-first PRIVATE first)
+
+add_library(plugin-showy MODULE showy.c)
+target_link_libraries(plugin-showy PRIVATE contracts base)
+set_target_properties(plugin-showy PROPERTIES PREFIX "" OUTPUT_NAME showy
+  LIBRARY_OUTPUT_DIRECTORY ${KERF_LIB_DIR}/test-plugins)

@@ -81,6 +81,7 @@ enum {
     IN_RULES = IN(RULES) | IN(LIST),
     IN_TIMELINE = IN(TIMELINE) | IN(LIST),
     IN_TASKS = IN(TASKS) | IN(LIST),
+    IN_EXTENSIONS = IN(EXTENSIONS) | IN(LIST),
     IN_MODELS = IN(MODELS) | IN(LIST),
     IN_PLAN = IN(PLAN) | IN(LIST),
     IN_FORM = IN(FORM) | IN(LIST),
@@ -95,8 +96,9 @@ is_beside_typing(KerfScope scope)
 gboolean
 kerf_scopes_overlap(KerfScope a, KerfScope b)
 {
-    static const guint views[] = { AT_PROMPT,   IN_REVIEW, AMONG_HUNKS, IN_SETTINGS, IN_RULES,
-                                   IN_TIMELINE, IN_TASKS,  IN_PLAN,     IN_FORM,     IN_MODELS };
+    static const guint views[] = { AT_PROMPT, IN_REVIEW,   AMONG_HUNKS,  IN_SETTINGS,
+                                   IN_RULES,  IN_TIMELINE, IN_TASKS,     IN_PLAN,
+                                   IN_FORM,   IN_MODELS,   IN_EXTENSIONS };
     guint both = 1U << a | 1U << b;
     for (gsize i = 0; i < G_N_ELEMENTS(views); i++)
         if ((views[i] & both) == both)

@@ -2,9 +2,11 @@
 
 #include "terminal/alarm.h"
 #include "terminal/attention.h"
+#include "terminal/commands.h"
 #include "terminal/events.h"
 #include "terminal/highlight.h"
 #include "terminal/highlight_worker.h"
+#include "terminal/input/completion.h"
 #include "terminal/models/picker.h"
 #include "terminal/preferences.h"
 #include "terminal/tty.h"
@@ -95,6 +97,20 @@ kerf_app_quit(KerfApp *app, int status)
 }
 
 static void
+follow_commands(KerfApp *app)
+{
+    KerfExtensions *extensions = &app->chat->extensions;
+    if (extensions->news)
+        kerf_completion_refresh(app);
+    extensions->news = FALSE;
+    /* With the list, it can say what may have been meant. */
+    if (extensions->unknown != NULL && kerf_extensions_are_listed(extensions)) {
+        kerf_command_say_unknown(app, extensions->unknown);
+        g_clear_pointer(&extensions->unknown, g_free);
+    }
+}
+
+static void
 on_events(gpointer data)
 {
     KerfApp *app = data;
@@ -107,9 +123,10 @@ on_events(gpointer data)
     }
     /* Never over something that the user has begun to type, as it would take their keys. */
     if (app->chat->tally.needs_model && app->views->len == 1 && app->chat->typed_at == 0 &&
-        kerf_json_get_bool(kerf_preferences(), "detect", TRUE))
+        app->chat->turn == KERF_TURN_NONE && kerf_json_get_bool(kerf_preferences(), "detect", TRUE))
         kerf_model_picker_open(app);
     app->chat->tally.needs_model = FALSE;
+    follow_commands(app);
     kerf_transcript_prepare(app->chat->transcript);
     on_changed(app);
 }

@@ -27,6 +27,7 @@ kerf_chat_free(KerfChat *chat)
     kerf_transcript_free(chat->transcript);
     kerf_feed_clear(&chat->feed);
     kerf_tasks_clear(&chat->tasks);
+    kerf_extensions_clear(&chat->extensions);
     g_hash_table_unref(chat->points);
     g_clear_pointer(&chat->mode.rest, kerf_alarm_free);
     cJSON_Delete(chat->plan.about);
@@ -103,10 +104,21 @@ kerf_chat_run(KerfChat *chat, const char *command)
 }
 
 void
+kerf_chat_command(KerfChat *chat, const char *text, gboolean unchecked)
+{
+    KerfQueued *queued = kerf_queued_new("", text);
+    queued->unchecked = unchecked;
+    g_queue_push_tail(&chat->waiting, queued);
+    kerf_chat_advance(chat);
+}
+
+void
 kerf_chat_start_turn(KerfChat *chat, cJSON *command)
 {
-    const char *const own[] = { "run_command", "commit", "merge", "undo", "redo", "rewind", NULL };
-    chat->deaf = g_strv_contains(own, kerf_json_get_string(command, "type", ""));
+    const char *const own[] = { "run_command", "commit", "merge",  "undo",
+                                "redo",        "rewind", "reload", NULL };
+    chat->deaf = g_strv_contains(own, kerf_json_get_string(command, "type", "")) ||
+                 kerf_is_command(kerf_json_get_string(command, "text", ""));
     kerf_json_set(command, "images",
                   kerf_editor_pictures(chat->draft, kerf_json_get_string(command, "text", "")));
     chat->turn = KERF_TURN_SENT;
@@ -114,18 +126,54 @@ kerf_chat_start_turn(KerfChat *chat, cJSON *command)
     kerf_link_send(chat->link, command);
 }
 
+static void
+on_checked(const cJSON *commands, G_GNUC_UNUSED const char *error, gpointer user_data)
+{
+    KerfChat *chat = user_data;
+    g_autofree char *text = g_steal_pointer(&chat->extensions.checking);
+    KerfQueued *next = g_queue_peek_head(&chat->waiting);
+    if (next == NULL || !g_str_equal(next->text, text))
+        return;
+    g_autofree char *name = kerf_command_name(text);
+    KERF_JSON_FOREACH(command, commands)
+        next->unchecked &= !g_str_equal(kerf_json_get_string(command, "name", ""), name);
+    if (!next->unchecked)
+        return;
+    g_free(chat->extensions.unknown);
+    chat->extensions.unknown = g_steal_pointer(&text);
+    kerf_chat_return_prompts(chat);
+}
+
+static void
+check_command(KerfChat *chat, const char *text)
+{
+    if (chat->extensions.checking != NULL)
+        return;
+    g_autofree char *name = kerf_command_name(text);
+    chat->extensions.checking = g_strdup(text);
+    kerf_link_query(chat->link,
+                    kerf_json_typed("list_commands", "wanted", kerf_json_string(name), NULL),
+                    on_checked, chat);
+}
+
 void
 kerf_chat_advance(KerfChat *chat)
 {
     const KerfQueued *next = g_queue_peek_head(&chat->waiting);
     gboolean shell = next != NULL && kerf_is_shell_command(next->text);
-    if (chat->fatal != NULL || (!shell && kerf_chat_obstacle(chat) != NULL))
+    gboolean needs_model = next != NULL && !shell && !kerf_is_command(next->text);
+    if (chat->fatal != NULL || (needs_model && kerf_chat_obstacle(chat) != NULL))
         kerf_chat_return_prompts(chat);
     if (chat->turn == KERF_TURN_RUNNING && !chat->stopping && !chat->deaf)
         kerf_queue_steer(&chat->waiting, chat->link, chat->draft);
     if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0 ||
         kerf_queue_find_wanted(&chat->waiting) != NULL)
         return;
+    next = g_queue_peek_head(&chat->waiting);
+    if (next->unchecked) {
+        check_command(chat, next->text);
+        return;
+    }
     g_autoptr(KerfQueued) queued = g_queue_pop_head(&chat->waiting);
     char *text = queued->text;
     kerf_chat_start_turn(chat,

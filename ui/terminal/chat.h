@@ -2,6 +2,7 @@
  * brings it up to date; panes draw it. */
 #pragma once
 
+#include "terminal/extensions.h"
 #include "terminal/input/composer.h"
 #include "terminal/input/form.h"
 #include "terminal/queue.h"
@@ -57,6 +58,7 @@ typedef struct {
     KerfModeChange mode;
     KerfPlan plan;
     KerfTasks tasks;
+    KerfExtensions extensions;
 
     KerfEditor *draft;
     KerfComposer composer;
@@ -67,7 +69,8 @@ typedef struct {
     KerfTurn turn;
     gint64 turn_started_at;
     gboolean stopping;
-    gboolean deaf; /* the turn is one of kerf's own, which takes no steers */
+    gboolean deaf;   /* the turn is one of kerf's own or a command's, which takes no steers */
+    gboolean failed; /* the latest turn did not end well */
 } KerfChat;
 
 /* Without a link yet; see kerf_events_connect. */
@@ -87,6 +90,10 @@ void kerf_chat_prompt(KerfChat *chat, const char *text);
 
 /* The same for a shell command of the user's own. It waits for the turn to end. */
 void kerf_chat_run(KerfChat *chat, const char *command);
+
+/* The same for an extension's slash command. If it is `unchecked`, the engine is first asked
+ * whether there is one, so that a slip does not go to the model. */
+void kerf_chat_command(KerfChat *chat, const char *text, gboolean unchecked);
 
 /* Sends the next waiting prompt if it can go now, or returns them all if none ever can. */
 void kerf_chat_advance(KerfChat *chat);

@@ -5,12 +5,13 @@
 static gpointer
 join_groups(G_GNUC_UNUSED gpointer unused)
 {
-    const KerfSlashCommand *const groups[] = {
-        kerf_commands_help,  kerf_commands_sessions,    kerf_commands_modes,
-        kerf_commands_work,  kerf_commands_context,     kerf_commands_models,
-        kerf_commands_undo,  kerf_commands_git,         kerf_commands_reading,
-        kerf_commands_input, kerf_commands_permissions, kerf_commands_appearance
-    };
+    const KerfSlashCommand *const groups[] = { kerf_commands_help,        kerf_commands_sessions,
+                                               kerf_commands_modes,       kerf_commands_work,
+                                               kerf_commands_context,     kerf_commands_models,
+                                               kerf_commands_undo,        kerf_commands_git,
+                                               kerf_commands_reading,     kerf_commands_input,
+                                               kerf_commands_permissions, kerf_commands_appearance,
+                                               kerf_commands_extensions };
     GArray *all = g_array_new(TRUE, TRUE, sizeof(KerfSlashCommand));
     for (gsize i = 0; i < G_N_ELEMENTS(groups); i++)
         for (const KerfSlashCommand *command = groups[i]; command->name != NULL; command++)
@@ -25,50 +26,97 @@ kerf_commands(void)
     return g_once(&once, join_groups, NULL);
 }
 
-static gsize
-name_length(const char *text)
+static const KerfSlashCommand *
+find_named(const KerfSlashCommand *commands, const char *name)
 {
-    return strspn(text + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
-}
-
-gboolean
-kerf_is_command(const char *text)
-{
-    if (text[0] != '/' || name_length(text) == 0)
-        return FALSE;
-    char after = text[1 + name_length(text)];
-    return after == '\0' || g_ascii_isspace(after);
-}
-
-const KerfSlashCommand *
-kerf_command_find(const char *text)
-{
-    if (!kerf_is_command(text))
-        return NULL;
-    g_autofree char *name = g_ascii_strdown(text + 1, name_length(text));
-    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++)
+    for (const KerfSlashCommand *command = commands; command->name != NULL; command++)
         if (g_str_equal(name, command->name))
             return command;
     return NULL;
 }
 
-gboolean
-kerf_command_run(KerfApp *app, const char *text)
+GArray *
+kerf_commands_of(const KerfChat *chat)
 {
-    g_autofree char *name = g_ascii_strdown(text + 1, name_length(text));
-    g_autofree char *arguments = g_strstrip(g_strdup(text + 1 + strlen(name)));
-    const KerfSlashCommand *found = kerf_command_find(text);
-    if (found != NULL) {
-        found->run(app, arguments);
-        return TRUE;
-    }
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    GArray *all = g_array_new(TRUE, TRUE, sizeof(KerfSlashCommand));
     for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++)
-        g_ptr_array_add(names, (gpointer)command->name);
-    const char *nearest = kerf_text_nearest(name, (const char *const *)names->pdata);
+        g_array_append_vals(all, command, 1);
+    KERF_JSON_FOREACH(entry, chat->extensions.commands) {
+        KerfSlashCommand command = { kerf_json_get_string(entry, "name", ""),
+                                     kerf_json_get_string(entry, "description", ""),
+                                     .usage = kerf_json_get_string(entry, "usage", NULL),
+                                     .completes = kerf_json_get_bool(entry, "completes", FALSE) };
+        if (find_named(kerf_commands(), command.name) == NULL)
+            g_array_append_val(all, command);
+    }
+    return all;
+}
+
+static const KerfSlashCommand *
+find_typed(const KerfSlashCommand *commands, const char *text)
+{
+    g_autofree char *name = kerf_is_command(text) ? kerf_command_name(text) : NULL;
+    return name != NULL ? find_named(commands, name) : NULL;
+}
+
+const KerfSlashCommand *
+kerf_command_find(const char *text)
+{
+    return find_typed(kerf_commands(), text);
+}
+
+const KerfSlashCommand *
+kerf_command_find_in(const GArray *commands, const char *text)
+{
+    return find_typed(&g_array_index(commands, KerfSlashCommand, 0), text);
+}
+
+void
+kerf_command_say_unknown(KerfApp *app, const char *text)
+{
+    g_autofree char *name = kerf_command_name(text);
+    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    g_autofree const char **names = g_new0(const char *, commands->len + 1);
+    for (guint i = 0; i < commands->len; i++)
+        names[i] = g_array_index(commands, KerfSlashCommand, i).name;
+    const char *nearest = kerf_text_nearest(name, names);
     if (nearest != NULL)
         kerf_app_flash(app, "There is no /%s. Did you mean /%s?", name, nearest);
     else
         kerf_app_flash(app, "There is no /%s. To send it as text, start with a space.", name);
+}
+
+/* A reload, or a command that installs others, may be about to change the list. */
+static gboolean
+is_list_settled(const KerfChat *chat)
+{
+    return kerf_extensions_are_listed(&chat->extensions) &&
+           !(chat->turn != KERF_TURN_NONE && chat->deaf);
+}
+
+gboolean
+kerf_command_check(KerfApp *app, const char *text)
+{
+    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    if (kerf_command_find_in(commands, text) != NULL ||
+        (!is_list_settled(app->chat) && app->chat->fatal == NULL))
+        return TRUE;
+    kerf_command_say_unknown(app, text);
     return FALSE;
+}
+
+gboolean
+kerf_command_run(KerfApp *app, const char *text)
+{
+    const KerfSlashCommand *own = kerf_command_find(text);
+    if (own != NULL) {
+        g_autofree char *arguments = g_strstrip(g_strdup(text + 1 + strlen(own->name)));
+        own->run(app, arguments);
+        return TRUE;
+    }
+    kerf_chat_follow(app->chat);
+    /* By the time that it can go, it may be no more. */
+    kerf_chat_command(app->chat, text,
+                      !is_list_settled(app->chat) || app->chat->turn != KERF_TURN_NONE);
+    return TRUE;
 }

@@ -6,11 +6,20 @@
 /* Ends with a NULL name. */
 const KerfSlashCommand *kerf_commands(void);
 
-/* Whether `text` starts with a slash and a word, as "/help" does and "/usr/bin" does not. */
-gboolean kerf_is_command(const char *text);
+/* Those, and then the commands of this chat's extensions, which have no `run`. Of KerfSlashCommand,
+ * whose strings last until the chat's next events. */
+GArray *kerf_commands_of(const KerfChat *chat);
 
-/* The command that such a text names, or NULL. */
+/* The one of kerf's own that `text` names, or NULL. */
 const KerfSlashCommand *kerf_command_find(const char *text);
 
-/* Runs such a text. If there is no such command, it tells the user and returns FALSE. */
+/* The same among `commands`. */
+const KerfSlashCommand *kerf_command_find_in(const GArray *commands, const char *text);
+
+/* For a text that kerf_is_command. If there is surely no such command, it tells the user and
+ * returns FALSE. */
+gboolean kerf_command_check(KerfApp *app, const char *text);
+void kerf_command_say_unknown(KerfApp *app, const char *text);
+
+/* Runs such a text. Returns TRUE, for a key's handler to pass on. */
 gboolean kerf_command_run(KerfApp *app, const char *text);

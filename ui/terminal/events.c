@@ -73,13 +73,20 @@ on_title(KerfChat *chat, cJSON *event)
 }
 
 static void
+on_taken(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
+{
+    g_clear_pointer(&chat->sent, g_free);
+}
+
+static void
 on_user(KerfChat *chat, cJSON *event)
 {
     const char *message = kerf_json_get_string(event, "message", NULL);
     if (message != NULL)
         kerf_chat_steered(chat, message);
     else
-        g_clear_pointer(&chat->sent, g_free);
+        on_taken(chat, event);
+    chat->deaf = FALSE;
     note_user(chat, event);
 }
 
@@ -175,6 +182,18 @@ on_task_news(KerfChat *chat, cJSON *event)
 }
 
 static void
+on_extensions_changed(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
+{
+    chat->extensions.version++;
+}
+
+static void
+on_extension_view(KerfChat *chat, cJSON *event)
+{
+    kerf_extensions_show(&chat->extensions, event);
+}
+
+static void
 on_turn_end(KerfChat *chat, cJSON *event)
 {
     if (kerf_json_get(chat->approval.request, "task") == NULL)
@@ -192,6 +211,7 @@ on_turn_end(KerfChat *chat, cJSON *event)
         kerf_chat_return_prompts(chat);
     chat->turn = KERF_TURN_NONE;
     chat->stopping = FALSE;
+    chat->failed = !done;
 }
 
 static void
@@ -221,6 +241,10 @@ static const struct {
     { "tool_start", on_tool_start, NULL },
     { "approval", on_approval, NULL },
     { "approval_end", on_approval_end, NULL },
+    { "command_start", on_taken, NULL },
+    { "consumed", on_taken, NULL },
+    { "extensions_changed", on_extensions_changed, NULL },
+    { "extension_view", on_extension_view, NULL },
     { "title", on_title, on_title },
     { "checkpoint", kerf_points_checkpoint, kerf_points_checkpoint },
     { "rewind", on_rewind, kerf_points_rewind },
@@ -283,6 +307,8 @@ on_batch_end(gpointer user_data)
     if (chat->open && (chat->turn == KERF_TURN_NONE || chat->tally.branch_version == 0) &&
         chat->tally.branch_version != chat->disk_version + 1)
         kerf_events_refresh(chat);
+    if (chat->open)
+        kerf_extensions_refresh(&chat->extensions, chat->link);
     if (chat->tally.files_stale)
         kerf_link_query(chat->link, kerf_json_typed("session_diff", NULL), on_session_diff, chat);
     chat->tally.files_stale = FALSE;

@@ -1,6 +1,8 @@
 #include "terminal/external.h"
 
 #include "base/error.h"
+#include "base/text.h"
+#include "terminal/decoder.h"
 #include "terminal/tty.h"
 
 #include <glib/gstdio.h>
@@ -77,4 +79,23 @@ kerf_external_edit(GBytes *bytes, const char *name, int line, GError **error)
                       g_file_get_contents(path, &after, &size, error);
     remove_folder(folder);
     return edited ? g_bytes_new_take(after, size) : NULL;
+}
+
+char *
+kerf_external_edit_text(const char *text, const char *name, GError **error)
+{
+    g_autoptr(GBytes) before = g_bytes_new(text, strlen(text));
+    g_autoptr(GBytes) after = kerf_external_edit(before, name, 0, error);
+    if (after == NULL)
+        return NULL;
+    gsize size;
+    const char *bytes = g_bytes_get_data(after, &size);
+    if (size > KERF_PASTE_LIMIT) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "That is over %d MB.", KERF_PASTE_LIMIT >> 20);
+        return NULL;
+    }
+    gsize bom = kerf_text_bom_length(bytes, size);
+    g_autofree char *valid = g_utf8_make_valid(size > 0 ? bytes + bom : "", size - bom);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n", valid, G_REGEX_RAW, 0);
+    return g_strjoinv(strstr(text, "\r\n") != NULL ? "\r\n" : "\n", lines);
 }

@@ -21,7 +21,9 @@ void
 kerf_feed_clear(KerfFeed *feed)
 {
     g_hash_table_unref(feed->calls);
-    g_free(feed->ended_command_id);
+    g_free(feed->ended_call_id);
+    g_free(feed->command.id);
+    g_free(feed->command.name);
     g_free(feed->complaint);
 }
 
@@ -35,7 +37,8 @@ static void
 on_user(KerfFeed *feed, cJSON *event)
 {
     g_autofree char *text = kerf_pictures_caption(event);
-    say(feed, KERF_MESSAGE_PROMPT, text);
+    if (g_steal_pointer(&feed->command.typed) == NULL)
+        say(feed, KERF_MESSAGE_PROMPT, text);
 }
 
 static KerfItem *
@@ -79,10 +82,57 @@ on_retry(KerfFeed *feed, cJSON *event)
     say(feed, KERF_MESSAGE_INFO, text);
 }
 
+/* For what no `tool_start` announces. */
+static KerfItem *
+add_row(KerfFeed *feed, const char *name, gboolean running)
+{
+    g_autoptr(cJSON) start = kerf_json_object("name", kerf_json_string(name), NULL);
+    KerfItem *row = kerf_transcript_add(feed->transcript, kerf_call_item_new());
+    kerf_call_item_start(row, start);
+    if (!running)
+        kerf_call_item_end(row, TRUE);
+    return row;
+}
+
+static void
+on_command_start(KerfFeed *feed, cJSON *event)
+{
+    const char *text = kerf_json_get_string(event, "text", "");
+    g_free(feed->command.id);
+    g_free(feed->command.name);
+    feed->command = (KerfFedCommand){
+        g_strdup(kerf_json_get_string(event, "call_id", "")),
+        g_strndup(text, strcspn(text, " \t\r\n")),
+        kerf_transcript_add(feed->transcript, kerf_message_new(KERF_MESSAGE_PROMPT, text)),
+        .running = TRUE,
+    };
+}
+
+static void
+on_command_end(KerfFeed *feed, cJSON *event)
+{
+    KerfFedCommand *command = &feed->command;
+    command->running = FALSE;
+    if (command->row != NULL && !kerf_call_item_has_effects(command->row))
+        g_clear_pointer(&command->row, kerf_item_erase);
+    if (command->row != NULL)
+        kerf_call_item_end(command->row, TRUE);
+    const char *markdown = kerf_json_get_string(event, "markdown", NULL);
+    if (markdown != NULL)
+        kerf_reply_set(kerf_transcript_add(feed->transcript, kerf_reply_new_unmarked(TRUE)),
+                       markdown);
+}
+
 KerfItem *
 kerf_feed_call(KerfFeed *feed, const cJSON *event)
 {
     const char *id = kerf_json_get_string(event, "call_id", "");
+    KerfFedCommand *command = &feed->command;
+    if (g_strcmp0(command->id, id) == 0) {
+        if (command->row == NULL)
+            command->row = add_row(feed, command->name, command->running);
+        return command->row;
+    }
     KerfItem *call = g_hash_table_lookup(feed->calls, id);
     if (call == NULL) {
         call = kerf_transcript_add(feed->transcript, kerf_call_item_new());
@@ -95,8 +145,8 @@ static void
 on_tool_start(KerfFeed *feed, cJSON *event)
 {
     /* Some servers number the calls of each reply afresh. */
-    if (g_strcmp0(feed->ended_command_id, kerf_json_get_string(event, "call_id", "")) == 0)
-        feed->ended_command = NULL;
+    if (g_strcmp0(feed->ended_call_id, kerf_json_get_string(event, "call_id", "")) == 0)
+        feed->ended_call = NULL;
     kerf_call_item_start(kerf_feed_call(feed, event), event);
 }
 
@@ -109,9 +159,13 @@ on_tool_output(KerfFeed *feed, cJSON *event)
 static void
 on_changes(KerfFeed *feed, cJSON *event)
 {
-    gboolean late = feed->ended_command != NULL &&
-                    g_str_equal(feed->ended_command_id, kerf_json_get_string(event, "call_id", ""));
-    kerf_call_item_changes(late ? feed->ended_command : kerf_feed_call(feed, event), event);
+    const char *id = kerf_json_get_string(event, "call_id", "");
+    if (feed->ended_call != NULL && g_str_equal(feed->ended_call_id, id))
+        kerf_call_item_changes(feed->ended_call, event);
+    else if (g_hash_table_contains(feed->calls, id) || g_strcmp0(feed->command.id, id) == 0)
+        kerf_call_item_changes(kerf_feed_call(feed, event), event);
+    else /* A hook's, or in a resumed session a command's. */
+        kerf_call_item_changes(add_row(feed, "changed", FALSE), event);
 }
 
 static void
@@ -119,10 +173,10 @@ on_tool_result(KerfFeed *feed, cJSON *event)
 {
     KerfItem *call = kerf_feed_call(feed, event);
     const cJSON *data = kerf_json_get(event, "data");
-    if (kerf_json_get(data, "exitCode") != NULL) {
-        feed->ended_command = call;
-        g_free(feed->ended_command_id);
-        feed->ended_command_id = g_strdup(kerf_json_get_string(event, "call_id", ""));
+    if (kerf_json_get(data, "exitCode") != NULL || kerf_call_item_has_effects(call)) {
+        feed->ended_call = call;
+        g_free(feed->ended_call_id);
+        feed->ended_call_id = g_strdup(kerf_json_get_string(event, "call_id", ""));
     }
     kerf_call_item_result(call, event);
     g_hash_table_remove(feed->calls, kerf_json_get_string(event, "call_id", ""));
@@ -181,6 +235,8 @@ on_turn_end(KerfFeed *feed, cJSON *event)
     const char *message = kerf_json_get_string(event, "message", "The turn ended early.");
     g_autofree char *complaint = g_steal_pointer(&feed->complaint);
     gboolean said = complaint != NULL && g_str_has_suffix(complaint, message);
+    if (g_steal_pointer(&feed->command.typed) != NULL && feed->command.row != NULL)
+        kerf_call_item_end(feed->command.row, g_str_equal(reason, "done"));
     if (g_str_equal(reason, "aborted"))
         say(feed, KERF_MESSAGE_INFO, "Stopped.");
     else if (!g_str_equal(reason, "done") && !said)
@@ -200,6 +256,9 @@ kerf_feed_apply(KerfFeed *feed, cJSON *event, gboolean live)
         { "tool_output", on_tool_output, FALSE },
         { "retry", on_retry, FALSE },
         { "notice", on_notice, FALSE },
+        { "command_start", on_command_start, FALSE },
+        { "command_end", on_command_end, FALSE },
+        { "consumed", on_user, FALSE },
         { "compaction_start", on_compaction_delta, FALSE },
         { "compaction_delta", on_compaction_delta, FALSE },
         { "compaction_failed", on_compaction_failed, FALSE },
@@ -240,5 +299,5 @@ kerf_feed_forget(KerfFeed *feed)
 {
     g_hash_table_remove_all(feed->calls);
     memset(feed->replies, 0, sizeof feed->replies);
-    feed->ended_command = feed->compaction = NULL;
+    feed->ended_call = feed->compaction = feed->command.typed = feed->command.row = NULL;
 }

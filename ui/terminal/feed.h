@@ -8,12 +8,21 @@
 
 #include <cJSON.h>
 
+/* The latest slash command of an extension's. */
+typedef struct {
+    char *id, *name;
+    KerfItem *typed; /* until its turn ends, or goes on to the model */
+    KerfItem *row;   /* NULL until it asks, prints or changes something */
+    gboolean running;
+} KerfFedCommand;
+
 typedef struct {
     KerfTranscript *transcript;            /* borrowed */
     KerfItem *replies[KERF_N_REPLY_KINDS]; /* those now streaming */
     GHashTable *calls;                     /* items without a result, by call id */
-    KerfItem *ended_command;               /* whose changes may follow its result */
-    char *ended_command_id;
+    KerfItem *ended_call;                  /* whose changes, or a hook's, may follow its result */
+    char *ended_call_id;
+    KerfFedCommand command;
     KerfItem *compaction; /* the one under way */
     char *complaint;      /* why one failed in this turn, which may end for the same reason */
 } KerfFeed;

@@ -6,9 +6,10 @@ void
 kerf_points_mark(KerfChat *chat, const cJSON *event)
 {
     const char *turn = kerf_json_get_string(event, "turn", NULL);
+    const KerfItem *typed = chat->feed.command.typed;
+    guint kept = typed != NULL ? typed->index : kerf_transcript_items(chat->transcript)->len;
     if (turn != NULL)
-        g_hash_table_insert(chat->points, g_strdup(turn),
-                            GUINT_TO_POINTER(kerf_transcript_items(chat->transcript)->len));
+        g_hash_table_insert(chat->points, g_strdup(turn), GUINT_TO_POINTER(kept));
 }
 
 void

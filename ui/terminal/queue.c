@@ -2,10 +2,37 @@
 
 #include "base/json.h"
 
+static gsize
+name_length(const char *text)
+{
+    return strspn(text + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
+}
+
+gboolean
+kerf_is_command(const char *text)
+{
+    if (text[0] != '/' || name_length(text) == 0)
+        return FALSE;
+    char after = text[1 + name_length(text)];
+    return after == '\0' || g_ascii_isspace(after);
+}
+
+char *
+kerf_command_name(const char *text)
+{
+    return g_ascii_strdown(text + 1, name_length(text));
+}
+
 gboolean
 kerf_is_shell_command(const char *text)
 {
     return text[0] == '!' && (text[1] != '[' || text[2] == ' ' || text[2] == '[');
+}
+
+static gboolean
+is_any_command(const KerfQueued *queued)
+{
+    return kerf_is_shell_command(queued->text) || kerf_is_command(queued->text);
 }
 
 KerfQueued *
@@ -37,7 +64,7 @@ kerf_queue_steer(GQueue *queue, KerfLink *link, const KerfEditor *draft)
     static guint last_id;
     for (const GList *at = queue->head; at != NULL; at = at->next) {
         KerfQueued *queued = at->data;
-        if (kerf_is_shell_command(queued->text) || queued->wanted_back)
+        if (is_any_command(queued) || queued->wanted_back)
             return;
         if (queued->message != NULL)
             continue;
@@ -98,7 +125,7 @@ kerf_queue_return(GQueue *queue, KerfEditor *draft)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     /* Enter must not run what follows a command as more of it. */
-    if (kerf_is_shell_command(((KerfQueued *)g_queue_peek_head(queue))->text) &&
+    if (is_any_command(g_queue_peek_head(queue)) &&
         (queue->length > 1 || !kerf_editor_is_empty(draft)))
         g_string_append_c(text, ' ');
     for (const GList *at = queue->head; at != NULL; at = at->next)

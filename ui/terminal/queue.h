@@ -1,4 +1,4 @@
-/* queue.h: the prompts and shell commands that wait, in a GQueue of KerfQueued. They wait here and
+/* queue.h: the prompts and commands that wait, in a GQueue of KerfQueued. They wait here and
  * not only in the engine, so that they can be edited, and a stopped turn can give them back. */
 #pragma once
 
@@ -9,7 +9,14 @@ typedef struct {
     char *text;           /* as it was typed, so a command has its "!" */
     char *message;        /* its id, while the running turn has it as a `steer` */
     gboolean wanted_back; /* until the engine says whether that is still possible */
+    gboolean unchecked;   /* it is a slash command that may not exist */
 } KerfQueued;
+
+/* Whether `text` starts with a slash and a word, as "/help" does and "/usr/bin" does not. */
+gboolean kerf_is_command(const char *text);
+
+/* That word, in lower case. */
+char *kerf_command_name(const char *text);
 
 /* Whether `text` is a shell command of the user's own. A Markdown image is not. */
 gboolean kerf_is_shell_command(const char *text);

@@ -107,3 +107,13 @@ kerf_sessions_require_room(KerfApp *app)
         kerf_app_flash(app, "At most %d sessions can be live. /close one.", MAX_LIVE);
     return app->chats->len < MAX_LIVE;
 }
+
+gboolean
+kerf_sessions_reload(KerfApp *app)
+{
+    if (!kerf_sessions_require_idle(app))
+        return FALSE;
+    kerf_chat_follow(app->chat);
+    kerf_chat_start_turn(app->chat, kerf_json_typed("reload", NULL));
+    return TRUE;
+}

@@ -30,3 +30,6 @@ void kerf_sessions_start_model_turn(KerfApp *app, cJSON *command);
 /* Opens a session that asks about the workspace's own configuration, whatever was answered before.
  */
 void kerf_sessions_ask_about_trust(KerfApp *app);
+
+/* Starts the turn that loads the extensions afresh, or tells the user why not and returns FALSE. */
+gboolean kerf_sessions_reload(KerfApp *app);

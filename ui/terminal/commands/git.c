@@ -32,6 +32,6 @@ complete_merge(G_GNUC_UNUSED KerfApp *app, const char *before)
 const KerfSlashCommand kerf_commands_git[] = {
     { "commit", "commit this session's changes", run_commit, .usage = "[hint]" },
     { "merge", "bring a worktree's changes back", run_merge, "[conflicts|discard]",
-      complete_merge },
+      .complete = complete_merge },
     { 0 },
 };

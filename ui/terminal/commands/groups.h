@@ -10,6 +10,7 @@ typedef struct {
     const char *usage;                                /* of its arguments, or NULL if it has none */
     /* What may follow `before`, the whole words typed so far after the name. May be NULL. */
     GStrv (*complete)(KerfApp *app, const char *before);
+    gboolean completes; /* it is an extension's, and the engine can say what may follow */
 } KerfSlashCommand;
 
 extern const KerfSlashCommand kerf_commands_help[];
@@ -24,3 +25,4 @@ extern const KerfSlashCommand kerf_commands_appearance[];
 extern const KerfSlashCommand kerf_commands_undo[];
 extern const KerfSlashCommand kerf_commands_git[];
 extern const KerfSlashCommand kerf_commands_models[];
+extern const KerfSlashCommand kerf_commands_extensions[];

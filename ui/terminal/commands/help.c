@@ -33,7 +33,12 @@ run_help(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 {
     KerfTranscript *page = kerf_pager_open(app, "Help");
     KerfItem *list = kerf_transcript_add(page, kerf_glossary_new("Commands"));
-    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++) {
+    KerfItem *added = NULL;
+    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    for (guint i = 0; i < commands->len; i++) {
+        const KerfSlashCommand *command = &g_array_index(commands, KerfSlashCommand, i);
+        if (command->run == NULL && added == NULL)
+            list = added = kerf_transcript_add(page, kerf_glossary_new("Commands of extensions"));
         /* A NULL usage ends the list early. */
         g_autofree char *typed = g_strconcat("/", command->name, " ", command->usage, NULL);
         kerf_glossary_add(list, g_strchomp(typed), command->help);

@@ -61,7 +61,8 @@ complete_effort(G_GNUC_UNUSED KerfApp *app, const char *before)
 
 const KerfSlashCommand kerf_commands_models[] = {
     { "model", "choose a model, or switch to one", run_model, "[NAME@VENDOR|preset]",
-      complete_model },
-    { "effort", "set how hard the model reasons", run_effort, "[level]", complete_effort },
+      .complete = complete_model },
+    { "effort", "set how hard the model reasons", run_effort, "[level]",
+      .complete = complete_effort },
     { 0 },
 };

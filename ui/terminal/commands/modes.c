@@ -166,8 +166,8 @@ complete_plan(KerfApp *app, const char *before)
 
 const KerfSlashCommand kerf_commands_modes[] = {
     { "plan", "plan before changing anything; again to leave", run_plan, "[task or action]",
-      complete_plan },
+      .complete = complete_plan },
     { "auto", "apply changes without asking; again to leave", run_auto, "[on|off|status]",
-      complete_auto },
+      .complete = complete_auto },
     { 0 },
 };

@@ -108,10 +108,11 @@ complete_copy(G_GNUC_UNUSED KerfApp *app, const char *before)
 }
 
 const KerfSlashCommand kerf_commands_reading[] = {
-    { "copy", "copy the last reply or code block", run_copy, "[code|pick] [N]", complete_copy },
+    { "copy", "copy the last reply or code block", run_copy, "[code|pick] [N]",
+      .complete = complete_copy },
     { "display", "show tool calls on one line, or in full", run_display, "[compact|full]",
-      complete_display },
+      .complete = complete_display },
     { "mouse", "switch between wheel scrolling and plain selection", run_mouse, "[on|off]",
-      complete_mouse },
+      .complete = complete_mouse },
     { 0 },
 };

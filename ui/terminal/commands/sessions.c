@@ -167,15 +167,16 @@ run_quit(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 }
 
 const KerfSlashCommand kerf_commands_sessions[] = {
-    { "new", "open another live session", run_new, "[--worktree] [prompt]", complete_new },
+    { "new", "open another live session", run_new, "[--worktree] [prompt]",
+      .complete = complete_new },
     { "clear", "close this session and start a new one", .run = run_clear },
     { "close", "close this session; it can be resumed", .run = run_close },
     { "resume", "reopen a saved session", run_resume, .usage = "[id or title]" },
     { "rename", "set the title, or have the model write one", run_rename, .usage = "[title]" },
     { "export", "save this session as a file", run_export, "[md|json|txt] [path]",
-      complete_export },
+      .complete = complete_export },
     { "settings", "browse and change settings", kerf_settings_pane_run, "[name [value]]",
-      kerf_settings_pane_complete },
+      .complete = kerf_settings_pane_complete },
     { "stop", "stop the turn", .run = run_stop },
     { "quit", "leave; the session can be resumed", .run = run_quit },
     { "exit", "the same as /quit", .run = run_quit },

@@ -15,6 +15,7 @@ static void
 close_menu(KerfCompletion *completion)
 {
     kerf_menu_close(&completion->menu);
+    g_clear_pointer(&completion->words_wanted, cJSON_Delete);
     completion->what = KERF_COMPLETING_NOTHING;
 }
 
@@ -44,9 +45,9 @@ rank(GArray *ranks, int index, const char *pattern, const char *name)
 }
 
 static void
-offer_commands(KerfMenu *menu, const char *pattern)
+offer_commands(KerfMenu *menu, const GArray *all, const char *pattern)
 {
-    const KerfSlashCommand *commands = kerf_commands();
+    const KerfSlashCommand *commands = &g_array_index(all, KerfSlashCommand, 0);
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
     for (int i = 0; commands[i].name != NULL; i++)
         rank(ranks, i, pattern, commands[i].name);
@@ -59,27 +60,73 @@ offer_commands(KerfMenu *menu, const char *pattern)
     }
 }
 
+/* Adds those that match the menu's pattern. `words` may be NULL. */
 static void
-offer_arguments(KerfApp *app, const KerfSlashCommand *command, const char *text, gsize start)
+offer_words(KerfMenu *menu, GStrv words)
 {
-    g_autofree char *before = g_strndup(text, start);
-    g_auto(GStrv) words =
-        command->complete != NULL
-            ? command->complete(app, g_strstrip(before + 1 + strlen(command->name)))
-            : NULL;
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
     for (int i = 0; words != NULL && words[i] != NULL; i++)
-        rank(ranks, i, text + start, words[i]);
+        rank(ranks, i, menu->pattern, words[i]);
     g_array_sort(ranks, best_first);
-
-    KerfMenu *menu = &app->chat->composer.completion.menu;
-    g_autofree char *hint =
-        g_strdup_printf("/%s %s   %s", command->name, command->usage, command->help);
-    kerf_menu_start(menu, text + start, hint);
     for (guint i = 0; words != NULL && i < ranks->len; i++) {
         const char *word = words[g_array_index(ranks, Rank, i).index];
         kerf_menu_add(menu, word, word, NULL, NULL);
     }
+    menu->seen = FALSE;
+}
+
+static void on_words(const cJSON *result, const char *error, gpointer user_data);
+
+/* One query at a time, and one for each word, however it is spelled out. */
+static void
+ask_for_words(KerfChat *chat)
+{
+    KerfCompletion *completion = &chat->composer.completion;
+    if (completion->words_asked != NULL)
+        return;
+    completion->words_asked = kerf_json_copy(completion->words_wanted);
+    kerf_link_query(chat->link, kerf_json_copy(completion->words_wanted), on_words, chat);
+}
+
+static void
+on_words(const cJSON *result, G_GNUC_UNUSED const char *error, gpointer user_data)
+{
+    KerfChat *chat = user_data;
+    KerfCompletion *completion = &chat->composer.completion;
+    g_autoptr(cJSON) asked = g_steal_pointer(&completion->words_asked);
+    if (kerf_completion_menu(chat) == NULL || completion->words_wanted == NULL)
+        return;
+    if (!cJSON_Compare(asked, completion->words_wanted, TRUE)) {
+        ask_for_words(chat);
+        return;
+    }
+    g_autoptr(cJSON) answer = kerf_json_object("words", kerf_json_copy(result), NULL);
+    completion->words = kerf_json_get_strv(answer, "words");
+    offer_words(&completion->menu, completion->words);
+}
+
+/* `earlier` is the query that was wanted before this key, or NULL. */
+static void
+offer_arguments(KerfApp *app, const KerfSlashCommand *command, const char *text, gsize start,
+                const cJSON *earlier)
+{
+    KerfCompletion *completion = &app->chat->composer.completion;
+    g_autofree char *typed = g_strndup(text, start);
+    const char *before = g_strstrip(typed + 1 + strlen(command->name));
+    g_auto(GStrv) words = command->complete != NULL ? command->complete(app, before) : NULL;
+    g_autofree char *hint = g_strdup_printf("/%s %s   %s", command->name,
+                                            command->usage ? command->usage : "", command->help);
+    kerf_menu_start(&completion->menu, text + start, hint);
+    if (command->completes) {
+        completion->words_wanted =
+            kerf_json_typed("complete_command", "name", kerf_json_string(command->name), "before",
+                            kerf_json_string(before), NULL);
+        if (!cJSON_Compare(earlier, completion->words_wanted, TRUE)) {
+            g_clear_pointer(&completion->words, g_strfreev);
+            ask_for_words(app->chat);
+        }
+    }
+    offer_words(&completion->menu, command->completes ? completion->words : words);
 }
 
 static void on_files(const cJSON *result, const char *error, gpointer user_data);
@@ -140,6 +187,7 @@ static KerfCompleting
 offer(KerfApp *app, const char *text, gboolean whole, gsize *start)
 {
     KerfCompletion *completion = &app->chat->composer.completion;
+    g_autoptr(cJSON) earlier = g_steal_pointer(&completion->words_wanted);
     char *pattern = find_mention(text, !whole, start);
     if (pattern != NULL) {
         g_free(completion->wanted);
@@ -154,14 +202,15 @@ offer(KerfApp *app, const char *text, gboolean whole, gsize *start)
         return KERF_COMPLETING_NOTHING;
     const char *space = strrchr(text, ' ');
     *start = space != NULL ? space + 1 - text : 0;
+    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
     if (space == NULL) {
-        offer_commands(&completion->menu, text + 1);
+        offer_commands(&completion->menu, commands, text + 1);
         return completion->menu.list.count > 0 ? KERF_COMPLETING_COMMAND : KERF_COMPLETING_NOTHING;
     }
-    const KerfSlashCommand *command = kerf_command_find(text);
-    if (command == NULL || command->usage == NULL)
+    const KerfSlashCommand *command = kerf_command_find_in(commands, text);
+    if (command == NULL || (command->usage == NULL && !command->completes))
         return KERF_COMPLETING_NOTHING;
-    offer_arguments(app, command, text, *start);
+    offer_arguments(app, command, text, *start, earlier);
     return KERF_COMPLETING_ARGUMENT;
 }
 
@@ -182,6 +231,17 @@ kerf_completion_update(KerfApp *app)
     completion->version = kerf_editor_version(draft);
     if (completion->what == KERF_COMPLETING_NOTHING)
         close_menu(completion);
+}
+
+void
+kerf_completion_refresh(KerfApp *app)
+{
+    const KerfEditor *draft = app->chat->draft;
+    const KerfCompletion *completion = &app->chat->composer.completion;
+    const char *text = kerf_editor_text(draft);
+    if (*text == '/' && kerf_command_find(text) == NULL && !completion->menu.moved &&
+        completion->version == kerf_editor_version(draft))
+        kerf_completion_update(app);
 }
 
 static void
@@ -210,8 +270,9 @@ on_enter(KerfApp *app)
     gboolean stale = completion->what == KERF_COMPLETING_FILE && completion->asked != NULL;
     if (!menu->moved && (stale || !menu->seen || *word == '\0' || kerf_menu_offers(menu, word)))
         return FALSE;
+    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
     const KerfSlashCommand *command = completion->what == KERF_COMPLETING_COMMAND
-                                          ? kerf_command_find(kerf_menu_selected(menu))
+                                          ? kerf_command_find_in(commands, kerf_menu_selected(menu))
                                           : NULL;
     take_selected(app);
     return command == NULL || (command->usage != NULL && *command->usage != '[');

@@ -6,6 +6,9 @@
 /* After the user has typed. Any other change of the draft closes the menu. */
 void kerf_completion_update(KerfApp *app);
 
+/* After the list of commands has changed. */
+void kerf_completion_refresh(KerfApp *app);
+
 /* NULL unless it is open. */
 KerfMenu *kerf_completion_menu(KerfChat *chat);
 

@@ -6,6 +6,9 @@ kerf_composer_clear(KerfComposer *composer)
     kerf_menu_close(&composer->completion.menu);
     g_free(composer->completion.wanted);
     g_free(composer->completion.asked);
+    cJSON_Delete(composer->completion.words_wanted);
+    cJSON_Delete(composer->completion.words_asked);
+    g_strfreev(composer->completion.words);
 
     KerfRecall *recall = &composer->recall;
     g_clear_pointer(&recall->own, g_ptr_array_unref);

@@ -15,10 +15,13 @@ typedef enum {
 typedef struct {
     KerfMenu menu;
     KerfCompleting what;
-    gsize start, end; /* of the word; the caret is at its end */
-    guint version;    /* of the draft, for which all this holds */
-    char *wanted;     /* the pattern for files */
-    char *asked;      /* that of the one query under way */
+    gsize start, end;    /* of the word; the caret is at its end */
+    guint version;       /* of the draft, for which all this holds */
+    char *wanted;        /* the pattern for files */
+    char *asked;         /* that of the one query under way */
+    cJSON *words_wanted; /* the query for the arguments of an extension's command */
+    cJSON *words_asked;  /* the one under way */
+    GStrv words;         /* the answer to the one that is wanted, once it has come */
 } KerfCompletion;
 
 typedef struct {

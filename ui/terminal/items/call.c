@@ -5,17 +5,19 @@
 #include "terminal/widgets/diff.h"
 #include "terminal/widgets/effects.h"
 #include "terminal/widgets/progress.h"
+#include "terminal/widgets/request.h"
 #include "terminal/widgets/slices.h"
 #include "terminal/widgets/tail.h"
 
 #include <string.h>
+
+#define MCP_PREFIX "mcp__"
 
 enum {
     INDENT = 2,
     OUTPUT_ROWS = 6,
     OWN_OUTPUT_ROWS = 40,
     FAILURE_ROWS = 4,
-    FAILURE_CHARACTERS = 1000,
     FEWEST_FOLDED = 3,
     MOST_FOLDED = 100, /* bounds the hidden rows that a frame steps over */
     APPLIED_DIFF_ROWS = 24,
@@ -33,7 +35,8 @@ typedef struct Call {
     gint64 duration_ms;
     KerfTail *output; /* NULL until there is some */
     cJSON *changed;
-    cJSON *task; /* its subagent's, until there is a result */
+    cJSON *again; /* later changes to those files, as a formatter's are */
+    cJSON *task;  /* its subagent's, until there is a result */
     const cJSON *approval;
     KerfDiffColours *colours; /* NULL until there is a diff */
     char *searched;           /* what its own rows are made of, once a search has asked */
@@ -80,7 +83,9 @@ add_row(Call *call)
     KerfLine *row = call->approval != NULL
                         ? kerf_lines_add(lines, KERF_STYLE_WARNING | KERF_BOLD, "? ")
                         : kerf_lines_add(lines, marks[call->state].style, marks[call->state].mark);
-    kerf_line_add(row, KERF_STYLE_HEADING, call->own ? "you ran" : call->name);
+    gsize prefix = g_str_has_prefix(call->name, MCP_PREFIX) ? strlen(MCP_PREFIX) : 0;
+    kerf_line_add_len(row, KERF_STYLE_DETAIL, call->name, prefix);
+    kerf_line_add(row, KERF_STYLE_HEADING, call->own ? "you ran" : call->name + prefix);
     /* Most approvals spell their subject out below. */
     if (*call->subject != '\0' &&
         (!call->approval || kerf_json_get(call->approval, "files") ||
@@ -97,76 +102,6 @@ add_row(Call *call)
         kerf_progress_add_doing(row, call->task);
     kerf_line_clip(row, width);
     return whole;
-}
-
-/* Every character of `text`, with `label` before it and a sign where a line had to be broken. */
-static void
-add_exact(Call *call, const char *label, KerfStyle style, const char *text)
-{
-    g_autoptr(KerfLine) first = kerf_line_new();
-    kerf_line_printf(first, KERF_STYLE_DETAIL, "%*s%s ", INDENT, "", label);
-    g_autoptr(KerfLine) next = kerf_line_new();
-    kerf_line_pad(next, first->width);
-    g_autoptr(KerfLine) broken = kerf_line_new();
-    kerf_line_printf(broken, KERF_STYLE_DETAIL, "%*s↪ ", first->width - 2, "");
-    const char *at = text;
-    do {
-        gsize length = strcspn(at, "\n");
-        g_autoptr(KerfLine) line = kerf_line_new();
-        kerf_line_add_exact(line, style, at, length);
-        KerfFlow flow = { call->item.width, KERF_WRAP_CELLS, at == text ? first : next, broken };
-        kerf_lines_wrap(call->item.lines, line, flow);
-        at += length;
-    } while (*at++ != '\0');
-}
-
-/* `on_row` is what the row above shows in full, or NULL. */
-static void
-add_request(Call *call, const char *on_row)
-{
-    const char *obstacle = kerf_json_get_string(call->approval, "obstacle", NULL);
-    const char *why = kerf_json_get_string(call->approval, "why", obstacle);
-    if (why != NULL) {
-        g_autoptr(KerfLine) mark = kerf_line_of(KERF_STYLE_WARNING | KERF_BOLD, "  ! ");
-        kerf_lines_wrap_text(call->item.lines, KERF_STYLE_TEXT, why,
-                             (KerfFlow){ .width = call->item.width, .first = mark });
-    }
-    const char *cwd = kerf_json_get_string(call->approval, "cwd", NULL);
-    if (cwd != NULL)
-        add_exact(call, "in", KERF_STYLE_TEXT, cwd);
-    g_auto(GStrv) variables = kerf_json_get_strv(call->approval, "env");
-    for (GStrv variable = variables; *variable != NULL; variable++)
-        add_exact(call, "with", KERF_STYLE_TEXT, *variable);
-    const char *command = kerf_json_get_string(call->approval, "command", NULL);
-    if (command != NULL && g_strcmp0(command, on_row) != 0)
-        add_exact(call, "$", KERF_STYLE_ACCENT, command);
-    const char *const members[][2] = {
-        { "path", "read" }, { "host", "connect to" }, { "tool", "call" }, { "arguments", "with" }
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(members); i++) {
-        const char *text = kerf_json_get_string(call->approval, members[i][0], NULL);
-        if (text != NULL)
-            add_exact(call, members[i][1], KERF_STYLE_ACCENT, text);
-    }
-    g_auto(GStrv) items = kerf_json_get_strv(call->approval, "items");
-    for (GStrv item = items; *item != NULL; item++)
-        add_exact(call, "•", KERF_STYLE_TEXT, *item);
-}
-
-static void
-add_failure(Call *call, const KerfLine *bar)
-{
-    GPtrArray *lines = call->item.lines;
-    guint limit = lines->len + FAILURE_ROWS;
-    g_autofree char *start =
-        g_strndup(call->result,
-                  kerf_text_prefix_length(call->result, strlen(call->result), FAILURE_CHARACTERS));
-    kerf_lines_wrap_text(lines, KERF_STYLE_DETAIL, start,
-                         (KerfFlow){ call->item.width, KERF_WRAP_WORDS, bar, bar });
-    if (lines->len > limit + 1) {
-        g_ptr_array_set_size(lines, (int)limit);
-        kerf_line_prepend(kerf_lines_add(lines, KERF_STYLE_DETAIL, "…"), bar);
-    }
 }
 
 static gboolean
@@ -225,7 +160,7 @@ add_glimpse(Call *call)
     if (call->output != NULL)
         kerf_tail_layout(call->output, call->item.lines, bar, call->item.width);
     else if (call->state != DONE && call->result != NULL)
-        add_failure(call, bar);
+        kerf_excerpt_layout(&call->item, call->result, FAILURE_ROWS);
 }
 
 static void
@@ -253,7 +188,11 @@ layout(KerfItem *item)
     diff.subject = add_row(call) ? call->subject : NULL;
     if (call->approval != NULL) {
         const cJSON *files = kerf_json_get(call->approval, "files");
-        add_request(call, files != NULL ? diff.subject : NULL);
+        gboolean named = diff.subject != NULL && kerf_json_get(call->approval, "tool") != NULL;
+        kerf_request_layout(item, call->approval,
+                            named           ? call->name
+                            : files != NULL ? diff.subject
+                                            : NULL);
         add_glimpse(call);
         kerf_effects_layout(item->lines, call->approval, INDENT, item->width);
         add_diff(call, files, diff);
@@ -266,6 +205,12 @@ layout(KerfItem *item)
         diff.max_rows = APPLIED_DIFF_ROWS;
     }
     add_diff(call, call->changed, diff);
+    if (call->again != NULL) {
+        KerfLine *row = kerf_lines_add(item->lines, KERF_STYLE_DETAIL, "  then changed again");
+        kerf_diff_add_totals(row, call->again);
+        kerf_line_clip(row, item->width);
+        add_diff(call, call->again, diff);
+    }
 }
 
 static KerfSlice
@@ -303,7 +248,9 @@ source(KerfItem *item, guint part)
     if (call->searched == NULL) {
         const cJSON *shown = call->approval != NULL ? call->approval : call->changed;
         g_autofree char *details = shown != NULL ? kerf_json_print(shown) : g_strdup("");
-        call->searched = g_strjoin(" ", call->name, call->subject, details, call->summary, NULL);
+        g_autofree char *again = call->again != NULL ? kerf_json_print(call->again) : g_strdup("");
+        call->searched =
+            g_strjoin(" ", call->name, call->subject, details, again, call->summary, NULL);
     }
     return (KerfSlice){ call->searched, strlen(call->searched) };
 }
@@ -336,6 +283,7 @@ clear(KerfItem *item)
     g_clear_pointer(&call->reads, g_ptr_array_unref);
     g_clear_pointer(&call->colours, kerf_diff_colours_free);
     cJSON_Delete(call->changed);
+    cJSON_Delete(call->again);
     cJSON_Delete(call->task);
 }
 
@@ -397,6 +345,17 @@ copy_member(char **field, const cJSON *event, const char *key, const char *fallb
     *field = g_strdup(kerf_json_get_string(event, key, fallback));
 }
 
+/* The subject of a call_tool starts with the tool that it runs. */
+static void
+name_inner_tool(Call *call)
+{
+    g_auto(GStrv) words = g_strsplit(call->subject, " ", 2);
+    g_free(call->name);
+    g_free(call->subject);
+    call->name = g_strdup(words[0]);
+    call->subject = g_strdup(words[1] != NULL ? words[1] : "");
+}
+
 void
 kerf_call_item_start(KerfItem *item, const cJSON *event)
 {
@@ -405,6 +364,8 @@ kerf_call_item_start(KerfItem *item, const cJSON *event)
     call->own = kerf_json_get_bool(event, "by_user", FALSE);
     copy_member(&call->name, event, "name", "");
     copy_member(&call->subject, event, "subject", "");
+    if (g_str_equal(call->name, "call_tool") && *call->subject != '\0')
+        name_inner_tool(call);
     join_reads(call);
 }
 
@@ -417,15 +378,26 @@ kerf_call_item_output(KerfItem *item, const cJSON *event)
     kerf_tail_feed(call->output, kerf_json_get_string(event, "text", ""));
 }
 
+static gboolean
+has_changed(const Call *call, const cJSON *file)
+{
+    KERF_JSON_FOREACH(earlier, call->changed)
+        if (cJSON_Compare(kerf_json_get(earlier, "path"), kerf_json_get(file, "path"), TRUE))
+            return TRUE;
+    return FALSE;
+}
+
 void
 kerf_call_item_changes(KerfItem *item, cJSON *event)
 {
     Call *call = change(item);
-    if (call->changed == NULL)
-        call->changed = cJSON_CreateArray();
     cJSON *files = kerf_json_get(event, "files");
+    gboolean again = !g_str_equal(call->name, "task") && has_changed(call, kerf_json_first(files));
+    cJSON **list = again ? &call->again : &call->changed;
+    if (*list == NULL)
+        *list = cJSON_CreateArray();
     while (kerf_json_first(files) != NULL)
-        cJSON_AddItemToArray(call->changed, cJSON_DetachItemFromArray(files, 0));
+        cJSON_AddItemToArray(*list, cJSON_DetachItemFromArray(files, 0));
 }
 
 static gboolean
@@ -444,7 +416,8 @@ kerf_call_item_result(KerfItem *item, const cJSON *event)
                                                               : DONE;
     g_clear_pointer(&call->task, cJSON_Delete);
     call->duration_ms = kerf_json_get_int(event, "duration_ms", 0);
-    copy_member(&call->name, event, "name", "");
+    if (*call->name == '\0')
+        copy_member(&call->name, event, "name", "");
     copy_member(&call->summary, event, "summary", NULL);
     /* Live output is not saved, so a resumed command shows the end of its result. */
     const cJSON *data = kerf_json_get(event, "data");
@@ -474,4 +447,17 @@ void
 kerf_call_item_abandon(KerfItem *item)
 {
     change(item)->state = ABANDONED;
+}
+
+void
+kerf_call_item_end(KerfItem *item, gboolean succeeded)
+{
+    change(item)->state = succeeded ? DONE : FAILED;
+}
+
+gboolean
+kerf_call_item_has_effects(const KerfItem *item)
+{
+    const Call *call = (const Call *)item;
+    return call->output != NULL || call->changed != NULL;
 }

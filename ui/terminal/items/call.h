@@ -21,3 +21,9 @@ void kerf_call_item_ask(KerfItem *item, const cJSON *approval);
 
 /* No result is coming, unless it starts again. */
 void kerf_call_item_abandon(KerfItem *item);
+
+/* For a row that gets no result. */
+void kerf_call_item_end(KerfItem *item, gboolean succeeded);
+
+/* Whether it has output or changes to show. */
+gboolean kerf_call_item_has_effects(const KerfItem *item);

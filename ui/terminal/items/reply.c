@@ -8,6 +8,7 @@ enum { MARK_WIDTH = 2, LIVE_ROWS = 3, GLIMPSED_BLOCKS = 3 };
 typedef struct {
     KerfItem item;
     KerfDocument *document;
+    const char *mark; /* of an answer; MARK_WIDTH cells, or none */
     gboolean finished;
 } Reply;
 
@@ -33,9 +34,11 @@ layout_answer(G_GNUC_UNUSED KerfItem *item)
 static void
 layout_answer_part(KerfItem *item, guint part, GPtrArray *lines)
 {
-    g_autoptr(KerfLine) mark = kerf_line_of(KERF_STYLE_ACCENT, "✦ ");
-    g_autoptr(KerfLine) margin = kerf_line_of(KERF_STYLE_TEXT, "  ");
-    kerf_document_layout(((Reply *)item)->document, part - 1, lines, item->width - MARK_WIDTH,
+    const Reply *reply = (Reply *)item;
+    g_autoptr(KerfLine) mark = kerf_line_of(KERF_STYLE_ACCENT, reply->mark);
+    g_autoptr(KerfLine) margin = kerf_line_new();
+    kerf_line_pad(margin, mark->width);
+    kerf_document_layout(reply->document, part - 1, lines, item->width - mark->width,
                          KERF_STYLE_TEXT);
     kerf_lines_indent(lines, 0, part == 1 ? mark : margin, margin);
 }
@@ -145,7 +148,16 @@ kerf_reply_new(KerfReplyKind kind)
 {
     Reply *reply = kerf_item_new(&ops[kind], sizeof(Reply));
     reply->document = kerf_document_new(on_changed, reply);
+    reply->mark = "✦ ";
     return &reply->item;
+}
+
+KerfItem *
+kerf_reply_new_unmarked(gboolean indented)
+{
+    KerfItem *item = kerf_reply_new(KERF_REPLY_TEXT);
+    ((Reply *)item)->mark = indented ? "  " : "";
+    return item;
 }
 
 void

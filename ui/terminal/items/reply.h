@@ -7,6 +7,9 @@ typedef enum { KERF_REPLY_THINKING, KERF_REPLY_TEXT, KERF_N_REPLY_KINDS } KerfRe
 
 KerfItem *kerf_reply_new(KerfReplyKind kind);
 
+/* A KERF_REPLY_TEXT that is not the model's. If `indented`, it lines up with those that are. */
+KerfItem *kerf_reply_new_unmarked(gboolean indented);
+
 /* `text` is valid UTF-8. Only the last block is parsed again. */
 void kerf_reply_append(KerfItem *item, const char *text);
 

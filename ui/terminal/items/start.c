@@ -64,7 +64,8 @@ layout(KerfItem *item)
     g_autoptr(KerfLine) keys = kerf_line_new();
     kerf_hint_add(keys, KERF_ACTION_BROWSE, "browse");
     kerf_hint_add(keys, KERF_ACTION_TASKS, "tasks");
-    kerf_hint_add(keys, KERF_ACTION_NEXT_MODE, "Normal, Auto or Plan");
+    kerf_hint_add(keys, KERF_ACTION_EXTENSIONS, "extensions");
+    kerf_hint_add(keys, KERF_ACTION_NEXT_MODE, "mode");
     g_autoptr(KerfLine) indent = kerf_line_of(KERF_STYLE_TEXT, "  ");
     kerf_lines_wrap(item->lines, typed, (KerfFlow){ .width = item->width, .first = indent });
     kerf_lines_wrap(item->lines, keys, (KerfFlow){ .width = item->width, .first = indent });

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "terminal/alarm.h"
 #include "terminal/items/checklist.h"
+#include "terminal/panes/extension_panes.h"
 #include "terminal/widgets/hints.h"
 
 enum { WAITING_ROWS = 3, GAP = 3, SHORTEST_TODO = 8 };
@@ -84,6 +85,8 @@ kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks)
     add_what_is_below(chat, left->width > 0 ? right : left);
     if (with_tasks && right->width == 0)
         add_tasks(chat, right, area.width - left->width - GAP);
+    if (with_tasks && right->width == 0)
+        kerf_extension_panes_add_hint(&chat->extensions, right, area.width - left->width - GAP);
     kerf_canvas_ends(area, left, right);
 }
 

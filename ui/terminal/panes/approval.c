@@ -1,6 +1,7 @@
 #include "terminal/panes/approval.h"
 
 #include "base/json.h"
+#include "terminal/external.h"
 #include "terminal/panes/question.h"
 #include "terminal/panes/review_amend.h"
 #include "terminal/panes/review_approval.h"
@@ -16,7 +17,12 @@ static void
 add_answer_keys(KerfLine *line, const KerfChat *chat)
 {
     const KerfApproval *approval = &chat->approval;
-    kerf_review_approval_add_keys(line, approval->request, TRUE);
+    if (kerf_chat_asks(chat, "edit")) {
+        kerf_hint_add(line, KERF_ACTION_AMEND, "edit");
+        kerf_hint_add(line, KERF_ACTION_DECLINE, "no");
+    } else {
+        kerf_review_approval_add_keys(line, approval->request, TRUE);
+    }
     if (kerf_json_first(kerf_json_get(approval->request, "files")) != NULL)
         kerf_hint_add(line, KERF_ACTION_REVIEW, "view");
     if (!kerf_chat_asks(chat, "trust") && !kerf_chat_is_asked_in_background(chat))
@@ -115,6 +121,22 @@ act_on_changes(KerfApp *app, KerfAction action)
     return TRUE;
 }
 
+/* If the editor fails, the question stays. */
+static void
+edit_text(KerfApp *app)
+{
+    const cJSON *request = app->chat->approval.request;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text =
+        kerf_external_edit_text(kerf_json_get_string(request, "text", ""),
+                                kerf_json_get_string(request, "name", ""), &error);
+    if (text == NULL)
+        kerf_app_flash(app, "%s Nothing was changed.", error->message);
+    else
+        kerf_chat_answer(app->chat, kerf_json_object("allow", kerf_json_bool(TRUE), "text",
+                                                     kerf_json_string(text), NULL));
+}
+
 gboolean
 kerf_approval_input(KerfApp *app, const KerfInput *input)
 {
@@ -124,7 +146,10 @@ kerf_approval_input(KerfApp *app, const KerfInput *input)
     if (!chat->approval.armed || chat->stopping)
         return FALSE;
     KerfAction action = kerf_action_for(KERF_SCOPE_APPROVAL, input->key);
-    if (action == KERF_ACTION_APPROVE && !input->rushed)
+    gboolean accepts = action == KERF_ACTION_APPROVE || action == KERF_ACTION_AMEND;
+    if (accepts && !input->rushed && kerf_chat_asks(chat, "edit"))
+        edit_text(app);
+    else if (action == KERF_ACTION_APPROVE && !input->rushed)
         kerf_question_allow(chat, NULL);
     else if (action == KERF_ACTION_DECLINE)
         kerf_question_ask_why_not(chat);

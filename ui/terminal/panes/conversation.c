@@ -127,6 +127,8 @@ act_on_chat(KerfApp *app, KerfAction action)
     }
     if (action == KERF_ACTION_TASKS)
         return kerf_command_run(app, "/tasks");
+    if (action == KERF_ACTION_EXTENSIONS)
+        return kerf_command_run(app, "/extensions");
     if (action == KERF_ACTION_NEXT_MODE) {
         kerf_mode_cycle(app->chat);
         return TRUE;

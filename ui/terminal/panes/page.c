@@ -16,3 +16,10 @@ kerf_page_draw(KerfRect screen, const char *title, const KerfLine *hints)
     kerf_canvas_rule(kerf_rect_take_bottom(&area, framed), KERF_STYLE_BORDER);
     return area;
 }
+
+void
+kerf_page_add_call(KerfLine *hints, const KerfChat *chat)
+{
+    if (chat->approval.request != NULL)
+        kerf_line_add(hints, KERF_STYLE_WARNING | KERF_BOLD, "? kerf needs your answer");
+}

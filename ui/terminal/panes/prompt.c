@@ -1,9 +1,7 @@
 #include "terminal/panes/prompt.h"
 
 #include "base/json.h"
-#include "base/text.h"
 #include "terminal/commands.h"
-#include "terminal/decoder.h"
 #include "terminal/external.h"
 #include "terminal/input/completion.h"
 #include "terminal/input/recall.h"
@@ -152,10 +150,8 @@ send_draft(KerfApp *app)
         kerf_app_flash(app, "%s", kerf_chat_obstacle(chat));
         return;
     }
-    if (slash && kerf_command_find(text) == NULL) {
-        kerf_command_run(app, text); /* It says what may have been meant. */
+    if (slash && !kerf_command_check(app, text))
         return;
-    }
     /* It comes back unfolded, and must not be a command then. */
     gboolean disguised = !slash && !shell && (kerf_is_command(text) || kerf_is_shell_command(text));
     g_autofree char *kept = g_strconcat(disguised ? " " : "", text, NULL);
@@ -169,7 +165,7 @@ send_draft(KerfApp *app)
         return;
     }
     kerf_chat_follow(chat);
-    (shell ? kerf_chat_run : kerf_chat_prompt)(chat, text + shell);
+    (shell ? kerf_chat_run : kerf_chat_prompt)(chat, kept + shell);
 }
 
 static void
@@ -183,21 +179,11 @@ edit_outside(KerfApp *app)
 {
     KerfEditor *draft = app->chat->draft;
     g_autofree char *text = kerf_editor_unfolded(draft);
-    g_autoptr(GBytes) before = g_bytes_new(text, strlen(text));
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) after = kerf_external_edit(before, "prompt.md", 0, &error);
-    if (after == NULL || g_bytes_get_size(after) > KERF_PASTE_LIMIT) {
-        kerf_app_flash(app, "%s The draft is as it was.",
-                       after == NULL ? error->message : "That is over 8 MB.");
-        return;
-    }
-    gsize size;
-    const char *bytes = g_bytes_get_data(after, &size);
-    gsize bom = kerf_text_bom_length(bytes, size);
-    g_autofree char *valid = g_utf8_make_valid(size > 0 ? bytes + bom : "", size - bom);
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n", g_strchomp(valid), G_REGEX_RAW, 0);
-    g_autofree char *edited = g_strjoinv("\n", lines);
-    if (!g_str_equal(g_strchomp(text), edited)) /* Else its pastes stay folded. */
+    g_autofree char *edited = kerf_external_edit_text(text, "prompt.md", &error);
+    if (edited == NULL)
+        kerf_app_flash(app, "%s The draft is as it was.", error->message);
+    else if (!g_str_equal(g_strchomp(text), g_strchomp(edited))) /* Else its pastes stay folded. */
         set_draft(draft, edited);
 }
 

@@ -97,7 +97,7 @@ void
 kerf_question_ask_why_not(KerfChat *chat)
 {
     if (kerf_chat_asks(chat, "trust") || kerf_chat_asks(chat, "budget") ||
-        kerf_chat_is_asked_in_background(chat))
+        kerf_chat_is_asked_in_background(chat) || chat->feed.command.running)
         kerf_chat_answer(chat, kerf_json_object("allow", kerf_json_bool(FALSE), NULL));
     else
         chat->approval.reason = kerf_editor_new();

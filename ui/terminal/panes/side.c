@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "terminal/items/checklist.h"
+#include "terminal/panes/extension_panes.h"
 #include "terminal/panes/tasks.h"
 #include "terminal/widgets/hints.h"
 #include "terminal/widgets/progress.h"
@@ -137,16 +138,19 @@ kerf_side_draw(KerfApp *app, KerfRect area)
     kerf_rect_take_left(&side, 1);
     KerfRect divider = kerf_rect_take_left(&side, 2);
 
-    int limit = side.height - (changed > 0 ? MIN(changed + 2, side.height / 3) : 0);
+    gboolean has_panes = kerf_extensions_count_panes(&chat->extensions) > 0;
+    int file_rows = changed > 0 ? MIN(changed + 2, side.height / 3) : 0;
+    int limit = side.height - file_rows - (has_panes ? side.height / 3 : 0);
     g_autoptr(GPtrArray) tasks = task_rows(app, side.width, limit / 2);
     gboolean has_tasks = chat->tasks.todos != NULL || tasks->len > 0;
-    if (!has_tasks && changed == 0)
+    if (!has_tasks && !has_panes && changed == 0)
         return area;
     kerf_canvas_divider(divider, KERF_STYLE_BORDER);
     if (has_tasks) {
         draw_tasks(&side, chat->tasks.todos, tasks, limit);
         kerf_rect_take_top(&side, 1);
     }
+    kerf_extension_panes_draw(&chat->extensions, &side, side.height - file_rows);
     if (changed > 0)
         draw_files(side, files);
     return rest;

@@ -112,6 +112,26 @@ name_of(KerfStyle style, const char *name, int longest, int gap)
     return line;
 }
 
+/* Each gets an even share of what those before it have left. */
+static KerfLine *
+statuses_of(const KerfExtensions *extensions, int room)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    const KerfExtensionView *view;
+    for (guint i = 0; (view = kerf_extensions_view(extensions, i)) != NULL; i++)
+        if (view->status != NULL)
+            g_ptr_array_add(texts, view->status);
+    KerfLine *line = kerf_line_new();
+    for (guint i = 0; i < texts->len; i++) {
+        int left = room - line->width,
+            share = MAX(left / (int)(texts->len - i), SHORTEST_NAME + GAP);
+        g_autoptr(KerfLine) text =
+            name_of(KERF_STYLE_TEXT, texts->pdata[i], MIN(share, left) - GAP, GAP);
+        kerf_line_append(line, text);
+    }
+    return line;
+}
+
 /* The parts take room in the order in which they matter. What may run unasked always stays. */
 void
 kerf_status_draw(KerfRect area, const KerfChat *chat)
@@ -127,12 +147,14 @@ kerf_status_draw(KerfRect area, const KerfChat *chat)
     g_autoptr(KerfLine) branch = fit(
         name_of(KERF_STYLE_ACCENT, chat->tally.branch, MIN(room - GAP, LONGEST_NAME), GAP), &room);
     room -= SHORTEST_NAME + GAP;
+    g_autoptr(KerfLine) statuses = fit(statuses_of(&chat->extensions, room), &room);
     g_autoptr(KerfLine) cache = fit(cache_of(&chat->tally.spending.all), &room);
     g_autoptr(KerfLine) left = folder_of(chat, room + SHORTEST_NAME);
 
     kerf_line_append(left, branch);
     kerf_line_append(left, profile);
     kerf_line_append(left, permissions);
+    kerf_line_prepend(right, statuses);
     kerf_line_append(right, context);
     kerf_line_append(right, cache);
     kerf_line_append(right, cost);

@@ -118,8 +118,7 @@ static void
 add_hints(const Panel *panel, KerfLine *hints)
 {
     const KerfTask *task = task_at(panel, panel->list.selected);
-    if (panel->view.app->chat->approval.request != NULL)
-        kerf_line_add(hints, KERF_STYLE_WARNING | KERF_BOLD, "? kerf needs your answer");
+    kerf_page_add_call(hints, panel->view.app->chat);
     kerf_hint_add(hints, KERF_ACTION_CANCEL, panel->watching ? "back" : "close");
     if (!panel->watching && panel->list.count > 0)
         kerf_hint_add(hints, KERF_ACTION_CHOOSE, task != NULL ? "watch" : "open");
