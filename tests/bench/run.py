@@ -47,6 +47,14 @@ def launch(kerf, model):
             yield "launch to prompt sent (ms)", (arrivals[0] - pty.started) * 1000
 
 
+def skills(kerf, model):
+    for number in range(100):
+        matter = f"---\ndescription: {'What it does. ' * 20}\n---\n"
+        kerf.write(f".agents/skills/skill-{number}/SKILL.md", matter + SECTION * 10)
+    for figure, value in launch(kerf, model):
+        yield f"100 skills: {figure}", value
+
+
 def idle(kerf, model):
     model.script(say(SECTION.format(1) + "¶"))
     with Pty(kerf) as pty:
@@ -178,7 +186,9 @@ def escape(kerf, model):
 
 
 def main():
-    scenarios = {f.__name__: f for f in (launch, idle, keys, stream, browse, commands, escape)}
+    scenarios = {
+        f.__name__: f for f in (launch, skills, idle, keys, stream, browse, commands, escape)
+    }
     for name in sys.argv[1:] or scenarios:
         samples = defaultdict(list)
         with tempfile.TemporaryDirectory() as folder:

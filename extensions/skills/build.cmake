@@ -1,0 +1,5 @@
+target_link_libraries(extension-${name} PRIVATE matter)
+file(GLOB_RECURSE skill_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/skills/*)
+foreach(file ${skill_files})
+  configure_file(${PROJECT_SOURCE_DIR}/${file} ${KERF_LIB_DIR}/${file} COPYONLY)
+endforeach()
