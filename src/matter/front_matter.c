@@ -49,16 +49,26 @@ parse_entry(const char *entry)
     return value;
 }
 
+/* Compiling takes longer than reading a file does, so each is kept for the process. */
+static GRegex *
+compiled(GRegex **kept, const char *pattern)
+{
+    if (g_once_init_enter(kept))
+        g_once_init_leave(kept, g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW,
+                                            G_REGEX_MATCH_NEWLINE_LF, NULL));
+    return *kept;
+}
+
 /* People write "description: Use when: x", which is no YAML. So each entry is parsed by itself, and
  * one that does not parse is taken as it stands. */
 cJSON *
 kerf_front_matter_read(const char *text, const char **body, GError **error)
 {
-    g_autoptr(GRegex) rule = g_regex_new("^---[ \\t]*$", G_REGEX_MULTILINE, 0, NULL);
+    static GRegex *rule, *entry_start;
     g_autoptr(GMatchInfo) match = NULL;
     int first, opened, closing, closed;
     *body = text += strspn(text, " \t\n");
-    if (!g_regex_match(rule, text, 0, &match) ||
+    if (!g_regex_match(compiled(&rule, "^---[ \\t]*$"), text, 0, &match) ||
         !g_match_info_fetch_pos(match, 0, &first, &opened) || first > 0)
         return cJSON_CreateObject();
     if (!g_match_info_next(match, NULL) || !g_match_info_fetch_pos(match, 0, &closing, &closed)) {
@@ -70,7 +80,7 @@ kerf_front_matter_read(const char *text, const char **body, GError **error)
     g_autoptr(GString) matter = g_string_new_len(text + opened, closing - opened);
     g_string_replace(matter, "\u00A0", " ", 0); /* as pasted from a web page */
     g_auto(GStrv) entries =
-        g_regex_split_simple("\\n(?=[A-Za-z][\\w -]{0,40}:)", matter->str, G_REGEX_RAW, 0);
+        g_regex_split(compiled(&entry_start, "\\n(?=[A-Za-z][\\w -]{0,40}:)"), matter->str, 0);
     cJSON *fields = cJSON_CreateObject();
     for (char **entry = entries; *entry != NULL; entry++) {
         char *colon = g_ascii_isalpha(**entry) ? strchr(*entry, ':') : NULL;
@@ -88,8 +98,8 @@ kerf_front_matter_read(const char *text, const char **body, GError **error)
 char *
 kerf_markdown_file_clean(const char *bytes)
 {
-    g_auto(GStrv) lines = g_regex_split_simple(
-        "\r\n?", bytes + kerf_text_bom_length(bytes, strlen(bytes)), G_REGEX_RAW, 0);
-    g_autofree char *joined = g_strjoinv("\n", lines);
-    return g_utf8_make_valid(joined, -1);
+    g_autofree char *text =
+        g_utf8_make_valid(bytes + kerf_text_bom_length(bytes, strlen(bytes)), -1);
+    static GRegex *line_end;
+    return g_regex_replace_literal(compiled(&line_end, "\r\n?"), text, -1, 0, "\n", 0, NULL);
 }
