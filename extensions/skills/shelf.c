@@ -185,7 +185,7 @@ visit(Walk *walk, const char *folder, const char *real_folder, int depth, gboole
             g_free(real);
             real = resolve(walk, path, &error);
         }
-        if (real == NULL) {
+        if (error != NULL) {
             if (wanted || !in_skill)
                 note(walk, walk->shelf->faults, path, error->message);
         } else if (wanted) {

@@ -251,5 +251,6 @@ def test_a_stored_session_with_a_compaction_a_plan_and_todos_opens(kerf, model):
     assert run.events("plan")[0]["phase"] == "building"
     assert [todo["status"] for todo in run.events("todos")[0]["todos"]] == ["completed", "pending"]
     sent = model.requests[0]["messages"]
-    assert "STORED NOTES" in sent[1]["content"] and sent[-1]["content"] == "next"
+    assert "STORED NOTES" in sent[1]["content"] and sent[-2]["content"] == "next"
+    assert "More tools" in sent[-1]["content"]  # Those that kerf has gained since.
     assert "file 0 line" not in everything(model.requests[0])
