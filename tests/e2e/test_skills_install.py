@@ -196,3 +196,13 @@ def test_find_searches_the_sources_and_offers_what_is_new(kerf, store, own):
     session.turn("answer", id=session.until("approval")["id"], allow=True)
     assert sorted(os.listdir(own)) == ["pdf", "sheets", "tax"] and not clones(kerf)
     session.close()
+
+
+def test_on_the_screen_an_installed_skill_is_in_the_menu(kerf, store, screen):
+    screen.start()
+    screen.send(f"/skill install {store} pdf")
+    screen.wait_for("Apply these", "Do the thing.")
+    screen.answer("y")
+    screen.wait_for("Installed pdf")
+    screen.type("/pd")
+    screen.wait_for("/pdf", "[TASK]")
