@@ -14,6 +14,8 @@ typedef struct {
     const KerfServices *services;
     const KerfBinding *binding;
     cJSON *input;
+    guint number;
+    GCancellable *stop;
     GThread *thread;
     gint done;
 } Worker;
@@ -60,6 +62,7 @@ join_worker(gpointer data)
     Worker *worker = data;
     g_thread_join(worker->thread);
     cJSON_Delete(worker->input);
+    g_object_unref(worker->stop);
     g_free(worker);
 }
 
@@ -193,18 +196,27 @@ kerf_member_run(const KerfServices *services, const KerfCaller *caller, const ch
     return cJSON_IsObject(result) ? g_steal_pointer(&result) : cJSON_CreateObject();
 }
 
+static void
+pass_on(G_GNUC_UNUSED GCancellable *ending, gpointer stop)
+{
+    g_cancellable_cancel(stop);
+}
+
 static gpointer
 work(gpointer data)
 {
     Worker *worker = data;
-    g_auto(KerfTicket) ticket = { "", worker->member->ending, .unattended = TRUE };
+    GCancellable *ending = worker->member->ending;
+    gulong handler = g_cancellable_connect(ending, G_CALLBACK(pass_on), worker->stop, NULL);
+    g_auto(KerfTicket) ticket = { "", worker->stop, .unattended = TRUE };
     cJSON_Delete(kerf_host_run(worker->services, &(KerfCaller){ &ticket, worker->member, 0, 0 },
                                worker->binding->handler, worker->binding->data, worker->input));
+    g_cancellable_disconnect(ending, handler);
     g_atomic_int_set(&worker->done, TRUE);
     return NULL;
 }
 
-gboolean
+guint
 kerf_member_start_worker(KerfMember *member, const KerfServices *services, const cJSON *input,
                          GError **error)
 {
@@ -222,10 +234,29 @@ kerf_member_start_worker(KerfMember *member, const KerfServices *services, const
         return kerf_fail(error, KERF_ERROR_TOO_LARGE, "An extension may have %d workers.",
                          MOST_WORKERS);
     Worker *worker = g_new(Worker, 1);
-    *worker = (Worker){ member, services, binding, .input = kerf_json_copy(input) };
+    *worker = (Worker){ member,
+                        services,
+                        binding,
+                        kerf_json_copy(input),
+                        ++member->last_worker,
+                        .stop = g_cancellable_new() };
     worker->thread = g_thread_new("kerf-worker", work, worker);
     g_ptr_array_add(member->workers, worker);
-    return TRUE;
+    return worker->number;
+}
+
+void
+kerf_member_stop_worker(KerfMember *member, guint number)
+{
+    g_autoptr(GCancellable) stop = NULL;
+    g_mutex_lock(&member->lock);
+    for (guint i = 0; i < member->workers->len; i++) {
+        const Worker *worker = member->workers->pdata[i];
+        if (worker->number == number)
+            stop = g_object_ref(worker->stop);
+    }
+    g_mutex_unlock(&member->lock);
+    g_cancellable_cancel(stop);
 }
 
 void

@@ -20,6 +20,7 @@ struct KerfMember {
     cJSON *shown;              /* {status?, pane?} */
     gint64 context_bytes;      /* what its hooks have told the model */
     GPtrArray *workers;
+    guint last_worker;
     GHashTable *servers; /* services_servers.c's own */
     void *data;
     void (*drop)(void *data);
@@ -57,9 +58,12 @@ void *kerf_member_data(KerfMember *member, void *(*make)(void), void (*drop)(voi
 cJSON *kerf_member_run(const KerfServices *services, const KerfCaller *caller, const char *kind,
                        const char *name, const cJSON *input, GError **error);
 
-/* Runs its `own:worker` handler on a new thread. */
-gboolean kerf_member_start_worker(KerfMember *member, const KerfServices *services,
-                                  const cJSON *input, GError **error);
+/* Runs its `own:worker` handler on a new thread. Returns the worker's number, or 0. */
+guint kerf_member_start_worker(KerfMember *member, const KerfServices *services, const cJSON *input,
+                               GError **error);
+
+/* Cancels that worker's call, if it still runs, and does not wait. */
+void kerf_member_stop_worker(KerfMember *member, guint number);
 
 /* Cancels its workers, and waits for them. */
 void kerf_member_stop(KerfMember *member);

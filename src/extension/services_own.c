@@ -89,10 +89,18 @@ serve_commands(const KerfServiceRequest *request, gpointer registry, GError **er
 static cJSON *
 serve_worker(const KerfServiceRequest *request, gpointer registry, GError **error)
 {
-    return kerf_member_start_worker(request->caller->member, kerf_registry_services(registry),
-                                    request->params, error)
-               ? cJSON_CreateObject()
-               : NULL;
+    guint number = kerf_member_start_worker(
+        request->caller->member, kerf_registry_services(registry), request->params, error);
+    return number != 0 ? kerf_json_object("worker", kerf_json_int(number), NULL) : NULL;
+}
+
+static cJSON *
+serve_stop(const KerfServiceRequest *request, gpointer registry G_GNUC_UNUSED,
+           GError **error G_GNUC_UNUSED)
+{
+    kerf_member_stop_worker(request->caller->member,
+                            kerf_json_get_int(request->params, "worker", 0));
+    return cJSON_CreateObject();
 }
 
 static cJSON *
@@ -178,7 +186,7 @@ kerf_services_add_own(KerfRegistry *registry)
         { "tools.set", 0, "prefix", serve_tools }, { "commands.set", 0, "prefix", serve_commands },
         { "worker.start", 0, "", serve_worker },   { "settings.get", 0, "name", serve_setting },
         { "ui.notify", 0, "text", serve_notify },  { "ui.status", 0, "", serve_status },
-        { "ui.pane", 0, "", serve_pane },
+        { "ui.pane", 0, "", serve_pane },          { "worker.stop", 0, "", serve_stop },
     };
     kerf_services_add(kerf_registry_services(registry), table, G_N_ELEMENTS(table), registry);
 }
