@@ -11,6 +11,9 @@ struct KerfSse {
     GString *line;
     GString *name;
     GString *data; /* Each of its lines ends with a newline. */
+    char *id;
+    char *last_id; /* An id counts once its event is whole. */
+    gint64 retry_ms;
     gboolean takes_lines;
     gboolean past_first_line;
     gboolean after_return;
@@ -23,6 +26,7 @@ kerf_sse_new(gsize max_event_size, KerfSseFunc on_event, gpointer user_data)
     sse->max_event_size = max_event_size;
     sse->on_event = on_event;
     sse->user_data = user_data;
+    sse->retry_ms = -1;
     sse->line = g_string_new(NULL);
     sse->name = g_string_new(NULL);
     sse->data = g_string_new(NULL);
@@ -41,12 +45,18 @@ kerf_sse_free(KerfSse *sse)
     g_string_free(sse->line, TRUE);
     g_string_free(sse->name, TRUE);
     g_string_free(sse->data, TRUE);
+    g_free(sse->id);
+    g_free(sse->last_id);
     g_free(sse);
 }
 
 static void
 end_event(KerfSse *sse)
 {
+    if (sse->id != NULL) {
+        g_free(sse->last_id);
+        sse->last_id = g_steal_pointer(&sse->id);
+    }
     if (sse->data->len > 0) {
         g_string_truncate(sse->data, sse->data->len - 1);
         sse->on_event(sse->name->len > 0 ? sse->name->str : "message", sse->data->str,
@@ -77,6 +87,7 @@ end_line(KerfSse *sse)
     sse->past_first_line = TRUE;
 
     const char *data = field_value(line, "data"), *name = field_value(line, "event");
+    const char *id = field_value(line, "id"), *retry = field_value(line, "retry");
     if (line->len == 0) {
         end_event(sse);
     } else if (sse->takes_lines) {
@@ -86,6 +97,11 @@ end_line(KerfSse *sse)
         g_string_append_c(sse->data, '\n');
     } else if (name != NULL) {
         g_string_assign(sse->name, name);
+    } else if (id != NULL) {
+        g_free(sse->id);
+        sse->id = g_strdup(id);
+    } else if (retry != NULL) {
+        g_ascii_string_to_signed(retry, 10, 0, G_MAXINT, &sse->retry_ms, NULL);
     }
     g_string_truncate(line, 0);
 }
@@ -115,4 +131,16 @@ kerf_sse_finish(KerfSse *sse)
 {
     end_line(sse);
     end_event(sse);
+}
+
+const char *
+kerf_sse_last_id(const KerfSse *sse)
+{
+    return sse->last_id;
+}
+
+gint64
+kerf_sse_retry_ms(const KerfSse *sse, gint64 fallback)
+{
+    return sse->retry_ms >= 0 ? sse->retry_ms : fallback;
 }

@@ -23,4 +23,8 @@ gboolean kerf_sse_feed(KerfSse *sse, const char *bytes, gsize length);
 /* Delivers a last event that has no blank line after it. */
 void kerf_sse_finish(KerfSse *sse);
 
+/* For resuming a stream: the latest id, or NULL, and how long the server asks to be left alone. */
+const char *kerf_sse_last_id(const KerfSse *sse);
+gint64 kerf_sse_retry_ms(const KerfSse *sse, gint64 fallback);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfSse, kerf_sse_free)
