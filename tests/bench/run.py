@@ -12,6 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from driver import Pty
+from memory import memory
 from support.commands import Sleeper
 from support.kerf import Kerf, wait_until
 from support.model import Model, Reply, call, calls, chunk, ending, say
@@ -186,9 +187,8 @@ def escape(kerf, model):
 
 
 def main():
-    scenarios = {
-        f.__name__: f for f in (launch, skills, idle, keys, stream, browse, commands, escape)
-    }
+    every = launch, skills, idle, keys, stream, browse, commands, escape, memory
+    scenarios = {f.__name__: f for f in every}
     for name in sys.argv[1:] or scenarios:
         samples = defaultdict(list)
         with tempfile.TemporaryDirectory() as folder:
