@@ -63,7 +63,9 @@ def test_command_is_offered_completed_and_leaves_no_session(screen, kerf, model)
 
 
 def test_help_lists_commands_and_own_ones_win(screen):
-    screen.start(size=(100, 120))
+    screen.start("/tasks", size=(100, 120), ready="No tasks yet")
+    screen.press("Escape")
+    screen.wait_for("sandbox:")
     screen.send("/greet")
     screen.wait_idle("Hello")
     screen.send("/help")
@@ -97,6 +99,8 @@ def test_command_waits_for_the_turn_and_is_shown_once(screen, model):
     assert screen.wait_idle("One.", "Two.").count("/relay there") == 1
     assert "/relay" not in json.dumps(model.requests[1])
     assert "Hello, **there**" in json.dumps(model.requests[2])
+    screen.quit()
+    assert screen.start("--continue").wait_for("Two.").count("/relay there") == 1
 
 
 def test_prompt_typed_during_a_command_steers_its_model_turn(screen, model):
@@ -189,6 +193,7 @@ def test_status_and_pane_belong_to_their_session(screen, model):
     screen.wait_gone("kerf  Sky")
     use(screen, "ui.pane")
     screen.wait_gone("/panes read")
+    screen.wait(lambda text: "sunny" in text.splitlines()[-5])
 
 
 def test_reload_asks_for_trust(screen, kerf):
@@ -200,6 +205,16 @@ def test_reload_asks_for_trust(screen, kerf):
     screen.answer("y")
     text = screen.wait_idle("Reloaded", "Fresh words")
     assert "? trust" not in text and "interrupted" not in text
+
+
+def test_reload_in_the_panel_gives_way_to_its_question(screen, kerf):
+    screen.start("/extensions", ready="a request")
+    kerf.write(".agents/extension/fresh.c", GREETER)
+    screen.press("r")
+    screen.answer("n")
+    screen.wait_idle("Reloaded")
+    screen.send("/fresh")
+    screen.wait_for("There is no /fresh")
 
 
 def test_tool_approval_and_row(screen, model):

@@ -121,6 +121,8 @@ on_events(gpointer data)
         if (call != NULL && !app->focused)
             kerf_attention_call(chat->title, call);
     }
+    if (app->first_command != NULL && app->chat->open)
+        kerf_command_run(app, g_steal_pointer(&app->first_command));
     /* Never over something that the user has begun to type, as it would take their keys. */
     if (app->chat->tally.needs_model && app->views->len == 1 && app->chat->typed_at == 0 &&
         app->chat->turn == KERF_TURN_NONE && kerf_json_get_bool(kerf_preferences(), "detect", TRUE))

@@ -32,6 +32,8 @@ struct KerfApp {
     GPtrArray *chats, *closed_chats;
     KerfChat *chat; /* the one on the screen */
     gboolean focused;
+    const char
+        *first_command; /* one of kerf's own from the command line, until the session opens */
 
     GPtrArray *views, *closed_views;
     GSource *frame;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "terminal/appearance.h"
+#include "terminal/commands.h"
 #include "terminal/items/start.h"
 #include "terminal/panes/conversation.h"
 #include "terminal/panes/resume.h"
@@ -58,7 +59,9 @@ open_first_views(KerfApp *app)
         return;
     }
     kerf_app_open_chat(app, kerf_json_object("resume", kerf_json_copy(resume), NULL));
-    if (options->prompt != NULL)
+    if (options->prompt != NULL && kerf_command_find(options->prompt) != NULL)
+        app->first_command = options->prompt;
+    else if (options->prompt != NULL)
         kerf_chat_prompt(app->chat, options->prompt);
     else if (resume == NULL)
         kerf_link_query(

@@ -4,6 +4,7 @@
 #include "terminal/alarm.h"
 #include "terminal/items/checklist.h"
 #include "terminal/panes/extension_panes.h"
+#include "terminal/panes/status.h"
 #include "terminal/widgets/hints.h"
 
 enum { WAITING_ROWS = 3, GAP = 3, SHORTEST_TODO = 8 };
@@ -71,7 +72,7 @@ add_tasks(const KerfChat *chat, KerfLine *line, int room)
 }
 
 void
-kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks)
+kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks, gboolean with_statuses)
 {
     const KerfChat *chat = app->chat;
     app->activity_row = area;
@@ -87,6 +88,13 @@ kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks)
         add_tasks(chat, right, area.width - left->width - GAP);
     if (with_tasks && right->width == 0)
         kerf_extension_panes_add_hint(&chat->extensions, right, area.width - left->width - GAP);
+    if (with_statuses) {
+        g_autoptr(KerfLine) statuses =
+            kerf_status_of_extensions(chat, area.width - left->width - right->width - 2 * GAP);
+        kerf_line_pad(statuses,
+                      statuses->width + (statuses->width > 0 && right->width > 0 ? GAP : 0));
+        kerf_line_prepend(right, statuses);
+    }
     kerf_canvas_ends(area, left, right);
 }
 

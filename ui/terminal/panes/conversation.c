@@ -55,7 +55,8 @@ draw(KerfView *view, KerfRect screen)
     gboolean legible = screen.height >= ROWS_FOR_ACTIVITY && area.width >= NARROWEST_READABLE;
 
     kerf_tabs_draw(kerf_rect_take_top(&area, screen.height >= ROWS_FOR_HEADER), app);
-    kerf_status_draw(kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_STATUS), chat);
+    gboolean complete =
+        kerf_status_draw(kerf_rect_take_bottom(&area, screen.height >= ROWS_FOR_STATUS), chat);
     draw_rule(&area, rules, border);
     if (chat->approval.form != NULL)
         kerf_ask_arm(app, legible);
@@ -78,7 +79,7 @@ draw(KerfView *view, KerfRect screen)
         kerf_rect_take_bottom(&area, 1);
 
     kerf_transcript_draw(chat->transcript, area);
-    kerf_activity_draw(app, activity, area.width == whole_width);
+    kerf_activity_draw(app, activity, area.width == whole_width, !complete);
     if (approving)
         kerf_approval_draw(app, question, legible && area.height > 0 && activity.height > 0);
 }

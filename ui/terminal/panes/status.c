@@ -112,28 +112,28 @@ name_of(KerfStyle style, const char *name, int longest, int gap)
     return line;
 }
 
-/* Each gets an even share of what those before it have left. */
-static KerfLine *
-statuses_of(const KerfExtensions *extensions, int room)
+KerfLine *
+kerf_status_of_extensions(const KerfChat *chat, int room)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     const KerfExtensionView *view;
-    for (guint i = 0; (view = kerf_extensions_view(extensions, i)) != NULL; i++)
+    for (guint i = 0; (view = kerf_extensions_view(&chat->extensions, i)) != NULL; i++)
         if (view->status != NULL)
             g_ptr_array_add(texts, view->status);
     KerfLine *line = kerf_line_new();
     for (guint i = 0; i < texts->len; i++) {
-        int left = room - line->width,
-            share = MAX(left / (int)(texts->len - i), SHORTEST_NAME + GAP);
-        g_autoptr(KerfLine) text =
-            name_of(KERF_STYLE_TEXT, texts->pdata[i], MIN(share, left) - GAP, GAP);
+        /* Each gets an even share of what those before it have left. */
+        int gap = line->width > 0 ? GAP : 0, left = room - line->width - gap;
+        int share = MIN(MAX(left / (int)(texts->len - i), SHORTEST_NAME), left);
+        g_autoptr(KerfLine) text = name_of(KERF_STYLE_TEXT, texts->pdata[i], share, 0);
+        kerf_line_pad(line, line->width + (text->width > 0 ? gap : 0));
         kerf_line_append(line, text);
     }
     return line;
 }
 
 /* The parts take room in the order in which they matter. What may run unasked always stays. */
-void
+gboolean
 kerf_status_draw(KerfRect area, const KerfChat *chat)
 {
     g_autoptr(KerfLine) permissions = permissions_of(chat);
@@ -147,7 +147,10 @@ kerf_status_draw(KerfRect area, const KerfChat *chat)
     g_autoptr(KerfLine) branch = fit(
         name_of(KERF_STYLE_ACCENT, chat->tally.branch, MIN(room - GAP, LONGEST_NAME), GAP), &room);
     room -= SHORTEST_NAME + GAP;
-    g_autoptr(KerfLine) statuses = fit(statuses_of(&chat->extensions, room), &room);
+    g_autoptr(KerfLine) statuses = kerf_status_of_extensions(chat, G_MAXINT);
+    gboolean any = statuses->width > 0;
+    kerf_line_pad(statuses, any ? statuses->width + GAP : 0);
+    fit(statuses, &room);
     g_autoptr(KerfLine) cache = fit(cache_of(&chat->tally.spending.all), &room);
     g_autoptr(KerfLine) left = folder_of(chat, room + SHORTEST_NAME);
 
@@ -159,4 +162,5 @@ kerf_status_draw(KerfRect area, const KerfChat *chat)
     kerf_line_append(right, cache);
     kerf_line_append(right, cost);
     kerf_canvas_ends(area, left, right);
+    return !any || statuses->width > 0;
 }

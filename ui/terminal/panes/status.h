@@ -3,4 +3,8 @@
 
 #include "terminal/chat.h"
 
-void kerf_status_draw(KerfRect area, const KerfChat *chat);
+/* FALSE if it had no room for the extensions' status texts. */
+gboolean kerf_status_draw(KerfRect area, const KerfChat *chat);
+
+/* Those, cut to fit in `room` cells. */
+KerfLine *kerf_status_of_extensions(const KerfChat *chat, int room);
