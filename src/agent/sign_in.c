@@ -91,7 +91,7 @@ serve_sign_in(const KerfServiceRequest *request, gpointer data, GError **error)
     }
     g_autofree char *notice = g_strdup_printf("Sign in to %s at %s", name, url);
     kerf_registry_notify(agent->registry, request->caller->member, "info", notice);
-    if (kerf_gate_is_attended(agent->gate) && !ticket->unattended)
+    if (kerf_gate_is_attended(agent->gate))
         return await_either(callback, agent->gate, ticket, name, error);
     cJSON *answer =
         kerf_callback_wait(callback, -1, g_cancellable_get_fd(ticket->cancellable), error);
