@@ -25,11 +25,11 @@ class Session:
         self._process.stdin.write(json.dumps({"type": kind, **members}).encode() + b"\n")
         self._process.stdin.flush()
 
-    def until(self, kind):
-        """The next event of this type."""
+    def until(self, *kinds):
+        """The next event of one of these types."""
         while True:
             self.seen.append(self._incoming.get(timeout=PATIENCE))
-            if self.seen[-1]["type"] == kind:
+            if self.seen[-1]["type"] in kinds:
                 return self.seen[-1]
 
     def ask(self, kind, **members):

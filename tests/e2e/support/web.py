@@ -54,7 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
             contextlib.suppress(OSError),
             self.server.tls.wrap_socket(self.connection, server_side=True) as tunnel,
         ):
-            _Handler(tunnel, self.client_address, self.server)
+            type(self)(tunnel, self.client_address, self.server)
 
     def log_message(self, *_):
         pass
