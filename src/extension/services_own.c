@@ -33,12 +33,16 @@ check_late(KerfPart part, const char *prefix, const cJSON *definition, GError **
 static void
 put_group(cJSON *groups, const char *prefix, cJSON *group)
 {
+    kerf_json_set(groups, prefix, NULL);
+    if (group == NULL)
+        return;
+    /* Debian's cJSON cannot insert in the middle, so those that belong after it move there. */
     kerf_json_set(groups, prefix, group);
-    int place = 0;
-    for (const cJSON *other = groups->child; other != NULL; other = other->next)
-        place += strcmp(other->string, prefix) < 0;
-    if (group != NULL)
-        cJSON_InsertItemInArray(groups, place, cJSON_DetachItemViaPointer(groups, group));
+    for (cJSON *other = groups->child, *next; other != group; other = next) {
+        next = other->next;
+        if (strcmp(other->string, prefix) > 0)
+            cJSON_AddItemToArray(groups, cJSON_DetachItemViaPointer(groups, other));
+    }
 }
 
 /* One bad definition does not cost the others. */
