@@ -26,6 +26,9 @@
 #define KERF_OPTION_WITHHOLD "--withhold" /* the same, but a file shows KERF_WITHHELD_TEXT */
 #define KERF_OPTION_UNPLUG "--unplug"     /* a host socket to cover, if it is still there */
 
+/* Takes any value. Memory and processes are not measured, which would wake an idle machine. */
+#define KERF_OPTION_UNMEASURED "--unmeasured"
+
 /* Takes any value. Landlock does not guard modes, owners, times or attributes, so for a read-only
  * command at the basic level the calls that set them are refused. */
 #define KERF_OPTION_KEEP_MODES "--keep-modes"

@@ -75,6 +75,8 @@ kerf_launch_arguments(const KerfLaunch *launch, const KerfAllowance *allowance, 
                             launch->cwd, NULL);
     add_number(words, KERF_OPTION_PROCESSES, allowance->max_processes);
     add_number(words, KERF_OPTION_MEGABYTES, allowance->max_megabytes);
+    if (launch->command->outside && launch->command->feed != NULL)
+        add_number(words, KERF_OPTION_UNMEASURED, 1);
     if (launch->layout != NULL) {
         g_strv_builder_add_many(words, KERF_OPTION_TMP, tmp, NULL);
         kerf_layout_write(launch->layout, words);

@@ -78,6 +78,8 @@ read_plan(const char *mode, int count, char **words)
             plan.max_megabytes = strtol(words[i + 1], NULL, 10);
         else if (strcmp(words[i], KERF_OPTION_KEEP_MODES) == 0)
             plan.keep_modes = true;
+        else if (strcmp(words[i], KERF_OPTION_UNMEASURED) == 0)
+            plan.unmeasured = true;
         else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
             plan.tmp = words[i + 1];
         else if (strcmp(words[i], KERF_OPTION_STAGE) == 0)
@@ -209,7 +211,7 @@ run_as_subreaper(const Plan *plan)
     follow_parent(SIGHUP);
     must(prctl(PR_SET_CHILD_SUBREAPER, 1), "become a subreaper");
     pid_t command = start_command(plan, NULL);
-    int code = supervise(command, -command, plan);
+    int code = supervise(command, -command, plan->unmeasured ? NULL : plan);
     kill_orphans();
     return code;
 }

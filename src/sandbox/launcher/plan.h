@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Level level;
     long max_processes, max_megabytes;
-    bool keep_modes;
+    bool keep_modes, unmeasured;
     const char *cwd;
     const char *tmp;
     Mount *mounts;
