@@ -24,6 +24,11 @@ note_secret(McpSetup *setup, const char *name, const char *value)
     const char *last_word = strrchr(value, ' '); /* as after "Bearer" */
     value =
         last_word != NULL && g_ascii_strcasecmp(name, "authorization") == 0 ? last_word + 1 : value;
+    g_autofree char *password = NULL;
+    if (g_uri_split_with_user(value, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED, NULL, NULL,
+                              &password, NULL, NULL, NULL, NULL, NULL, NULL, NULL) &&
+        password != NULL)
+        note_secret(setup, "password", password);
     if (strlen(value) >= SHORTEST_SECRET &&
         g_regex_match_simple("key|token|secret|passw|authorization|credential|cookie", name,
                              G_REGEX_CASELESS, 0))
@@ -130,6 +135,12 @@ read_program(Reader *reader, const cJSON *entry)
         kerf_fail(&reader->error, KERF_ERROR_INVALID,
                   "It needs a \"command\", or a \"url\" for HTTP.");
     add_words(argv, args);
+    KERF_JSON_FOREACH(word, argv) {
+        g_auto(GStrv) option = g_strsplit(word->valuestring, "=", 2);
+        if (*word->valuestring == '-' && (option[1] != NULL || word->next != NULL))
+            note_secret(reader->setup, option[0],
+                        option[1] != NULL ? option[1] : word->next->valuestring);
+    }
     return kerf_json_object("argv", argv, "env", read_table(reader, entry, "env environment"),
                             "cwd", kerf_json_string(folder), NULL);
 }
