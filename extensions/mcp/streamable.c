@@ -118,13 +118,14 @@ fetch(Stream *stream, const char *body, GError **error)
         return mcp_fail_too_large(error);
     if (stream->events == NULL || stream->too_large)
         return status;
-    if (status != 0)
-        kerf_sse_finish(stream->events);
     if (kerf_sse_last_id(stream->events) != NULL) {
         g_free(stream->last_id);
         stream->last_id = g_strdup(kerf_sse_last_id(stream->events));
     }
     stream->retry_ms = kerf_sse_retry_ms(stream->events, stream->retry_ms);
+    /* Only now: a last event that lacks its blank line may be cut short, and must be sent again. */
+    if (status != 0)
+        kerf_sse_finish(stream->events);
     return status;
 }
 

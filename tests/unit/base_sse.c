@@ -115,6 +115,23 @@ test_bounds_an_event_but_not_the_stream(void)
     g_assert_cmpint(count_accepted(": ping\n"), ==, 100);
 }
 
+static void
+ignore_event(const char *name G_GNUC_UNUSED, const char *data G_GNUC_UNUSED,
+             gsize length G_GNUC_UNUSED, gpointer user_data G_GNUC_UNUSED)
+{
+}
+
+static void
+test_keeps_what_resuming_needs(void)
+{
+    g_autoptr(KerfSse) sse = kerf_sse_new(100, ignore_event, NULL);
+    g_assert_cmpint(kerf_sse_retry_ms(sse, 7), ==, 7);
+    const char *text = "id: a\nretry: 500\n\nretry: soon\ndata: x\n\nid: b\ndata: cut";
+    kerf_sse_feed(sse, text, strlen(text));
+    g_assert_cmpstr(kerf_sse_last_id(sse), ==, "a");
+    g_assert_cmpint(kerf_sse_retry_ms(sse, 7), ==, 500);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -124,5 +141,6 @@ main(int argc, char **argv)
     g_test_add_func("/sse/splits-change-nothing", test_splits_change_nothing);
     g_test_add_func("/sse/bounds-an-event-but-not-the-stream",
                     test_bounds_an_event_but_not_the_stream);
+    g_test_add_func("/sse/keeps-what-resuming-needs", test_keeps_what_resuming_needs);
     return g_test_run();
 }

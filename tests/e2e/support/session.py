@@ -13,6 +13,7 @@ class Session:
         options = json.dumps({"cwd": str(kerf.project), "interactive": True, **options})
         program = BINARY.parent / "lib/kerf/session-driver"
         self._process = kerf.start(options, program=program, stdin=subprocess.PIPE)
+        self.pid = self._process.pid
         self._incoming = queue.Queue()
         self.seen = []
         threading.Thread(target=self._read, daemon=True).start()
