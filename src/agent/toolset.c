@@ -3,8 +3,6 @@
 #define LEAD "More tools, through discover_tools and call_tool: "
 #define OWNER "kerf.tools"
 
-enum { MOST_NAME_BYTES = 1500 };
-
 static char *
 pattern_of(const cJSON *tool)
 {
@@ -22,7 +20,8 @@ spell(const GPtrArray *tools)
     GString *names = g_string_new(NULL);
     g_autofree char *last = NULL;
     for (guint i = 0; i < tools->len; i++) {
-        g_autofree char *pattern = bytes > MOST_NAME_BYTES ? pattern_of(tools->pdata[i]) : NULL;
+        g_autofree char *pattern =
+            bytes > KERF_MOST_NAME_BYTES ? pattern_of(tools->pdata[i]) : NULL;
         if (pattern == NULL || g_strcmp0(pattern, last) != 0)
             g_string_append_printf(names, "%s%s", i > 0 ? ", " : "",
                                    pattern != NULL ? pattern

@@ -28,16 +28,32 @@ kerf_extension_setting(const KerfRoster *roster, const KerfMember *member, const
     return NULL;
 }
 
+static gsize
+name_bytes(const cJSON *tool)
+{
+    return strlen(kerf_definition_name(tool)) + strlen(", ");
+}
+
+static gboolean
+groups_go_by_pattern(const KerfRoster *roster)
+{
+    gsize bytes = 0;
+    KERF_JSON_FOREACH(tool, roster->lists[KERF_PART_TOOL])
+        bytes += kerf_json_get_bool(tool, "on_demand", FALSE) ? name_bytes(tool) : 0;
+    return bytes > KERF_MOST_NAME_BYTES;
+}
+
 /* What it adds to each request. */
 static gint64
-tokens_of(const cJSON *tool)
+tokens_of(const cJSON *tool, gboolean by_pattern)
 {
     g_autoptr(cJSON) sent = kerf_json_pick(tool, "name", "description", "parameters", NULL);
     g_autofree char *printed = kerf_json_print(sent);
+    gboolean named = !by_pattern || *kerf_json_get_string(tool, "prefix", "") == '\0';
     gsize bytes = kerf_json_get_bool(tool, "for_subagents", FALSE) ? 0
-                  : kerf_json_get_bool(tool, "on_demand", FALSE)
-                      ? strlen(kerf_definition_name(tool)) + strlen(", ")
-                      : strlen(printed);
+                  : !kerf_json_get_bool(tool, "on_demand", FALSE)  ? strlen(printed)
+                  : named                                          ? name_bytes(tool)
+                                                                   : 0;
     return (gint64)(bytes + BYTES_IN_TOKEN - 1) / BYTES_IN_TOKEN;
 }
 
@@ -45,12 +61,13 @@ static cJSON *
 report_tools(const KerfRoster *roster, KerfMember *member, gint64 *tokens)
 {
     g_autoptr(cJSON) tools = kerf_member_definitions(member, KERF_PART_TOOL);
+    gboolean by_pattern = groups_go_by_pattern(roster);
     cJSON *list = cJSON_CreateArray();
     KERF_JSON_FOREACH(tool, tools) {
         const KerfEntry *entry =
             g_hash_table_lookup(roster->entries[KERF_PART_TOOL], kerf_definition_name(tool));
         gboolean on = entry != NULL && entry->member == member;
-        gint64 own = tokens_of(tool);
+        gint64 own = tokens_of(tool, by_pattern);
         cJSON *row = kerf_json_pick(tool, "name", "description", "effect", "on_demand", NULL);
         kerf_json_set(row, "on", kerf_json_bool(on));
         kerf_json_set(row, "tokens", kerf_json_int(own));

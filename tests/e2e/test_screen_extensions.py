@@ -284,11 +284,8 @@ def test_panel_shows_a_compilers_errors_and_reloads(screen, kerf, showy):
 
 
 def test_panel_with_many_tools_on_a_narrow_screen(screen, kerf):
-    schema = {"type": "object"}
-    tools = [
-        {"name": f"big_{n:03}", "description": "One.", "effect": "read", "parameters": schema}
-        for n in range(200)
-    ]
+    tool = {"description": "One.", "effect": "read", "parameters": {"type": "object"}}
+    tools = [{"name": f"big_{n:03}", "on_demand": True, **tool} for n in range(200)]
     screen.start(size=(40, 20), ready="Normal")
     screen.type("/use ")
     screen.paste("tools.set " + json.dumps({"prefix": "big_", "tools": tools}))
@@ -296,9 +293,10 @@ def test_panel_with_many_tools_on_a_narrow_screen(screen, kerf):
     screen.press("Enter")
     screen.wait_idle('"result"')
     screen.send("/extensions showy")
-    assert "big_000  " not in screen.wait_for("201 tools")
+    # The request has only the pattern of so large a group, and the name of the other tool.
+    assert "big_000  " not in screen.wait_for("201 tools     7\n")
     screen.press("Right", "C-End")
-    screen.wait_for("› " + "    ● big_199")
+    screen.wait_for("›     ● big_199")
     screen.press("Escape")
     choose(screen, "BIG 123")
     screen.press("Space")
