@@ -157,7 +157,7 @@ change_edit(const Store *store, const Entry *entry, const char *text, GError **e
         return NULL;
     }
     g_autoptr(Shelf) shelf = shelf_open(store->info, entry->shelf->root == NULL, TRUE);
-    const Entry *old = store_find_on(shelf, entry->id);
+    const Entry *old = store_find_on(shelf, entry->file);
     gboolean raced = old != NULL && !g_str_equal(old->text, entry->text);
     if (!shelf_put(shelf, old, store_bare_name(entry->id), clean, &id, error))
         return NULL;
@@ -169,7 +169,7 @@ char *
 change_forget(const Store *store, const Entry *entry, GError **error)
 {
     g_autoptr(Shelf) shelf = shelf_open(store->info, entry->shelf->root == NULL, FALSE);
-    const Entry *old = store_find_on(shelf, entry->id);
+    const Entry *old = store_find_on(shelf, entry->file);
     g_autofree char *id = NULL;
     if (old != NULL && !shelf_put(shelf, old, NULL, NULL, &id, error))
         return NULL;

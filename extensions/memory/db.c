@@ -16,7 +16,8 @@
     X(close)                                                                                       \
     X(errstr)                                                                                      \
     X(prepare_v2)                                                                                  \
-    X(step) X(finalize) X(bind_text) X(bind_int64) X(bind_blob) X(column_text) X(column_int64)     \
+    X(step)                                                                                        \
+    X(finalize) X(bind_text) X(bind_int64) X(bind_blob) X(column_text) X(column_int64)             \
         X(column_blob) X(column_bytes)
 #define DECLARE(name) static typeof(sqlite3_##name) *lite_##name;
 #define BIND(name) lite_##name = dlsym(library, "sqlite3_" #name);
@@ -46,6 +47,7 @@ db_select(Db *db, const char *sql, const char *types, ...)
         db->status = lite_prepare_v2(db->handle, sql, -1, &rows, NULL);
     va_list args;
     va_start(args, types);
+    /* NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it misses the line above */
     for (int i = 0; db->status == SQLITE_OK && types[i] != '\0'; i++) {
         if (types[i] == 's') {
             db->status = lite_bind_text(rows, i + 1, va_arg(args, char *), -1, SQLITE_TRANSIENT);
@@ -57,6 +59,7 @@ db_select(Db *db, const char *sql, const char *types, ...)
             db->status = lite_bind_blob(rows, i + 1, bytes, (int)size, SQLITE_TRANSIENT);
         }
     }
+    /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
     va_end(args);
     return rows;
 }

@@ -72,7 +72,7 @@ char *
 shelf_id_of(const Shelf *shelf, const char *file)
 {
     g_autofree char *stem = g_utf8_make_valid(file, strlen(file) - strlen(".md"));
-    return g_strconcat(shelf->prefix, g_strdelimit(stem, "\r\n", ' '), NULL);
+    return g_strconcat(shelf->prefix, g_strdelimit(stem, " \t\r\n", '-'), NULL);
 }
 
 static void
@@ -81,8 +81,9 @@ load(Shelf *shelf, const char *file)
     g_autoptr(GError) error = NULL;
     g_autofree char *id = shelf_id_of(shelf, file), *text = read_text(shelf->fd, file, &error);
     Entry *entry = text != NULL ? entry_parse(text, id + strlen(shelf->prefix), &error) : NULL;
-    if (entry == NULL || entry->slip != NULL)
-        complain(shelf, file, entry != NULL ? entry->slip : error->message);
+    const char *problem = error != NULL ? error->message : entry != NULL ? entry->slip : NULL;
+    if (problem != NULL)
+        complain(shelf, file, problem);
     if (entry == NULL)
         return;
     entry->id = g_steal_pointer(&id);

@@ -39,7 +39,7 @@ store_bare_name(const char *name)
     return name + (g_ascii_strncasecmp(name, "user/", 5) == 0 ? 5 : 0);
 }
 
-/* Not the slug, which would take "C++ style" for "C style". */
+/* Not by the slug, which would take "C++ style" for "C style". */
 static gboolean
 is_same_name(const char *a, const char *b)
 {
@@ -52,16 +52,17 @@ const Entry *
 store_find_on(const Shelf *shelf, const char *name)
 {
     const char *bare = shelf->root == NULL ? store_bare_name(name) : name;
-    const Entry *named = NULL;
+    const Entry *by_id = NULL, *by_name = NULL;
     for (guint i = 0; i < shelf->entries->len; i++) {
         const Entry *entry = shelf->entries->pdata[i];
-        if (g_ascii_strcasecmp(store_bare_name(entry->id), bare) == 0 ||
-            g_ascii_strcasecmp(entry->file, bare) == 0)
+        if (g_str_equal(entry->file, bare))
             return entry;
-        if (named == NULL && is_same_name(entry->name, bare))
-            named = entry;
+        if (by_id == NULL && g_ascii_strcasecmp(store_bare_name(entry->id), bare) == 0)
+            by_id = entry;
+        if (by_name == NULL && is_same_name(entry->name, bare))
+            by_name = entry;
     }
-    return named;
+    return by_id != NULL ? by_id : by_name;
 }
 
 const Entry *
@@ -76,9 +77,13 @@ store_find(const Store *store, const char *name, GError **error)
     for (guint i = 0; i < MIN(store->entries->len, MOST_NAMED); i++)
         g_string_append_printf(ids, "%s%s", i > 0 ? ", " : "",
                                ((Entry *)store->entries->pdata[i])->id);
-    kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no memory \"%s\". There are: %s%s.", name,
-              ids->len > 0 ? ids->str : "none",
-              store->entries->len > MOST_NAMED ? " and more" : "");
+    g_string_append(ids, ids->len == 0                      ? "none."
+                         : store->entries->len > MOST_NAMED ? " and more."
+                                                            : ".");
+    for (guint i = 0; i < MIN(store->problems->len, MOST_NAMED); i++)
+        g_string_append_printf(ids, "\n%s", (const char *)store->problems->pdata[i]);
+    kerf_fail(error, KERF_ERROR_NOT_FOUND, "There is no memory \"%s\". There are: %s", name,
+              ids->str);
     return NULL;
 }
 

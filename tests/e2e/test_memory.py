@@ -155,9 +155,10 @@ def test_changes_by_hand_are_taken_up_and_faults_are_named(kerf, session):
     for part in "old (project, expired)", "no closing", "not UTF-8", "64 KB", 'is "high"':
         assert part in listed
     assert kerf.read(".agents/memory/MEMORY.md").decode() == (
-        "# Ours\nAsk first\n\n- [my note](my%20note.md) — No front matter…\n"
+        "# Ours\nAsk first\n\n- [my-note](my%20note.md) — No front matter…\n"
         "- [vague](vague.md) — Is so\n"
     )
+    assert "wide.md: It is not UTF-8" in command(session, "show wide")
     assert write(session, "open", "Shut.")["text"] == "Saved open-2."
 
 

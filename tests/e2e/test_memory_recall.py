@@ -123,7 +123,8 @@ def test_embeddings_find_by_meaning_and_follow_changes(kerf, model, shop):
     assert search() == ["tabs"]
     embedded = embed_by(kerf, shop, "two")
     assert search() == ["fleet", "tabs"]
-    assert recalled(Session(kerf), model, "paint the vessel") == ["fleet"]
+    session = Session(kerf)  # On a busy machine, a prompt may not wait long enough.
+    assert wait_until(lambda: recalled(session, model, "paint the vessel")) == ["fleet"]
 
 
 def test_a_failing_or_silent_embedding_server_holds_up_nothing(kerf, model, shop):
@@ -133,7 +134,8 @@ def test_a_failing_or_silent_embedding_server_holds_up_nothing(kerf, model, shop
     shop.answer = lambda _: failure(500, "Down")
     session = Session(kerf)
     assert recalled(session, model, "apple") == ["apple"]
-    assert "words alone" in session.latest("notice")["text"]
+    warnings = [event for event in session.seen if event["type"] == "notice"]
+    assert "words alone" in (warnings[0] if warnings else session.until("notice"))["text"]
     shop.answer = lambda _: Reply([threading.Event()])
     assert recalled(session, model, "pear") == ["pear"]
     wait_until(lambda: len(shop.paths) == 2)
