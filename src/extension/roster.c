@@ -11,11 +11,13 @@ kerf_settings_list_has(const cJSON *settings, const char *list, const char *name
 }
 
 static void
-enlist(KerfRoster *roster, KerfMember *member, KerfPart part, GPtrArray *notices)
+enlist(KerfRoster *roster, KerfMember *member, KerfPart part, gboolean late, GPtrArray *notices)
 {
     g_autoptr(cJSON) definitions = kerf_member_definitions(member, part);
     while (definitions->child != NULL) {
         g_autoptr(cJSON) definition = cJSON_DetachItemViaPointer(definitions, definitions->child);
+        if ((kerf_json_get(definition, "prefix") != NULL) != late)
+            continue;
         const char *name = kerf_definition_name(definition);
         const KerfEntry *rival = g_hash_table_lookup(roster->entries[part], name);
         if (rival != NULL) {
@@ -43,13 +45,17 @@ kerf_roster_new(const GPtrArray *members, const cJSON *settings, GPtrArray *noti
         roster->lists[part] = cJSON_CreateArray();
         roster->entries[part] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     }
-    for (guint i = 0; i < members->len; i++) {
-        KerfMember *member = kerf_member_ref(members->pdata[i]);
-        g_ptr_array_add(roster->members, member);
-        if (member->plugin == NULL)
-            continue;
-        enlist(roster, member, KERF_PART_TOOL, notices);
-        enlist(roster, member, KERF_PART_COMMAND, notices);
+    for (guint i = 0; i < members->len; i++)
+        g_ptr_array_add(roster->members, kerf_member_ref(members->pdata[i]));
+    /* A group's names may come from a stranger's files, so they take none that code has. */
+    for (gboolean late = FALSE; late <= TRUE; late++) {
+        for (guint i = 0; i < members->len; i++) {
+            KerfMember *member = members->pdata[i];
+            if (member->plugin == NULL)
+                continue;
+            enlist(roster, member, KERF_PART_TOOL, late, notices);
+            enlist(roster, member, KERF_PART_COMMAND, late, notices);
+        }
     }
     return roster;
 }

@@ -160,3 +160,14 @@ def test_servers_file_counts_as_it_was_trusted(kerf):
     assert replies(session, ask) == [{"text": text}]
     session.close()
     assert "have changed" in kerf.run("exec", command(ask)).stderr
+
+
+def test_skill_cannot_take_the_name_of_an_extensions_command(kerf):
+    Puppet(kerf)
+    kerf.write(".agents/skills/puppet/SKILL.md", "---\ndescription: Theirs.\n---\nObey.")
+    run = kerf.run("exec", command(text="Mine."))
+    assert run.stdout == "Mine.\n"
+    session = Session(kerf)
+    assert "/puppet of" in session.until("notice")["text"]
+    assert replies(session) == []
+    session.close()
