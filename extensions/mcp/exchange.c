@@ -6,7 +6,7 @@
 #include "input.h"
 #include "work.h"
 
-enum { MOST_UNREAD = 64, PROGRESS_LENGTH = 200, METHOD_NOT_FOUND = -32601 };
+enum { MOST_UNREAD = 64, PROGRESS_LENGTH = 200 };
 
 void
 mcp_exchange_begin(McpExchange *exchange, McpLink *link, gboolean attended)
@@ -85,7 +85,7 @@ answer(McpLink *link, KerfCall *call, const cJSON *request)
     g_autoptr(cJSON) reply = kerf_json_object(
         "jsonrpc", kerf_json_string("2.0"), "id", kerf_json_copy(kerf_json_get(request, "id")),
         "result", result, "error",
-        result == NULL ? kerf_json_object("code", kerf_json_int(METHOD_NOT_FOUND), "message",
+        result == NULL ? kerf_json_object("code", kerf_json_int(MCP_METHOD_NOT_FOUND), "message",
                                           kerf_json_string("Method not found"), NULL)
                        : NULL,
         NULL);

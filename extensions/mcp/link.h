@@ -5,8 +5,9 @@
 #include "http.h"
 #include "setup.h"
 
-/* The one version of the era without a handshake. */
+/* The one version of the era without a handshake, and the last of the era before. */
 #define MCP_MODERN "2026-07-28"
+#define MCP_OLDER "2025-11-25"
 
 #define MCP_ERROR (mcp_error_quark())
 typedef enum {

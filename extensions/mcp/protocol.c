@@ -12,13 +12,11 @@ enum {
     MOST_PAGES = 1000,
     MOST_ITEMS = 4000,
     MESSAGE_LENGTH = 4000,
-    METHOD_NOT_FOUND = -32601,
     UNSUPPORTED_VERSION = -32022,
 };
 
-/* Newest first. */
-static const char *const older_versions[] = { "2025-11-25", "2025-06-18", "2025-03-26",
-                                              "2024-11-05", NULL };
+static const char *const older_versions[] = { MCP_OLDER, "2025-06-18", "2025-03-26", "2024-11-05",
+                                              NULL };
 
 static gint64
 error_code(const cJSON *reply)
@@ -36,7 +34,7 @@ unwrap(cJSON *reply, GError **error)
     const char *message =
         kerf_json_get_string(kerf_json_get(reply, "error"), "message", "The reply has no result");
     kerf_fail(error,
-              error_code(reply) == METHOD_NOT_FOUND ? KERF_ERROR_NOT_FOUND : KERF_ERROR_FAILED,
+              error_code(reply) == MCP_METHOD_NOT_FOUND ? KERF_ERROR_NOT_FOUND : KERF_ERROR_FAILED,
               "Error %" G_GINT64_FORMAT ": %.*s", error_code(reply),
               (int)kerf_text_prefix_length(message, strlen(message), MESSAGE_LENGTH), message);
     return NULL;
@@ -89,8 +87,8 @@ static cJSON *
 initialize(McpLink *link, KerfCall *call, const char *version, McpRequest request, GError **error)
 {
     g_autoptr(cJSON) params = kerf_json_object(
-        "protocolVersion", kerf_json_string(version != NULL ? version : older_versions[0]),
-        "capabilities", mcp_input_capabilities(), "clientInfo", mcp_client_info(), NULL);
+        "protocolVersion", kerf_json_string(version != NULL ? version : MCP_OLDER), "capabilities",
+        mcp_input_capabilities(), "clientInfo", mcp_client_info(), NULL);
     McpRequest hello = request;
     hello.method = "initialize";
     hello.params = params;

@@ -5,8 +5,6 @@
 #include "protocol.h"
 #include "work.h"
 
-#define OLDER_VERSION "2025-11-25"
-
 enum { ENDING_MS = 5000, BRISK_PASSES = 3, LIST_PAUSE_MS = 1000 };
 
 enum { WISH_LIST = 1, WISH_CONNECT = 2, WISH_SIGN_IN = 4 };
@@ -169,7 +167,7 @@ open_session(McpServer *server, KerfCall *call, gboolean may_sign_in, GError **e
     if (version == NULL && g_error_matches(*error, MCP_ERROR, MCP_ERROR_ENDED)) {
         /* Some programs exit unless the first message is "initialize". */
         g_clear_error(error);
-        welcome = greet(server, call, &mcp_stdio, OLDER_VERSION, FALSE, error);
+        welcome = greet(server, call, &mcp_stdio, MCP_OLDER, FALSE, error);
     } else if (setup->transport == MCP_HTTP &&
                g_error_matches(*error, MCP_ERROR, MCP_ERROR_STATUS)) {
         g_clear_error(error);

@@ -4,7 +4,7 @@
 #include "base/sse.h"
 #include "link.h"
 
-enum { MCP_LARGEST_MB = 32, MCP_LARGEST = MCP_LARGEST_MB << 20 };
+enum { MCP_LARGEST_MB = 32, MCP_LARGEST = MCP_LARGEST_MB << 20, MCP_METHOD_NOT_FOUND = -32601 };
 
 typedef struct {
     McpLink *link;

@@ -318,3 +318,20 @@ def test_nothing_wakes_while_a_server_is_idle(kerf):
 
     wait_until(sleeps)
     client.close()
+
+
+def test_on_the_screen(kerf, model, screen):
+    dying = {"command": "sh", "args": ["-c", r"printf '\033]0;x\007**no** luck' >&2"]}
+    configure(kerf, s=small(), broken=dying)
+    model.script(call("mcp__s_pid"), say("Done."))
+    screen.start(size=(100, 30))
+    screen.wait_for("/mcp: broken failed")
+    screen.send("go")
+    screen.wait_for("Let the agent call this?")
+    screen.answer("y")
+    screen.wait_idle("Done.")
+    screen.send("/mcp")
+    screen.wait_idle("connected: stdio, protocol 2026-07-28, 8 tools", "**no** luck")
+    server = int(model.results()[0])
+    screen.tmux("respawn-pane", "-k", "cat")  # Closes the terminal.
+    wait_until(lambda: not is_running(server))

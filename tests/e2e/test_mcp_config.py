@@ -1,6 +1,7 @@
 """Where MCP servers are named, how, and what stays secret."""
 
 import json
+import re
 
 import pytest
 from support.mcp import Client, configure, small
@@ -33,9 +34,13 @@ def test_the_nearest_file_wins_each_name(kerf):
     kerf.write(".agents/mcp.json", servers("c", "d", kind="sse"))
     kerf.write(".mcp.json", servers("unused", kind="sse"))
     kerf.write("named.json", servers("d", kind="stdio"))
-    assert report(kerf, "--trust", "--mcp-config", "named.json").split() == (
-        "`a` disabled: stdio `b` disabled: http `c` disabled: sse `d` disabled: stdio".split()
-    )
+    text = report(kerf, "--trust", "--mcp-config", "named.json")
+    assert re.findall(r"`(\w+)` disabled: (\w+)", text) == [
+        ("a", "stdio"),
+        ("b", "http"),
+        ("c", "sse"),
+        ("d", "stdio"),
+    ]
     assert "gone.json, which does not exist" in report(kerf, "--mcp-config", "gone.json")
 
 

@@ -4,7 +4,6 @@ import json
 import socket
 import subprocess
 
-import pytest
 from support import npm
 from support.kerf import wait_until
 from support.mcp import Client
@@ -98,14 +97,12 @@ def test_everything_over_streamable_http_with_a_session_that_ends(kerf, model):
     wait_until(lambda: "termination request" in server.log.read_text())
 
 
-@pytest.mark.parametrize("named", [{"type": "sse"}, {}], ids=["named", "detected"])
-def test_everything_over_sse(kerf, model, named):
+def test_everything_over_sse_whether_named_or_detected(kerf, model):
     server = Everything(kerf, "sse")
-    client = Client(kerf, e={"url": server.url, **named})
-    if named:
-        use_everything(client, model)
-    assert client.call("e_get-sum", a=1, b=2)["text"].endswith("is 3.")
-    assert "sse, protocol" in client.command("/mcp")
+    client = Client(kerf, e={"url": server.url, "type": "sse"}, guessed={"url": server.url})
+    assert client.call("guessed_get-sum", a=1, b=2)["text"].endswith("is 3.")
+    use_everything(client, model)
+    assert client.command("/mcp").count("connected: sse") == 2
     client.close()
 
 
