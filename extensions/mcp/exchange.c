@@ -123,9 +123,9 @@ mcp_link_receive(McpLink *link, KerfCall *call, int origin, const char *text, gs
     g_autoptr(cJSON) batch = cJSON_IsArray(parsed) ? parsed : cJSON_CreateArray();
     if (batch != parsed)
         cJSON_AddItemToArray(batch, parsed);
-    if (kerf_json_get(batch->child, "jsonrpc") == NULL)
+    if (kerf_json_get(kerf_json_first(batch), "jsonrpc") == NULL)
         return FALSE;
-    while (batch->child != NULL)
+    while (kerf_json_first(batch) != NULL)
         dispatch(link, call, origin, cJSON_DetachItemFromArray(batch, 0));
     return TRUE;
 }
