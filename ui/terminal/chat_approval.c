@@ -28,7 +28,7 @@ kerf_chat_is_asked_in_background(const KerfChat *chat)
 }
 
 /* The row of a task's call may be far above, or still to come, so it asks on one of its own.
- * The question of trust has no call at all. */
+ * The question of trust has no call at all, nor has that of an extension's worker. */
 static KerfItem *
 new_asker(const KerfChat *chat)
 {
@@ -38,7 +38,10 @@ new_asker(const KerfChat *chat)
     g_autoptr(cJSON) start = kerf_json_object(
         "name",
         about != NULL ? kerf_json_printf("%s: %s", kerf_task_noun(about), title)
-                      : kerf_json_string(kerf_chat_asks(chat, "trust") ? "trust" : "A task"),
+                      : kerf_json_string(kerf_chat_asks(chat, "trust") ? "trust"
+                                         : kerf_json_get(chat->approval.request, "task") != NULL
+                                             ? "A task"
+                                             : "An extension"),
         NULL);
     KerfItem *row = kerf_call_item_new();
     kerf_call_item_start(row, start);
@@ -52,8 +55,9 @@ kerf_chat_ask(KerfChat *chat, const cJSON *request)
     kerf_chat_end_approval(chat);
     approval->request = kerf_json_copy(request);
     gboolean budget = kerf_chat_asks(chat, "budget");
-    approval->transient =
-        budget || kerf_chat_asks(chat, "trust") || kerf_json_get(request, "task") != NULL;
+    approval->transient = budget || kerf_chat_asks(chat, "trust") ||
+                          kerf_json_get(request, "task") != NULL ||
+                          *kerf_json_get_string(request, "call_id", "") == '\0';
     if (budget)
         approval->call = kerf_message_new(
             KERF_MESSAGE_WARNING, kerf_json_get_string(request, "why", "A budget is spent."));
