@@ -96,6 +96,19 @@ reconnect(McpServer *server, KerfCall *call, gboolean may_sign_in, GError **erro
     return NULL;
 }
 
+static char *
+log_in(McpServer *server, KerfCall *call, GError **error)
+{
+    g_autofree char *text = reconnect(server, call, TRUE, error);
+    GError *fault = NULL;
+    if (text != NULL && mcp_server_offer_sign_in(server, call, &fault))
+        return reconnect(server, call, TRUE, error);
+    if (fault == NULL)
+        return g_steal_pointer(&text);
+    g_propagate_error(error, fault);
+    return NULL;
+}
+
 char *
 mcp_command_run(KerfCall *call, GError **error)
 {
@@ -111,8 +124,10 @@ mcp_command_run(KerfCall *call, GError **error)
     McpServer *server = find_server(call, g_strstrip(words[1]), error);
     if (server == NULL)
         return NULL;
-    if (!g_str_equal(verb, "logout"))
-        return reconnect(server, call, g_str_equal(verb, "login"), error);
+    if (g_str_equal(verb, "login"))
+        return log_in(server, call, error);
+    if (g_str_equal(verb, "reconnect"))
+        return reconnect(server, call, FALSE, error);
     return mcp_server_sign_out(server, call, error) ? g_strdup("Signed out.") : NULL;
 }
 

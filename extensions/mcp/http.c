@@ -53,6 +53,12 @@ merge_headers(const McpHttp *http, const char *const *lines)
 }
 
 static gboolean
+has_key(const McpHttp *http)
+{
+    return cJSON_GetObjectItem(http->headers, "Authorization") != NULL;
+}
+
+static gboolean
 is_refusal(int status)
 {
     return status == 401 || status == 403;
@@ -98,16 +104,15 @@ mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GErr
     g_autofree char *own = kerf_url_origin(http->url), *origin = kerf_url_origin(url);
     if (g_strcmp0(own, origin) != 0)
         return kerf_fail(error, KERF_ERROR_INVALID, "The server named an address outside %s.", own);
-    gboolean has_key = cJSON_GetObjectItem(http->headers, "Authorization") != NULL;
     McpOauthTries tries = { .may_sign_in = request->may_sign_in };
     while (TRUE) {
-        g_autofree char *token = has_key ? g_strdup("") : mcp_oauth_token(http->oauth, call);
+        g_autofree char *token = has_key(http) ? g_strdup("") : mcp_oauth_token(http->oauth, call);
         Answer answer = { .request = request };
         gboolean sent = send_once(http, call, url, token, &answer, error);
         g_autoptr(cJSON) headers = answer.headers;
         if (!sent || !is_refusal(answer.status))
             return sent ? answer.status : 0;
-        if (has_key)
+        if (has_key(http))
             return kerf_fail(error, KERF_ERROR_DENIED,
                              "%s refused the Authorization in its \"headers\" (status %d).",
                              http->name, answer.status);
@@ -116,6 +121,12 @@ mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GErr
                                error))
             return 0;
     }
+}
+
+gboolean
+mcp_http_offer_sign_in(McpHttp *http, KerfCall *call, GError **error)
+{
+    return !has_key(http) && mcp_oauth_offer(http->oauth, call, error);
 }
 
 gboolean

@@ -27,5 +27,9 @@ typedef struct {
  * fails, or the server refuses it. Redirects are not followed. */
 int mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GError **error);
 
+/* Signs in though the server has not asked for that, as one that also serves strangers does not.
+ * FALSE without an error if there is no need. */
+gboolean mcp_http_offer_sign_in(McpHttp *http, KerfCall *call, GError **error);
+
 /* Forgets the sign-in. KERF_ERROR_NOT_FOUND if there is none. */
 gboolean mcp_http_sign_out(McpHttp *http, KerfCall *call, GError **error);

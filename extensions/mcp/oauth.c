@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "oauth_challenge.h"
+#include "oauth_config.h"
 #include "oauth_steps.h"
 
 #include <poll.h>
@@ -32,9 +33,9 @@ mcp_oauth_new(const char *name, const char *url, const cJSON *config)
     McpOauth *oauth = g_new0(McpOauth, 1);
     oauth->name = g_strdup(name);
     oauth->url = g_strdup(url);
-    oauth->config = kerf_json_copy(config);
+    oauth->config = mcp_oauth_config_read(config);
     g_autofree char *identity =
-        g_strjoin("\n", name, url, kerf_json_get_string(config, "clientId", ""), NULL);
+        g_strjoin("\n", name, url, kerf_json_get_string(oauth->config, "clientId", ""), NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_autofree char *plain = g_strcanon(g_ascii_strdown(name, -1), G_CSET_a_2_z G_CSET_DIGITS, '-');
     oauth->secret = g_strdup_printf("%.40s-%.12s", plain, digest);
@@ -186,7 +187,13 @@ static gboolean
 sign_in(McpOauth *oauth, KerfCall *call, const cJSON *challenge, gboolean widens,
         McpOauthTries *tries, GError **error)
 {
-    if (!tries->may_sign_in && !mcp_oauth_is_automatic(oauth->config))
+    gboolean may = tries->may_sign_in || mcp_oauth_is_automatic(oauth->config);
+    if (!may && widens)
+        return kerf_fail(error, KERF_ERROR_DENIED,
+                         "%s needs the further scope \"%.200s\". Add that to its \"scopes\", or "
+                         "use it on kerf's screen. Then run /mcp login %s.",
+                         oauth->name, kerf_json_get_string(challenge, "scope", ""), oauth->name);
+    if (!may)
         return kerf_fail(error, KERF_ERROR_DENIED, "%s needs a sign-in: run /mcp login %s.%s",
                          oauth->name, oauth->name, oauth->obstacle != NULL ? oauth->obstacle : "");
     tries->sign_ins++;
@@ -252,6 +259,20 @@ mcp_oauth_recover(McpOauth *oauth, KerfCall *call, const char *token, int status
         (lacks && *newest != '\0' ? widen : renew)(oauth, call, challenge, tries, error);
     end_turn(oauth);
     return recovered;
+}
+
+gboolean
+mcp_oauth_offer(McpOauth *oauth, KerfCall *call, GError **error)
+{
+    if (!take_turn(oauth, call, error))
+        return FALSE;
+    gboolean enough =
+        oauth->grant != NULL &&
+        mcp_scopes_cover(held(oauth, "scope"), kerf_json_get_string(oauth->config, "scopes", ""));
+    gboolean signed_in = !enough && sign_in(oauth, call, NULL, FALSE,
+                                            &(McpOauthTries){ .may_sign_in = TRUE }, error);
+    end_turn(oauth);
+    return signed_in;
 }
 
 gboolean

@@ -26,4 +26,6 @@ char *mcp_oauth_token(McpOauth *oauth, KerfCall *call);
 gboolean mcp_oauth_recover(McpOauth *oauth, KerfCall *call, const char *token, int status,
                            const char *header, McpOauthTries *tries, GError **error);
 
+/* As in http.h. */
+gboolean mcp_oauth_offer(McpOauth *oauth, KerfCall *call, GError **error);
 gboolean mcp_oauth_sign_out(McpOauth *oauth, KerfCall *call, GError **error);

@@ -10,7 +10,8 @@ enum { FIRST_PORT = 20000, LAST_PORT = 32000, PORT_TRIES = 3 };
 gboolean
 mcp_oauth_is_automatic(const cJSON *config)
 {
-    return g_str_equal(kerf_json_get_string(config, "grantType", ""), "client_credentials");
+    return g_ascii_strcasecmp(kerf_json_get_string(config, "grantType", ""),
+                              "client_credentials") == 0;
 }
 
 /* The user's choice, else the server's. What was asked for before is kept, or it would be lost. */
@@ -18,9 +19,7 @@ static char *
 choose_scope(const McpSignIn *sign_in, const cJSON *metadata, const cJSON *challenge,
              const cJSON *old, gboolean widens)
 {
-    g_auto(GStrv) listed = kerf_json_get_strv(sign_in->config, "scopes");
-    g_autofree char *joined = g_strjoinv(" ", listed);
-    const char *wanted = kerf_json_get_string(sign_in->config, "scopes", joined);
+    const char *wanted = mcp_configured(sign_in, "scopes");
     if (*wanted == '\0' || widens)
         wanted = kerf_json_get_string(challenge, "scope", "");
     if (*wanted == '\0')
@@ -86,12 +85,12 @@ use_browser(const McpSignIn *sign_in, const cJSON *metadata, GError **error)
     if (!mcp_oauth_check_address(
             sign_in, kerf_json_get_string(metadata, "authorization_endpoint", ""), error))
         return FALSE;
+    gint64 fixed = g_ascii_strtoll(mcp_configured(sign_in, "callbackPort"), NULL, 10);
     GError *fault = NULL;
     for (int tries = 0; tries < PORT_TRIES && (tries == 0 || fault->code == KERF_ERROR_CONFLICT);
          tries++) {
         g_clear_error(&fault);
-        gint64 port = kerf_json_get_int(sign_in->config, "callbackPort",
-                                        g_random_int_range(FIRST_PORT, LAST_PORT));
+        gint64 port = fixed != 0 ? fixed : g_random_int_range(FIRST_PORT, LAST_PORT);
         kerf_json_set(sign_in->grant, "redirect_uri",
                       kerf_json_printf("http://localhost:%" G_GINT64_FORMAT "/callback", port));
         if (mcp_oauth_identify(sign_in, metadata, &fault) && visit(sign_in, metadata, port, &fault))
@@ -104,11 +103,6 @@ use_browser(const McpSignIn *sign_in, const cJSON *metadata, GError **error)
 static gboolean
 use_secret(const McpSignIn *sign_in, const cJSON *metadata, GError **error)
 {
-    if (*mcp_configured(sign_in, "clientId") == '\0' ||
-        *mcp_configured(sign_in, "clientSecret") == '\0')
-        return kerf_fail(
-            error, KERF_ERROR_INVALID,
-            "For client_credentials, \"oauth\" needs \"clientId\" and \"clientSecret\".");
     return mcp_oauth_identify(sign_in, metadata, error) &&
            mcp_oauth_redeem(sign_in,
                             kerf_json_object("grant_type", kerf_json_string("client_credentials"),
@@ -121,6 +115,9 @@ gboolean
 mcp_oauth_sign_in(const McpSignIn *sign_in, const cJSON *challenge, const cJSON *old,
                   gboolean widens, GError **error)
 {
+    if (*mcp_configured(sign_in, "fault") != '\0')
+        return kerf_fail(error, KERF_ERROR_INVALID, "In \"oauth\", %s.",
+                         mcp_configured(sign_in, "fault"));
     g_autoptr(cJSON) metadata = mcp_oauth_discover(sign_in, challenge, error);
     if (metadata == NULL)
         return FALSE;

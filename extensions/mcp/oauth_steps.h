@@ -9,7 +9,7 @@
 typedef struct {
     KerfCall *call;
     const char *name, *url; /* the server's */
-    const cJSON *config;    /* its `oauth`; may be NULL */
+    const cJSON *config;    /* as in oauth_config.h */
     cJSON *grant;
 } McpSignIn;
 

@@ -204,7 +204,7 @@ warn_of_failure(McpServer *server, KerfCall *call)
     const char *name = server->place.setup->name, *log = kerf_json_get_string(report, "log", "");
     const char *last_line = strrchr(log, '\n');
     if (mcp_server_state(server) == MCP_SIGNED_OUT)
-        kerf_call_warn(call, "The MCP server %s needs a sign-in: /mcp login %s", name, name);
+        kerf_call_warn(call, "MCP: %s", kerf_json_get_string(report, "error", ""));
     else
         kerf_call_warn(call, "The MCP server %s did not connect. %s%s%s", name,
                        kerf_json_get_string(report, "error", ""),
@@ -296,6 +296,12 @@ void
 mcp_server_await(McpServer *server, KerfCall *call, gint64 deadline)
 {
     mcp_flag_await(server->settled, call, deadline);
+}
+
+gboolean
+mcp_server_offer_sign_in(McpServer *server, KerfCall *call, GError **error)
+{
+    return server->owner.http != NULL && mcp_http_offer_sign_in(server->owner.http, call, error);
 }
 
 gboolean
@@ -409,12 +415,8 @@ mcp_server_request(McpServer *server, KerfCall *call, McpRequest request, const 
     g_autoptr(cJSON) report = mcp_server_report(server);
     const char *log = kerf_json_get_string(report, "log", "");
     g_autofree char *reason = mcp_setup_hide(setup, fault->message);
-    gboolean denied = g_error_matches(fault, KERF_ERROR, KERF_ERROR_DENIED);
     kerf_fail(error, fault->domain == KERF_ERROR ? fault->code : KERF_ERROR_FAILED,
-              "MCP server %s: %s%s%s", setup->name, reason,
-              denied         ? " The user can sign in with /mcp login "
-              : *log != '\0' ? " It last wrote:\n"
-                             : "",
-              denied ? setup->name : log);
+              "MCP server %s: %s%s%s", setup->name, reason, *log != '\0' ? " It last wrote:\n" : "",
+              log);
     return NULL;
 }

@@ -35,6 +35,7 @@ void mcp_server_await(McpServer *server, KerfCall *call, gint64 deadline);
 /* Returns its link, if it has one, so that the end of that can be awaited. */
 McpLink *mcp_server_disconnect(McpServer *server, KerfCall *call);
 
+gboolean mcp_server_offer_sign_in(McpServer *server, KerfCall *call, GError **error);
 gboolean mcp_server_sign_out(McpServer *server, KerfCall *call, GError **error);
 
 /* mcp_request, or with a `key` mcp_request_list, on behalf of a tool or command. It connects first

@@ -89,8 +89,10 @@ serve_sign_in(const KerfServiceRequest *request, gpointer data, GError **error)
         kerf_fail(error, KERF_ERROR_DENIED, "There is no browser to open, and nobody to ask.");
         return NULL;
     }
-    g_autofree char *notice = g_strdup_printf("Sign in to %s at %s", name, url);
+    g_autofree char *notice = g_strdup_printf("Sign in to %s at this address:", name);
     kerf_registry_notify(agent->registry, request->caller->member, "info", notice);
+    /* By itself, so that it can be copied whole. */
+    kerf_registry_notify(agent->registry, request->caller->member, "info", url);
     if (kerf_gate_is_attended(agent->gate))
         return await_either(callback, agent->gate, ticket, name, error);
     cJSON *answer =

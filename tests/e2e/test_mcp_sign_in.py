@@ -1,5 +1,6 @@
 """What the conformance suite leaves out of OAuth: storage, renewal, the user and refusals."""
 
+import base64
 import json
 import re
 import socket
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from support.issuer import Issuer, give_browser
+from support.kerf import wait_until
 from support.keys import PASSPHRASE, files_with
 from support.mcp_user import User
 
@@ -99,7 +101,7 @@ def test_file_keeps_it_under_the_passphrase(kerf, issuer):
     assert kerf.run("exec", LOGIN).status == 0 and greet(kerf) == "hello"
     assert not files_with(kerf.root, issuer.issued[0])
     del kerf.env["KERF_PASSPHRASE"]
-    assert "is locked" in kerf.run("exec", "/mcp").stdout
+    assert "is locked" in kerf.run("exec", "/mcp").stderr
     name = kerf.run("login", "--list").stdout.split()[0]
     assert kerf.run("logout", name).status == 0 and kerf.run("login", "--list").stdout == ""
 
@@ -152,6 +154,59 @@ def test_withheld_scope_is_asked_for_once_a_call(kerf, issuer):
     assert user.call("greet")["text"] == "hello"
     assert [asked["scope"] for asked in issuer.asked] == ["read own", *["read own write"] * 2]
     user.close()
+
+
+def test_login_signs_in_to_a_server_that_serves_strangers_too(kerf, issuer):
+    issuer.access[""] = set()
+    user = signed_in(kerf, issuer)
+    assert user.command(LOGIN) is None and len(issuer.asked) == 1
+    user.close()
+    assert issuer.seen[-1][2]["Authorization"] == f"Bearer {issuer.issued[0]}"
+
+
+def test_script_is_told_how_to_get_a_further_scope(kerf, issuer, keyring):
+    signed_in(kerf, issuer).close()
+    issuer.scope_to_call = "write"
+    assert 'Add that to its "scopes"' in greet(kerf) and len(issuer.asked) == 1
+    signed_in(kerf, issuer, oauth={"scopes": "write"}).close()
+    assert greet(kerf) == "hello" and issuer.asked[-1]["scope"] == "read write"
+
+
+def test_options_may_be_spelled_as_people_do(kerf, issuer):
+    oauth = {"Client_ID": " mine ", "CLIENTSECRET": "a b", "scope": "read own", "callbackPort": ""}
+    signed_in(kerf, issuer, oauth=oauth).close()
+    assert (issuer.asked[0]["client_id"], issuer.asked[0]["scope"]) == ("mine", "read own")
+    headers = issuer.seen[issuer.paths().index("/token")][2]
+    assert base64.b64decode(headers["Authorization"].removeprefix("Basic ")) == b"mine:a%20b"
+
+
+@pytest.mark.parametrize(
+    "oauth", [{"clientId": 1209876543210987654}, {"callbackPort": "80a"}, {"grantType": "password"}]
+)
+def test_bad_option_is_named(kerf, issuer, oauth):
+    user = start(kerf, issuer, oauth=oauth)
+    assert f'In "oauth", "{next(iter(oauth))}" must be' in user.command(LOGIN)
+    user.close()
+
+
+@pytest.mark.parametrize("pastes", [True, False])
+def test_screen_gives_the_address_and_takes_the_answer(kerf, issuer, screen, pastes):
+    del kerf.env["BROWSER"]
+    start(kerf, issuer).close()
+    screen.start().wait_for(LOGIN)
+    screen.send(LOGIN)
+    screen.wait_for("Enter skip")
+    screen.press("M-c", "Up", "Enter")
+    screen.wait_for("clipboard", "Enter skip")
+    back = visit(wait_until(lambda: screen.tmux("list-buffers") and screen.tmux("show-buffer")))
+    if pastes:
+        screen.paste(back.headers["Location"])
+        screen.wait_for("Enter answer")
+        screen.press("Enter")
+    else:
+        visit(back.headers["Location"])
+    assert "\n ? " not in screen.wait_idle("crm connected")
+    screen.quit()
 
 
 def test_address_can_be_pasted(kerf, issuer):

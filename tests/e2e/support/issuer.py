@@ -1,6 +1,7 @@
 """An MCP server with one tool that is its own OAuth issuer, and a browser that says yes to it."""
 
 import base64
+import contextlib
 import hashlib
 import json
 import secrets
@@ -63,7 +64,9 @@ class Issuer(Web):
             digest = hashlib.sha256(fields["code_verifier"].encode()).digest()
             proof = base64.urlsafe_b64encode(digest).decode().rstrip("=")
             valid = fields["code"] == "one/time+code" and proof == self.asked[-1]["code_challenge"]
-            scopes = set(self.asked[-1]["scope"].split()) - {self.withheld} if valid else None
+            scopes = (
+                set(self.asked[-1].get("scope", "").split()) - {self.withheld} if valid else None
+            )
         if scopes is None or fields["resource"] != f"{self.origin}/mcp":
             return 400, {"error": "invalid_grant"}, {}
         access, refresh = secrets.token_hex(), secrets.token_hex()
@@ -101,6 +104,7 @@ class _Issuing(_Handler):
         for name, value in (framing | headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(text)
+        with contextlib.suppress(OSError):  # kerf does not read the body of a refusal.
+            self.wfile.write(text)
 
     do_POST = do_GET
