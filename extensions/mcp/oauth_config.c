@@ -33,6 +33,8 @@ find_fault(const cJSON *config)
         kerf_json_get(config, "clientId") != NULL && kerf_json_get(config, "clientSecret") != NULL;
     if (!g_ascii_string_to_unsigned(port, 10, 1, G_MAXUINT16, NULL, NULL))
         return "\"callbackPort\" must be from 1 to 65535";
+    if (!has_client && kerf_json_get(config, "clientSecret") != NULL)
+        return "\"clientSecret\" must be given with \"clientId\"";
     if (g_ascii_strcasecmp(grant, "client_credentials") == 0)
         return has_client ? NULL : "client_credentials needs \"clientId\" and \"clientSecret\"";
     return g_ascii_strcasecmp(grant, "authorization_code") == 0

@@ -181,7 +181,13 @@ def test_options_may_be_spelled_as_people_do(kerf, issuer):
 
 
 @pytest.mark.parametrize(
-    "oauth", [{"clientId": 1209876543210987654}, {"callbackPort": "80a"}, {"grantType": "password"}]
+    "oauth",
+    [
+        {"clientId": 1209876543210987654},
+        {"callbackPort": "80a"},
+        {"grantType": "password"},
+        {"clientSecret": "hush"},
+    ],
 )
 def test_bad_option_is_named(kerf, issuer, oauth):
     user = start(kerf, issuer, oauth=oauth)
