@@ -256,7 +256,8 @@ serve_describe(const KerfServiceRequest *request, gpointer registry, GError **er
 static cJSON *
 serve_list(const KerfServiceRequest *request, gpointer registry, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(KerfRoster) roster = kerf_registry_roster(registry);
+    g_autoptr(KerfRoster) roster =
+        kerf_tools_await(registry, NULL, request->caller->ticket->cancellable);
     g_autofree char *pattern =
         g_ascii_strdown(kerf_json_get_string(request->params, "pattern", "*"), -1);
     cJSON *list = cJSON_CreateArray();

@@ -14,6 +14,7 @@ from pathlib import Path
 from driver import Pty
 from memory import memory
 from support.commands import Sleeper
+from support.crowd import crowd
 from support.kerf import Kerf, wait_until
 from support.model import Model, Reply, call, calls, chunk, ending, say
 from support.requests import route
@@ -48,12 +49,10 @@ def launch(kerf, model):
             yield "launch to prompt sent (ms)", (arrivals[0] - pty.started) * 1000
 
 
-def skills(kerf, model):
-    for number in range(100):
-        matter = f"---\ndescription: {'What it does. ' * 20}\n---\n"
-        kerf.write(f".agents/skills/skill-{number}/SKILL.md", matter + SECTION * 10)
+def crowded(kerf, model):
+    crowd(kerf)
     for figure, value in launch(kerf, model):
-        yield f"100 skills: {figure}", value
+        yield f"200 tools, 100 skills: {figure}", value
 
 
 def idle(kerf, model):
@@ -187,7 +186,7 @@ def escape(kerf, model):
 
 
 def main():
-    every = launch, skills, idle, keys, stream, browse, commands, escape, memory
+    every = launch, crowded, idle, keys, stream, browse, commands, escape, memory
     scenarios = {f.__name__: f for f in every}
     for name in sys.argv[1:] or scenarios:
         samples = defaultdict(list)

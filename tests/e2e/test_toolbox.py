@@ -2,6 +2,7 @@
 
 import json
 
+from support.crowd import crowd
 from support.model import call, say
 
 EVERYDAY = {"read_file", "write_file", "edit_file", "delete_file", "glob", "grep", "tree"}
@@ -56,3 +57,13 @@ def test_the_inner_tool_still_needs_approval(kerf, model):
     run = kerf.run("exec", "--json", "Make d")
     assert run.events("tool_result")[-1]["error"]
     assert not (kerf.project / "d").exists()
+
+
+def test_first_request_stays_small_with_many_servers_and_skills(kerf, model):
+    model.script(say("1"), call("discover_tools", toolNames=["mcp__*"]), say("2"))
+    kerf.run("exec", "hi")
+    crowd(kerf)
+    kerf.run("exec", "hi")
+    bare, crowded = map(len, model.bodies[:2])
+    assert bare <= 12_000 and 0 < crowded - bare <= 6_000
+    assert b"skill-number-" in model.bodies[1] and model.results()[0].count("\nmcp__") == 200
