@@ -100,7 +100,8 @@ pack_folder(cJSON *files, const char *subfolder, GError **error)
     for (const char *entry; listing != NULL && (entry = g_dir_read_name(listing)) != NULL;) {
         g_autofree char *name = g_build_filename(subfolder, entry, NULL);
         g_autofree char *path = kerf_path_config(name);
-        if (!g_utf8_validate(name, -1, NULL))
+        /* The archive holds what the user wanted forgotten. */
+        if (!g_utf8_validate(name, -1, NULL) || g_str_equal(name, "memory/archive"))
             continue;
         gboolean own = g_str_equal(name, "themes") || g_str_equal(name, "memory");
         if (travels(name) && !pack_file(files, name, path, error))

@@ -81,7 +81,8 @@ def test_export_and_import_carry_all_but_keys(kerf, work):
     settings["presets"] = json.dumps({"fast": {"model": "f", "api_key": KEY}})
     plant(work, "settings.json", json.dumps(settings))
     carried = {"AGENTS.md": "Be brief. ✓\r\n", "themes/mine.json": "{}", "memory/a/b.md": "x"}
-    for name, text in {**carried, "grammars/x.so": KEY, "settings.json.bak": KEY}.items():
+    left = dict.fromkeys(["grammars/x.so", "settings.json.bak", "memory/archive/old.md"], KEY)
+    for name, text in (carried | left).items():
         (work / name).parent.mkdir(parents=True, exist_ok=True)
         (work / name).write_bytes(text.encode())
     (work / "memory/loop").symlink_to(".")
