@@ -16,7 +16,6 @@ drop(gpointer data)
 {
     Live *live = data;
     g_auto(KerfFd) done = g_steal_fd(&live->done);
-    cJSON_Delete(live->recalled);
     cJSON_Delete(live->likeness);
     g_mutex_clear(&live->lock);
     g_free(live);

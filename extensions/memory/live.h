@@ -6,12 +6,10 @@
 #include <kerf/tool.h>
 
 typedef struct {
-    cJSON *recalled; /* this turn's state, until it ends. Only hooks use it, on the turn's thread */
-
-    GMutex lock;        /* for the rest, which is likeness.c's */
+    GMutex lock;        /* all of it is likeness.c's */
     gboolean embedding; /* a worker is at it */
     int done;           /* an eventfd that it writes to, or -1 */
-    gboolean failing; /* the last one failed, and has said so */
+    gboolean failing;   /* the last one failed, and has said so */
     cJSON *likeness;    /* what it found */
 } Live;
 

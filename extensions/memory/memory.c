@@ -27,7 +27,6 @@ activate(const KerfHost *host, KerfHostPlugin *plugin)
     };
     static const KerfHook hooks[] = {
         { "before_agent_start", recall_before_prompt, NULL },
-        { "turn:end", recall_end_turn, NULL },
         { "compact:after", after_compaction, NULL },
         { "own:worker", likeness_work, NULL },
         { 0 },

@@ -52,17 +52,10 @@ contents_for_prompt(const Store *store)
     return kerf_json_string(text->str);
 }
 
-static cJSON *
-copy_state(KerfCall *call)
-{
-    const cJSON *pending = live_of(call)->recalled;
-    return pending != NULL ? kerf_json_copy(pending) : live_kept(call, STATE);
-}
-
 static void
 tell(KerfCall *call, const GArray *hits)
 {
-    g_autoptr(cJSON) state = copy_state(call);
+    g_autoptr(cJSON) state = live_kept(call, STATE);
     gint64 bytes = kerf_json_get_int(state, "bytes", 0);
     g_autoptr(cJSON) told = cJSON_IsObject(kerf_json_get(state, "told"))
                                 ? kerf_json_steal(state, "told")
@@ -85,14 +78,14 @@ tell(KerfCall *call, const GArray *hits)
     if (count == 0)
         return;
     kerf_call_answer(call, "appendTurnContext", kerf_json_string(text->str));
-    live_of(call)->recalled =
-        kerf_json_object("bytes", kerf_json_int(bytes), "told", g_steal_pointer(&told), NULL);
+    live_keep(
+        call, STATE,
+        kerf_json_object("bytes", kerf_json_int(bytes), "told", g_steal_pointer(&told), NULL));
 }
 
 char *
 recall_before_prompt(KerfCall *call, GError **error)
 {
-    g_clear_pointer(&live_of(call)->recalled, cJSON_Delete);
     g_autoptr(Store) store = store_read(call);
     if (kerf_call_get_bool(call, "first", FALSE)) {
         kerf_call_answer(call, "appendSystemPrompt", contents_for_prompt(store));
@@ -107,21 +100,10 @@ recall_before_prompt(KerfCall *call, GError **error)
     return NULL;
 }
 
-/* State that is set before a prompt would outlast a rewind of it, so it waits until now. */
-char *
-recall_end_turn(KerfCall *call, GError **error G_GNUC_UNUSED)
-{
-    Live *live = live_of(call);
-    if (live->recalled != NULL)
-        live_keep(call, STATE, g_steal_pointer(&live->recalled));
-    return NULL;
-}
-
 void
 recall_start_over(KerfCall *call)
 {
-    g_autoptr(cJSON) state = copy_state(call);
-    g_clear_pointer(&live_of(call)->recalled, cJSON_Delete);
+    g_autoptr(cJSON) state = live_kept(call, STATE);
     if (state != NULL)
         live_keep(call, STATE, kerf_json_pick(state, "bytes", NULL));
 }

@@ -6,7 +6,6 @@
 #include <kerf/tool.h>
 
 char *recall_before_prompt(KerfCall *call, GError **error);
-char *recall_end_turn(KerfCall *call, GError **error);
 
 /* After a compaction, each may be recalled again. */
 void recall_start_over(KerfCall *call);

@@ -16,6 +16,7 @@ struct KerfHistory {
     GQueue early; /* records from before there was a file to keep them in */
     GPtrArray *messages;
     KerfPast *past;
+    gint64 states; /* set since the turn opened */
     char *waiting_call;
     GHashTable *started; /* ids of the latest reply's calls */
 };
@@ -95,6 +96,7 @@ digest(KerfHistory *history, cJSON *record)
         g_ptr_array_add(history->messages, kerf_json_copy(record));
         kerf_json_set(record, "opaque", NULL);
         kerf_json_set(record, "origin", NULL);
+        kerf_json_set(record, "states", NULL);
     }
 
     kerf_pictures_strip(record);
@@ -134,6 +136,7 @@ kerf_history_record(KerfHistory *history, cJSON *record)
 {
     g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
     gboolean ends_turn = kerf_json_has_type(record, "turn_end");
+    history->states += kerf_json_has_type(record, "state");
     const char *const may_be_early[] = { "title",   "checkpoint", "rewind", "state",
                                          "waiting", "changes",    "usage",  NULL };
     if (history->header == NULL &&
@@ -151,6 +154,21 @@ kerf_history_record(KerfHistory *history, cJSON *record)
     /* A crash of kerf loses nothing. A power cut may lose a turn, and the model never waits. */
     if (ends_turn && history->journal != NULL)
         kerf_journal_sync(history->journal);
+}
+
+void
+kerf_history_open_turn(KerfHistory *history)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    history->states = 0;
+}
+
+void
+kerf_history_record_prompt(KerfHistory *history, cJSON *record)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    kerf_json_set(record, "states", history->states > 0 ? kerf_json_int(history->states) : NULL);
+    kerf_history_record(history, record);
 }
 
 void

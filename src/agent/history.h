@@ -19,6 +19,11 @@ cJSON *kerf_history_replay(KerfHistory *history, GPtrArray *records);
 /* Takes `record`, and saves it. If it is of a type that front ends see, it is emitted too. */
 void kerf_history_record(KerfHistory *history, cJSON *record);
 
+/* Hooks run between these two, and a rewind to the prompt also takes back the state that they set.
+ * The second takes the `user` record. */
+void kerf_history_open_turn(KerfHistory *history);
+void kerf_history_record_prompt(KerfHistory *history, cJSON *record);
+
 /* Tells the model `text`, unless that is NULL. */
 void kerf_history_note(KerfHistory *history, const char *text);
 

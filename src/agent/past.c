@@ -102,9 +102,14 @@ kerf_past_take(KerfPast *past, cJSON *record)
     } else if (kerf_json_has_type(record, "rewind") && find(past, turn) != NULL) {
         go_back(past, find(past, turn));
     } else if (turn != NULL && (named || kerf_json_has_type(record, "user"))) {
+        /* A damaged journal may count more than there are. */
+        guint last = past->points->len;
+        guint floor = last > 0 ? g_array_index(past->points, Point, last - 1).settings : 0;
+        gint64 own = kerf_json_get_int(record, "states", 0);
+        own = CLAMP(own, 0, (gint64)(past->settings->len - floor));
         Point point = { g_strdup(turn),
                         named ? g_strdup(kerf_json_get_string(record, "name", "")) : NULL,
-                        past->messages->len, past->settings->len };
+                        past->messages->len, past->settings->len - (guint)own };
         g_array_append_val(past->points, point);
     }
 }

@@ -25,6 +25,7 @@ open_turn(const KerfLoop *turn, const char *title)
 {
     const KerfAgent *agent = turn->agent;
     kerf_registry_sweep(agent->registry);
+    kerf_history_open_turn(agent->history);
     const char *id = kerf_gate_begin_turn(agent->gate, title);
     kerf_meter_reset(agent->meter);
     kerf_instructions_forget(agent->instructions);
@@ -49,9 +50,10 @@ record_prompt(const KerfLoop *turn, const char *id, const char *text, const cJSO
 {
     const KerfAgent *agent = turn->agent;
     g_autofree char *context = kerf_agent_gather_context(agent, text, text, turn->cancellable);
-    kerf_history_record(agent->history, kerf_json_typed("user", "text", kerf_json_string(text),
-                                                        "turn", kerf_json_string(id), "images",
-                                                        kerf_json_copy(images), NULL));
+    kerf_history_record_prompt(agent->history,
+                               kerf_json_typed("user", "text", kerf_json_string(text), "turn",
+                                               kerf_json_string(id), "images",
+                                               kerf_json_copy(images), NULL));
     kerf_history_note(agent->history, context);
 }
 

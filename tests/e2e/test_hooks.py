@@ -34,6 +34,23 @@ def test_context_is_added_without_rewriting_history(kerf, model):
     assert [str(second).count(fact) for fact in start.values()] == [1, 2]
 
 
+@pytest.mark.parametrize("event", ["input", "before_agent_start"])
+def test_rewind_takes_back_state_set_before_the_prompt(kerf, model, event):
+    Puppet(kerf, {event: {"requests": [["state.set", {"key": "k", "value": "hooked"}]]}})
+    get = ["state.get", {"key": "k"}]
+    session = Session(kerf)
+    replies(session, ["state.set", {"key": "k", "value": "before"}])
+    model.script(say("1"))
+    session.turn("prompt", text="one")
+    assert replies(session, get) == [{"value": "hooked"}]
+    session.turn("rewind", turn=session.latest("user")["turn"], files=False)
+    assert replies(session, get) == [{"value": "before"}]
+    session.close()
+    session = Session(kerf, resume=True)
+    assert replies(session, get) == [{"value": "before"}]
+    session.close()
+
+
 def test_consumed_prompt_reaches_no_model_and_no_file(kerf):
     Puppet(kerf, {"input": {"skip": True, "reason": "Mine."}})
     run = kerf.run("exec", "one")
