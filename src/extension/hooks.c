@@ -7,13 +7,9 @@ enum { MOST_APPENDED = 64 * 1024 };
 
 /* Those that end in a colon are followed by a tool's name. */
 static const char *const known_events[] = {
-    "session:start",  "session:shutdown",
-    "input",          "before_agent_start",
-    "turn:start",     "turn:end",
-    "tool:before:",   "tool:after:",
-    "tool:error:",    "files:changed",
-    "compact:before", "compact:after",
-    "model:select",   NULL,
+    "session:start",  "session:shutdown", "input",        "before_agent_start", "turn:start",
+    "turn:end",       "tool:before:",     "tool:after:",  "tool:error:",        "files:changed",
+    "compact:before", "compact:after",    "model:select", "tools:wanted",       NULL,
 };
 
 static const char *const modifications[][2] = {

@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from support.model import call, say
@@ -182,3 +184,11 @@ def test_workspace_hooks_need_trust_and_follow_the_users(kerf):
 def test_mistyped_hook_is_named(kerf, hooks, words):
     kerf.settings(hooks=hooks)
     assert words in kerf.run("tool").stderr
+
+
+def test_each_documented_event_is_known(kerf):
+    page = (Path(__file__).parents[2] / "docs/hooks.md").read_text().split("## Events")[1]
+    cells = re.findall(r"^\| (`.*?) \|", page, re.M)
+    events = re.findall("`(.+?)`", "".join(cells))
+    kerf.settings(hooks={event: [] for event in events})
+    assert len(events) > 10 and kerf.run("tool").stderr == ""
