@@ -9,15 +9,24 @@
 #include "session/deed.h"
 #include "session/trust.h"
 
-/* Beside the settings in the roster, so that both change in one step. No setting has this name. */
+#include <stdlib.h>
+
+/* Beside the settings in the roster, so that all change in one step. No setting has these names. */
 #define TRUSTED_FILES "trusted files"
+#define TRUSTED_DIGEST "trusted digest"
+
+static char *
+users_folder(void)
+{
+    return g_build_filename(g_get_home_dir(), ".agents", "extension", NULL);
+}
 
 static GStrv
 extension_folders(const cJSON *settings, const KerfOffer *trusted, GPtrArray *notices)
 {
     g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
     g_autofree char *bundled = kerf_path_bundled("extensions");
-    g_autofree char *own = g_build_filename(g_get_home_dir(), ".agents", "extension", NULL);
+    g_autofree char *own = users_folder();
     g_strv_builder_add_many(folders, bundled, own, trusted ? trusted->extensions : NULL, NULL);
     g_auto(GStrv) more = g_strsplit(kerf_json_get_string(settings, "extension_dirs", ""), ",", -1);
     for (char **folder = more; *folder != NULL; folder++) {
@@ -116,6 +125,7 @@ load(KerfParts *parts, const cJSON *values, const KerfOffer *trusted, GCancellab
     g_auto(GStrv) folders = extension_folders(values, trusted, notices);
     g_autoptr(cJSON) settings = kerf_json_copy(values);
     kerf_json_set(settings, TRUSTED_FILES, trusted != NULL ? kerf_json_copy(trusted->files) : NULL);
+    kerf_json_set(settings, TRUSTED_DIGEST, kerf_json_string(trusted ? trusted->digest : NULL));
     kerf_registry_load(parts->agent.registry, (const char *const *)folders, settings, cancellable,
                        notices);
 }
@@ -198,13 +208,41 @@ kerf_extensions_reload(KerfParts *parts, const cJSON *command G_GNUC_UNUSED,
     kerf_deed_end(&deed, error);
 }
 
+static gboolean
+needs_no_trust(const KerfMember *member)
+{
+    g_autofree char *bundled = kerf_path_bundled("extensions"), *own = users_folder();
+    g_autofree char *kerfs = g_canonicalize_filename(bundled, NULL);
+    return kerf_path_is_within(member->path, kerfs) || kerf_path_is_within(member->path, own);
+}
+
+/* Switching on reads the file afresh, and a checkout may have changed it since it was trusted. */
+static gboolean
+check_trust(const KerfParts *parts, const char *id, GError **error)
+{
+    g_autoptr(KerfRoster) roster = kerf_registry_roster(parts->agent.registry);
+    const char *digest = kerf_json_get_string(roster->settings, TRUSTED_DIGEST, NULL);
+    for (guint i = 0; digest != NULL && i < roster->members->len; i++) {
+        const KerfMember *member = roster->members->pdata[i];
+        if (g_strcmp0(member->id, id) != 0 || member->plugin != NULL || needs_no_trust(member))
+            continue;
+        g_autofree char *root = realpath(kerf_workspace_origin(parts->agent.workspace), NULL);
+        g_autoptr(KerfOffer) offer = root != NULL ? kerf_offer_read(root, NULL) : NULL;
+        if (offer == NULL || !g_str_equal(offer->digest, digest))
+            return kerf_fail(error, KERF_ERROR_DENIED,
+                             "This folder has changed since you trusted it. Run /reload first.");
+    }
+    return TRUE;
+}
+
 cJSON *
 kerf_extensions_switch(const KerfQuery *query, GError **error)
 {
     const char *id = kerf_json_get_string(query->members, "extension", NULL);
     const char *tool = kerf_json_get_string(query->members, "tool", NULL);
     gboolean on = kerf_json_get_bool(query->members, "on", TRUE);
-    if (!kerf_registry_switch(query->parts->agent.registry, id, tool, on, query->cancellable,
+    if ((on && !check_trust(query->parts, id, error)) ||
+        !kerf_registry_switch(query->parts->agent.registry, id, tool, on, query->cancellable,
                               error))
         return NULL;
     if (kerf_settings_save_item(id != NULL ? "disabled_extensions" : "disabled_tools",

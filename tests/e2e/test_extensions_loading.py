@@ -211,3 +211,20 @@ def test_switching_off_removes_all_that_it_registered(kerf):
     assert "no tool" in session.latest("tool_result")["text"]
     assert puppet.names()[-3:] == ["session:shutdown", "worker ended", "dropped"]
     session.close()
+
+
+def test_switching_on_runs_no_code_that_changed_since_it_was_trusted(kerf):
+    path = ".agents/extension/mine.c"
+    kerf.write(path, source())
+    session = Session(kerf, trust="yes")
+    for on in False, True, False:
+        assert session.ask("switch_extension", extension="mine", on=on)["result"] == {}
+    kerf.write(path, source("two"))
+    assert "/reload" in session.ask("switch_extension", extension="mine")["error"]["message"]
+    assert "no tool" in says(session)
+    for on in False, True:
+        assert session.ask("switch_extension", extension="shell", on=on)["result"] == {}
+    session.turn("reload")
+    session.ask("switch_extension", extension="mine")
+    assert says(session) == "two"
+    session.close()
