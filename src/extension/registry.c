@@ -9,7 +9,7 @@ struct KerfRegistry {
     KerfServices *services;
     KerfRegistryEmitFunc emit;
     gpointer data;
-    GMutex changing; /* held while extensions start or stop */
+    GRecMutex changing; /* held while extensions start or stop */
 
     GMutex lock; /* for the rest */
     KerfRoster *roster;
@@ -34,7 +34,7 @@ kerf_registry_new(KerfGate *gate, KerfRegistryEmitFunc emit, gpointer data)
                         data,
                         .roster = kerf_roster_new(none, NULL, NULL),
                         .lent = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_roster_unref) };
-    g_mutex_init(&registry->changing);
+    g_rec_mutex_init(&registry->changing);
     g_mutex_init(&registry->lock);
     return registry;
 }
@@ -45,7 +45,7 @@ kerf_registry_free(KerfRegistry *registry)
     g_ptr_array_unref(registry->lent);
     kerf_roster_unref(registry->roster);
     kerf_services_free(registry->services);
-    g_mutex_clear(&registry->changing);
+    g_rec_mutex_clear(&registry->changing);
     g_mutex_clear(&registry->lock);
     g_free(registry);
 }
@@ -60,6 +60,12 @@ KerfServices *
 kerf_registry_services(KerfRegistry *registry)
 {
     return registry->services;
+}
+
+GRecMutexLocker *
+kerf_registry_hold(KerfRegistry *registry)
+{
+    return g_rec_mutex_locker_new(&registry->changing);
 }
 
 KerfRoster *
@@ -156,7 +162,7 @@ void
 kerf_registry_load(KerfRegistry *registry, const char *const *folders, const cJSON *settings,
                    GCancellable *cancellable, GPtrArray *notices)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(registry);
     g_autoptr(GPtrArray) paths = find_files(folders), members = new_members();
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *id = kerf_member_id_of(paths->pdata[i]);
@@ -174,7 +180,7 @@ kerf_registry_load(KerfRegistry *registry, const char *const *folders, const cJS
 void
 kerf_registry_start(KerfRegistry *registry, GCancellable *cancellable)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(registry);
     kerf_hooks_announce(registry, NULL, "session:start", NULL, cancellable);
     tell_screen(registry, kerf_json_typed("extensions_changed", NULL));
 }
@@ -193,7 +199,7 @@ clear_view(KerfRegistry *registry, KerfMember *member)
 void
 kerf_registry_unload(KerfRegistry *registry)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(registry);
     g_autoptr(GCancellable) never = g_cancellable_new();
     kerf_hooks_announce(registry, NULL, "session:shutdown", NULL, never);
     g_autoptr(KerfRoster) roster = kerf_registry_roster(registry);
@@ -248,7 +254,7 @@ gboolean
 kerf_registry_switch(KerfRegistry *registry, const char *id, const char *tool, gboolean on,
                      GCancellable *cancellable, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->changing);
+    g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(registry);
     g_autoptr(KerfRoster) roster = kerf_registry_roster(registry);
     for (guint i = 0; id != NULL && i < roster->members->len; i++) {
         KerfMember *member = roster->members->pdata[i];

@@ -33,6 +33,9 @@ void kerf_registry_unload(KerfRegistry *registry);
 gboolean kerf_registry_switch(KerfRegistry *registry, const char *id, const char *tool, gboolean on,
                               GCancellable *cancellable, GError **error);
 
+/* Until this is freed, no other thread loads, stops or switches anything. */
+GRecMutexLocker *kerf_registry_hold(KerfRegistry *registry);
+
 /* How things stand now. */
 KerfRoster *kerf_registry_roster(KerfRegistry *registry);
 

@@ -186,6 +186,8 @@ reload(KerfDeed *deed, GError **error)
                            &trusted, notices, error) ||
         g_cancellable_set_error_if_cancelled(deed->cancellable, error))
         return FALSE;
+    /* A switch from here on would be lost, and what it started would never be stopped. */
+    g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(parts->agent.registry);
     g_autoptr(KerfSettings) settings = kerf_settings_load_trusted(
         kerf_json_get(parts->options, "flags"), trusted != NULL ? trusted->settings : NULL, error);
     if (settings == NULL)
@@ -241,6 +243,7 @@ kerf_extensions_switch(const KerfQuery *query, GError **error)
     const char *id = kerf_json_get_string(query->members, "extension", NULL);
     const char *tool = kerf_json_get_string(query->members, "tool", NULL);
     gboolean on = kerf_json_get_bool(query->members, "on", TRUE);
+    g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(query->parts->agent.registry);
     if ((on && !check_trust(query->parts, id, error)) ||
         !kerf_registry_switch(query->parts->agent.registry, id, tool, on, query->cancellable,
                               error))

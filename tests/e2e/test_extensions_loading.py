@@ -228,3 +228,17 @@ def test_switching_on_runs_no_code_that_changed_since_it_was_trusted(kerf):
     session.ask("switch_extension", extension="mine")
     assert says(session) == "two"
     session.close()
+
+
+def test_switch_during_a_reload_is_kept(kerf):
+    stopping = {"requests": [["ui.notify", {"text": "Stopping."}]]}
+    Puppet(kerf, {"session:shutdown": stopping}, hooks={"session:shutdown": "sleep 0.3"})
+    session = Session(kerf)
+    session.send("reload")
+    while session.until("notice")["text"] != "Stopping.":
+        pass
+    session.send("switch_extension", id=1, extension="shell", on=False)
+    session.until("reply", "turn_end")
+    session.until("reply", "turn_end")
+    assert listed(session, "shell")["state"] == "off"
+    session.close()
