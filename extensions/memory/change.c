@@ -125,7 +125,7 @@ change_write(KerfCall *call, const Draft *draft, GError **error)
     if (new == NULL)
         return NULL;
     g_autoptr(Store) store = store_read(call);
-    g_autoptr(Shelf) shelf = shelf_open(store->info, is_for_user(store, draft), TRUE);
+    g_autoptr(Shelf) shelf = shelf_open(store->call, store->info, is_for_user(store, draft), TRUE);
     const Entry *named = store_find_on(shelf, store_bare_name(draft->name));
     const Entry *old = named != NULL ? named : find_duplicate(shelf, new);
     gboolean merges = old != NULL && (named == NULL || draft->adds);
@@ -156,7 +156,7 @@ change_edit(const Store *store, const Entry *entry, const char *text, GError **e
         kerf_fail(error, KERF_ERROR_INVALID, "Not saved: %s", new->slip);
         return NULL;
     }
-    g_autoptr(Shelf) shelf = shelf_open(store->info, entry->shelf->root == NULL, TRUE);
+    g_autoptr(Shelf) shelf = shelf_open(store->call, store->info, entry->shelf->root == NULL, TRUE);
     const Entry *old = store_find_on(shelf, entry->file);
     gboolean raced = old != NULL && !g_str_equal(old->text, entry->text);
     if (!shelf_put(shelf, old, store_bare_name(entry->id), clean, &id, error))
@@ -168,7 +168,8 @@ change_edit(const Store *store, const Entry *entry, const char *text, GError **e
 char *
 change_forget(const Store *store, const Entry *entry, GError **error)
 {
-    g_autoptr(Shelf) shelf = shelf_open(store->info, entry->shelf->root == NULL, FALSE);
+    g_autoptr(Shelf) shelf =
+        shelf_open(store->call, store->info, entry->shelf->root == NULL, FALSE);
     const Entry *old = store_find_on(shelf, entry->file);
     g_autofree char *id = NULL;
     if (old != NULL && !shelf_put(shelf, old, NULL, NULL, &id, error))
@@ -188,7 +189,7 @@ change_restorable(const Store *store)
     GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (int i = 0; i < STORE_SHELVES; i++) {
-        g_autoptr(Shelf) shelf = shelf_open(store->info, i == STORE_USER, FALSE);
+        g_autoptr(Shelf) shelf = shelf_open(store->call, store->info, i == STORE_USER, FALSE);
         g_autoptr(GPtrArray) files = shelf_archived(shelf);
         for (guint j = 0; j < files->len; j++) {
             g_autofree char *id = archived_id(shelf, files->pdata[j]);
@@ -203,7 +204,7 @@ change_restorable(const Store *store)
 char *
 change_restore(const Store *store, const char *id, GError **error)
 {
-    g_autoptr(Shelf) shelf = shelf_open(store->info, store_bare_name(id) != id, FALSE);
+    g_autoptr(Shelf) shelf = shelf_open(store->call, store->info, store_bare_name(id) != id, FALSE);
     g_autoptr(GPtrArray) files = shelf_archived(shelf);
     for (guint i = files->len; i-- > 0;) {
         g_autofree char *found = archived_id(shelf, files->pdata[i]), *restored = NULL;

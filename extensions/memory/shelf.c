@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define FOLDER ".agents/memory"
 #define CONTENTS "MEMORY.md"
 #define ARCHIVE "archive"
 #define DRAFT ".draft" /* one name will do, under the lock */
@@ -60,6 +61,30 @@ read_text(int folder, const char *file, GError **error)
     return NULL;
 }
 
+/* `fact` is one of fs.stat. Rules speak of the workspace, so a worktree asks about its own path. */
+static gboolean
+is_ruled(const Shelf *shelf, const char *file, const char *fact)
+{
+    if (shelf->root == NULL)
+        return FALSE;
+    g_autoptr(cJSON) info =
+        kerf_call_request(shelf->call, "fs.stat",
+                          kerf_json_object("path", kerf_json_printf(FOLDER "/%s", file), "follow",
+                                           kerf_json_bool(FALSE), NULL),
+                          NULL);
+    return kerf_json_get_bool(info, fact, FALSE);
+}
+
+static char *
+read_allowed(const Shelf *shelf, const char *file, GError **error)
+{
+    g_autofree char *text = read_text(shelf->fd, file, error);
+    if (text == NULL || !is_ruled(shelf, file, "secret"))
+        return g_steal_pointer(&text);
+    kerf_fail(error, KERF_ERROR_DENIED, "A rule or secret_files keeps it from being read.");
+    return NULL;
+}
+
 static void
 complain(Shelf *shelf, const char *file, const char *problem)
 {
@@ -79,7 +104,7 @@ static void
 load(Shelf *shelf, const char *file)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *id = shelf_id_of(shelf, file), *text = read_text(shelf->fd, file, &error);
+    g_autofree char *id = shelf_id_of(shelf, file), *text = read_allowed(shelf, file, &error);
     Entry *entry = text != NULL ? entry_parse(text, id + strlen(shelf->prefix), &error) : NULL;
     const char *problem = error != NULL ? error->message : entry != NULL ? entry->slip : NULL;
     if (problem != NULL)
@@ -113,12 +138,13 @@ open_folder(const Shelf *shelf, gboolean create)
 }
 
 Shelf *
-shelf_open(const cJSON *info, gboolean users, gboolean create)
+shelf_open(KerfCall *call, const cJSON *info, gboolean users, gboolean create)
 {
     const char *base = kerf_json_get_string(info, users ? "config" : "origin", "");
     Shelf *shelf = g_new(Shelf, 1);
-    *shelf = (Shelf){ users ? NULL : g_strdup(base),
-                      g_build_filename(base, users ? "memory" : ".agents/memory", NULL),
+    *shelf = (Shelf){ call,
+                      users ? NULL : g_strdup(base),
+                      g_build_filename(base, users ? "memory" : FOLDER, NULL),
                       users ? "user/" : "",
                       .entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free),
                       .problems = g_ptr_array_new_with_free_func(g_free) };
@@ -168,12 +194,13 @@ char *
 shelf_contents(Shelf *shelf)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *old = shelf->fd >= 0 ? read_text(shelf->fd, CONTENTS, &error) : NULL;
+    g_autofree char *old = shelf->fd >= 0 ? read_allowed(shelf, CONTENTS, &error) : NULL;
     char *text = contents_make(old != NULL ? old : "", shelf->entries);
     if (error != NULL && error->code != KERF_ERROR_NOT_FOUND)
         complain(shelf, CONTENTS, error->message);
     /* It is made afresh whenever it is needed, so a folder that is read-only does no harm. */
-    else if (!g_str_equal(old != NULL ? old : "", text) && write_draft(shelf, text))
+    else if (!g_str_equal(old != NULL ? old : "", text) &&
+             !is_ruled(shelf, CONTENTS, "protected") && write_draft(shelf, text))
         renameat(shelf->fd, DRAFT, shelf->fd, CONTENTS);
     return text;
 }
@@ -227,6 +254,9 @@ shelf_put(Shelf *shelf, const Entry *old, const char *name, const char *text, ch
                          ENTRY_BYTES / 1024);
     char *file = old != NULL ? g_strdup(old->file) : free_name(shelf, name);
     g_ptr_array_add(shelf->files, file);
+    if (is_ruled(shelf, file, "protected"))
+        return kerf_fail(error, KERF_ERROR_DENIED, "A rule keeps " FOLDER "/%s from being changed.",
+                         file);
     *id = shelf_id_of(shelf, file);
     if (old != NULL && g_strcmp0(old->text, text) == 0)
         return TRUE;

@@ -4,9 +4,12 @@
 
 #include "entry.h"
 
+#include <kerf/tool.h>
+
 enum { SHELF_ENTRIES = 1000 };
 
 typedef struct Shelf {
+    KerfCall *call;
     char *root; /* the workspace; NULL for the user's shelf */
     char *path;
     const char *prefix; /* of its ids */
@@ -17,7 +20,7 @@ typedef struct Shelf {
 } Shelf;
 
 /* `info` is that of session.info. With `create`, a missing folder is made if it can be. */
-Shelf *shelf_open(const cJSON *info, gboolean users, gboolean create);
+Shelf *shelf_open(KerfCall *call, const cJSON *info, gboolean users, gboolean create);
 void shelf_free(Shelf *shelf);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shelf, shelf_free)
 

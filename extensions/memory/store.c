@@ -8,10 +8,10 @@ Store *
 store_read(KerfCall *call)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){ kerf_call_request(call, "session.info", NULL, NULL),
+    *store = (Store){ call, kerf_call_request(call, "session.info", NULL, NULL),
                       .entries = g_ptr_array_new(), .problems = g_ptr_array_new() };
     for (int i = STORE_SHELVES; i-- > 0;) {
-        Shelf *shelf = store->shelves[i] = shelf_open(store->info, i == STORE_USER, FALSE);
+        Shelf *shelf = store->shelves[i] = shelf_open(call, store->info, i == STORE_USER, FALSE);
         store->contents[i] = shelf_contents(shelf);
         shelf_unlock(shelf);
         g_ptr_array_extend(store->entries, shelf->entries, NULL, NULL);

@@ -8,6 +8,7 @@
 enum { STORE_USER, STORE_WORKSPACE, STORE_SHELVES };
 
 typedef struct {
+    KerfCall *call;
     cJSON *info; /* of session.info */
     Shelf *shelves[STORE_SHELVES];
     char *contents[STORE_SHELVES];

@@ -35,6 +35,7 @@ serve_stat(const KerfServiceRequest *request, gpointer gate, GError **error)
                   kerf_json_bool(kerf_path_is_within(info->path, workspace->root)));
     kerf_json_set(result, "secret",
                   kerf_json_bool(kerf_gate_is_secret(gate, info->path, info->kind)));
+    kerf_json_set(result, "protected", kerf_json_bool(kerf_gate_is_protected(gate, info->path)));
     return result;
 }
 

@@ -93,6 +93,9 @@ gboolean kerf_gate_call(KerfGate *gate, KerfTicket *ticket, const char *name,
 /* Whether what the canonical `path` holds needs a yes, wherever it is. */
 gboolean kerf_gate_is_secret(KerfGate *gate, const char *path, KerfKind kind);
 
+/* Whether a rule asks about or denies changing it. */
+gboolean kerf_gate_is_protected(KerfGate *gate, const char *path);
+
 /* Resolves `path`, and returns what is there if it may be read. */
 KerfFileInfo *kerf_gate_open(KerfGate *gate, KerfTicket *ticket, const char *path, GError **error);
 

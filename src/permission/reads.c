@@ -48,3 +48,10 @@ kerf_gate_is_secret(KerfGate *gate, const char *path, KerfKind kind)
     subjects[0].free = subjects[0].named == NULL;
     return kerf_rules_judge(gate, subjects, NULL) != KERF_VERDICT_ALLOW;
 }
+
+gboolean
+kerf_gate_is_protected(KerfGate *gate, const char *path)
+{
+    const KerfSubject subjects[] = { { KERF_RULE_WRITE, path, .free = TRUE }, { 0 } };
+    return kerf_rules_judge(gate, subjects, NULL) != KERF_VERDICT_ALLOW;
+}

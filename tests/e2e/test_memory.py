@@ -246,3 +246,19 @@ def test_on_the_screen(screen, kerf, model):
     screen.press("e")
     screen.wait_idle("Saved deploy.")
     assert kerf.read(".agents/memory/deploy.md").endswith(b"Never on Fridays.\n")
+
+
+@pytest.mark.parametrize("verdict", ["deny", "ask"])
+def test_path_rules_hold(kerf, model, verdict):
+    remember(kerf, "hidden", "How to deploy", "Hush.")
+    remember(kerf, "fixed", "How to deploy fast", "Stays.")
+    kerf.settings(permissions={verdict: ["read:hidden.md", "write:.agents/memory/"]})
+    before = sorted((kerf.project / ".agents/memory").iterdir())
+    model.script(say("Yes."))
+    kerf.run("exec", "how to deploy")
+    sent = everything(model.requests[0])
+    assert "Stays." in sent and "Hush." not in sent and "hidden.md" not in sent
+    new = {"name": "new", "type": "project", "description": "Other", "body": "Text."}
+    assert "A rule keeps" in kerf.tool("memory_write", **new)["text"]
+    assert "A rule keeps" in kerf.tool("memory_forget", name="fixed")["text"]
+    assert sorted((kerf.project / ".agents/memory").iterdir()) == before
