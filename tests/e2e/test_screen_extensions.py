@@ -305,3 +305,16 @@ def test_panel_with_many_tools_on_a_narrow_screen(screen, kerf):
     screen.wait_for("No extension or tool matches.")
     screen.press("Space", "Right", "Enter", "C-y")
     screen.wait_gone("Extensions")
+
+
+def test_panel_shows_one_that_crashed_and_tries_it_again(screen, kerf, showy):
+    showy.with_name("fresh.c").write_text(
+        GREETER.replace("host->finish", "__builtin_trap(); host->finish")
+    )
+    assert kerf.run("exec", "/fresh").status not in (0, 1, 2)
+    for report in kerf.reports.iterdir():
+        report.unlink()
+    screen.start("/extensions fresh", size=(100, 36), ready="✗ fresh")
+    screen.wait_for("fresh  crashed", "It crashed kerf")
+    screen.press("Space")
+    screen.wait_for("fresh  1  on", "/fresh")
