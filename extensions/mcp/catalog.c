@@ -49,7 +49,8 @@ sift_tools(const McpPlace *place, KerfCall *call, cJSON *tools, gboolean mirrors
     gboolean warned = FALSE;
     for (cJSON *tool = tools->child, *next; tool != NULL; tool = next) {
         next = tool->next;
-        cJSON_DeleteItemFromObjectCaseSensitive(tool, "builtin");
+        while (kerf_json_get(tool, "builtin") != NULL) /* A member may be repeated. */
+            cJSON_DeleteItemFromObjectCaseSensitive(tool, "builtin");
         g_autoptr(GError) fault = NULL;
         if (!mirrors || mcp_headers_check(kerf_json_get(tool, "inputSchema"), &fault))
             continue;

@@ -64,6 +64,8 @@ class Server:
     def __init__(self, options, send):
         self.options, self.send = options, send
         self.tools = generated(options.tools) or (ODD_TOOLS if options.odd else TOOLS)
+        if options.listing:
+            self.tools = json.loads(options.listing)
         self.seen, self.answers, self.answered = [], {}, threading.Condition()
 
     def ask(self, request):
@@ -149,7 +151,7 @@ def serve_stdio(options):
     def send(message):
         if message is not None:
             with lock:
-                print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+                print(json.dumps({"jsonrpc": "2.0", **message}).replace("#again", ""), flush=True)
 
     if options.fault == "banner":
         print('Server v1 is starting\n[INFO] ready\n{"level": "info", "id": 2}\n', flush=True)
@@ -174,6 +176,7 @@ def parse(words=None):
     parser.add_argument("--older", action="store_true", help="speak the era with a handshake")
     parser.add_argument("--tools", type=int, default=0, help="how many tools to generate")
     parser.add_argument("--odd", action="store_true", help="awkward tools, on pages without end")
+    parser.add_argument("--listing", help="the tools, in JSON; a key with #again is repeated")
     parser.add_argument("--gate", help="answer nothing until this file exists")
     parser.add_argument("--instructions", default="")
     faults = ["banner", "noisy", "endless", "stubborn", "strict", "deaf", "restless"]
