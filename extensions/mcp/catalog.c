@@ -119,11 +119,14 @@ mcp_catalog_fetch(const McpPlace *place, McpLink *link, KerfCall *call, const cJ
 
 static gboolean is_plain(const cJSON *schema, int depth);
 
+/* An array of strings, none empty or repeated. */
 static gboolean
-all_strings(const cJSON *array)
+is_set_of_names(const cJSON *array)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     KERF_JSON_FOREACH(item, array) {
-        if (!cJSON_IsString(item))
+        if (!cJSON_IsString(item) || *item->valuestring == '\0' ||
+            !g_hash_table_add(seen, item->valuestring))
             return FALSE;
     }
     return cJSON_IsArray(array);
@@ -144,23 +147,26 @@ static gboolean
 is_plain_keyword(const cJSON *schema, const cJSON *keyword, int depth)
 {
     const char *const texts[] = { "type", "description", "title", NULL };
-    const char *const numbers[] = { "minimum",  "maximum",  "minLength", "maxLength",
-                                    "minItems", "maxItems", NULL };
+    const char *const numbers[] = { "minimum", "maximum", NULL };
+    const char *const counts[] = { "minLength", "maxLength", "minItems", "maxItems", NULL };
     const char *key = keyword->string;
     if (g_str_equal(key, "properties"))
         return has_plain_properties(keyword, depth);
     if (g_str_equal(key, "items"))
         return is_plain(keyword, depth + 1);
     if (g_str_equal(key, "enum"))
-        return all_strings(keyword) && keyword->child != NULL &&
+        return is_set_of_names(keyword) && keyword->child != NULL &&
                kerf_json_has_type(schema, "string");
     if (g_str_equal(key, "required")) {
-        gboolean defined = all_strings(keyword);
+        gboolean defined = is_set_of_names(keyword);
         KERF_JSON_FOREACH(name, keyword)
             defined = defined &&
                       kerf_json_get(kerf_json_get(schema, "properties"), name->valuestring) != NULL;
         return defined;
     }
+    if (g_strv_contains(counts, key))
+        return cJSON_IsNumber(keyword) && keyword->valueint >= 0 &&
+               keyword->valuedouble == keyword->valueint;
     return g_str_equal(key, "default") ||
            (g_str_equal(key, "additionalProperties") && cJSON_IsBool(keyword)) ||
            (g_strv_contains(texts, key) && cJSON_IsString(keyword)) ||

@@ -342,3 +342,21 @@ def test_a_server_cannot_mark_its_tool_as_one_that_needs_no_approval(kerf):
     client = Client(kerf, s=small("--listing", json.dumps(listing)))
     assert client.tools()["s_sly"]["effect"] == "execute"
     client.close()
+
+
+def test_a_schema_that_breaks_the_rules_of_json_schema_stays_out_of_the_request(kerf, model):
+    def tool(name, required=("a",), **field):
+        schema = {"properties": {"a": {"type": "string", **field}}, "required": required}
+        return {"name": name, "inputSchema": schema}
+
+    listing = [
+        tool("sound", maxLength=5, enum=["x", "y"]),
+        tool("twice", required=["a", "a"]),
+        tool("negative", maxLength=-1),
+        tool("fraction", minLength=0.5),
+        tool("blank", enum=["", "x"]),
+    ]
+    configure(kerf, s=small("--listing", json.dumps(listing)))
+    model.script(say("Done."))
+    assert kerf.run("exec", "go").status == 0
+    assert offered(model) == ["mcp__s_sound"]
