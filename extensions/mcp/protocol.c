@@ -185,11 +185,18 @@ mcp_request_list(McpLink *link, KerfCall *call, McpRequest request, const char *
     g_autoptr(GHashTable) cursors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     gint64 deadline = mcp_deadline_in(request.patience_ms);
     request.params = params;
+    gsize bytes = 0;
     for (int pages = 0, count = 0; pages < MOST_PAGES && count <= MOST_ITEMS; pages++) {
         request.patience_ms = deadline - mcp_deadline_in(0);
         g_autoptr(cJSON) page = mcp_request(link, call, request, error);
         if (page == NULL)
             return NULL;
+        g_autofree char *printed = kerf_json_print(page);
+        if ((bytes += strlen(printed)) > MCP_LARGEST) {
+            kerf_fail(error, KERF_ERROR_TOO_LARGE, "Its list of %s is over %d MB.", key,
+                      MCP_LARGEST_MB);
+            return NULL;
+        }
         cJSON *found = kerf_json_get(page, key);
         while (cJSON_IsArray(found) && found->child != NULL && count++ < MOST_ITEMS)
             cJSON_AddItemToArray(items, cJSON_DetachItemFromArray(found, 0));

@@ -360,3 +360,8 @@ def test_a_schema_that_breaks_the_rules_of_json_schema_stays_out_of_the_request(
     model.script(say("Done."))
     assert kerf.run("exec", "go").status == 0
     assert offered(model) == ["mcp__s_sound"]
+
+
+def test_the_pages_of_a_list_share_one_limit_of_size(kerf):
+    configure(kerf, s=small("--fault", "bulky"))
+    assert "Its list of tools is over 32 MB" in kerf.run("exec", "/mcp").stdout

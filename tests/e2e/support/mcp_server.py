@@ -107,6 +107,8 @@ class Server:
 
     def page(self, params):
         """Pages of three. The last points back to the second."""
+        if self.options.fault == "bulky":
+            return {"tools": [tool("a", None, "x" * 2**22)], "nextCursor": str(len(self.seen))}
         if not self.options.odd:
             return {"tools": self.tools}
         start = int(params.get("cursor", 0))
@@ -179,7 +181,7 @@ def parse(words=None):
     parser.add_argument("--listing", help="the tools, in JSON; a key with #again is repeated")
     parser.add_argument("--gate", help="answer nothing until this file exists")
     parser.add_argument("--instructions", default="")
-    faults = ["banner", "noisy", "endless", "stubborn", "strict", "deaf", "restless"]
+    faults = ["banner", "noisy", "endless", "stubborn", "strict", "deaf", "restless", "bulky"]
     parser.add_argument("--fault", choices=faults)
     return parser.parse_args(words)
 
