@@ -235,7 +235,8 @@ exchange_once(McpLink *link, KerfCall *call, const McpRequest *request, GError *
     cJSON *reply = mcp_exchange_finish(&exchange, call, patience_of(request), error);
     if (reply == NULL && exchange.error == NULL && request->attended)
         say_cancelled(link, call, exchange.id);
-    if (reply == NULL)
+    /* A reply may come on another stream, and leave this request open for good. */
+    if (worker != 0)
         mcp_work_stop(call, worker);
     return reply;
 }

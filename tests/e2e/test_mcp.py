@@ -365,3 +365,12 @@ def test_a_schema_that_breaks_the_rules_of_json_schema_stays_out_of_the_request(
 def test_the_pages_of_a_list_share_one_limit_of_size(kerf):
     configure(kerf, s=small("--fault", "bulky"))
     assert "Its list of tools is over 32 MB" in kerf.run("exec", "/mcp").stdout
+
+
+def test_a_request_is_ended_when_its_reply_comes_on_another_stream(kerf):
+    with Site() as site:
+        site.replies_aside = True
+        client = Client(kerf, s={"url": site.url})
+        assert client.value("s_pid")
+        wait_until(lambda: any(message["method"] == "tools/call" for message in site.hung_up))
+        client.close()

@@ -32,6 +32,7 @@ class Site(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/mcp"
         self.mcp = mcp_server.Server(mcp_server.parse([]), self._notify)
         self.streams, self.headers, self.hung_up = {}, [], []
+        self.replies_aside = False  # Whether a call's reply goes on the stream of notifications.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def _notify(self, message):
@@ -57,7 +58,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        threading.Thread(target=lambda: self.emit(site.mcp.reply(message)), daemon=True).start()
+        aside = site.replies_aside and message["method"] == "tools/call"
+        stream = site.streams["subscriptions/listen"] if aside else self
+        threading.Thread(target=lambda: stream.emit(site.mcp.reply(message)), daemon=True).start()
         self.rfile.read()  # The stream stays open until kerf ends it.
         site.hung_up.append(message)
 
