@@ -24,7 +24,7 @@ typedef struct {
 } McpHttpRequest;
 
 /* The status, or 0 with an error: KERF_ERROR_DENIED if a sign-in is needed and is not allowed or
- * fails, or the server refuses it. Redirects are not followed. */
+ * fails, or the server refuses it. A 307 or 308 is followed within the origin. */
 int mcp_http_send(McpHttp *http, KerfCall *call, const McpHttpRequest *request, GError **error);
 
 /* Signs in though the server has not asked for that, as one that also serves strangers does not.

@@ -374,3 +374,18 @@ def test_a_request_is_ended_when_its_reply_comes_on_another_stream(kerf):
         assert client.value("s_pid")
         wait_until(lambda: any(message["method"] == "tools/call" for message in site.hung_up))
         client.close()
+
+
+def test_a_redirect_is_followed_only_within_the_origin(kerf):
+    with Site() as site, Site() as other:
+        site.moved = {"/mcp": "/mcp/", "/mcp/loop": "loop", "/mcp/away": other.url}
+        client = Client(
+            kerf,
+            s={"url": site.url},
+            loop={"url": site.url + "/loop"},
+            away={"url": site.url + "/away"},
+        )
+        assert client.tools() and client.value("s_pid")
+        assert "redirects without end" in client.warnings() and "status 307" in client.warnings()
+        assert not other.headers
+        client.close()

@@ -32,6 +32,7 @@ class Site(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/mcp"
         self.mcp = mcp_server.Server(mcp_server.parse([]), self._notify)
         self.streams, self.headers, self.hung_up = {}, [], []
+        self.moved = {}  # By path.
         self.replies_aside = False  # Whether a call's reply goes on the stream of notifications.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -52,6 +53,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         site = self.server
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path in site.moved:
+            self.send_response(307)
+            self.send_header("Location", site.moved[self.path])
+            self.end_headers()
+            return
         site.mcp.seen.append(message)
         site.headers.append(self.headers)
         site.streams[message["method"]] = self
