@@ -136,6 +136,10 @@ read_program(Reader *reader, const cJSON *entry)
                   "It needs a \"command\", or a \"url\" for HTTP.");
     add_words(argv, args);
     KERF_JSON_FOREACH(word, argv) {
+        g_auto(GStrv) header = g_strsplit(word->valuestring, ":", 2);
+        if (header[0] != NULL && header[1] != NULL &&
+            g_regex_match_simple("^[\\w-]+$", header[0], 0, 0))
+            note_secret(reader->setup, header[0], g_strstrip(header[1]));
         g_auto(GStrv) option = g_strsplit(word->valuestring, "=", 2);
         if (*word->valuestring == '-' && (option[1] != NULL || word->next != NULL))
             note_secret(reader->setup, option[0],

@@ -124,3 +124,11 @@ def test_reload_reads_the_files_again(kerf):
     client.turn("reload")
     assert list(client.tools()) == ["second_update_record_0"]
     client.close()
+
+
+def test_a_header_among_the_arguments_is_a_secret_too(kerf):
+    kerf.env["MINE"] = "sesame-2"
+    headers = ["--header", "Authorization: Bearer sesame-1", "--header", "X-Api-Key:${MINE}"]
+    configure(kerf, s={"command": "sh", "args": ["-c", 'echo "$@" >&2', "sh", *headers]})
+    text = report(kerf)
+    assert "Bearer (hidden)" in text and "sesame" not in text
