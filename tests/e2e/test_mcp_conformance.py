@@ -23,7 +23,7 @@ EXPECTED = json.loads((HERE / "mcp-expected-failures.json").read_text())
     ids=["2026-07-28", "2025-11-25", "2025-03-26"],
 )
 def test_client_conforms(tmp_path, selection, count, expected):
-    client = f"{sys.executable} -m support.mcp_user {tmp_path}"
+    client = f"{sys.executable} -S -m support.mcp_user {tmp_path}"
     options = [selection, "--command", client, "--timeout=600000", "-o", tmp_path / "results"]
     run = subprocess.run(
         [NODE, program("conformance"), "client", *options], cwd=HERE, capture_output=True, text=True

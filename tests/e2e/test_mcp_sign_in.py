@@ -9,10 +9,10 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from support.issuer import Issuer, give_browser
+from support.issuer import Issuer
 from support.kerf import wait_until
 from support.keys import PASSPHRASE, files_with
-from support.mcp_user import User
+from support.mcp_user import User, give_browser
 
 LOGIN = "/mcp login crm"
 METADATA = "/.well-known/oauth-authorization-server"

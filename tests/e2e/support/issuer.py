@@ -10,13 +10,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from .web import Web, _Handler
 
 
-def give_browser(kerf):
-    browser = kerf.home / "browser"
-    browser.write_text('#!/bin/sh\nexec curl --silent --location "$1"\n')
-    browser.chmod(0o755)
-    kerf.env["BROWSER"] = str(browser)
-
-
 class Issuer(Web):
     def __init__(self):
         super().__init__()

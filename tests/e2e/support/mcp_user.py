@@ -7,11 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .issuer import give_browser
 from .kerf import Kerf
 from .session import Session
 
 PREFIX = "mcp__crm_"
+
+
+def give_browser(kerf):
+    browser = kerf.home / "browser"
+    browser.write_text('#!/bin/sh\nexec curl --silent --location "$1"\n')
+    browser.chmod(0o755)
+    kerf.env["BROWSER"] = str(browser)
 
 
 class User(Session):
