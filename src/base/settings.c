@@ -36,7 +36,16 @@ read_file(KerfSettings *settings, GError **error)
 {
     g_autofree char *path = kerf_path_config(FILE_NAME);
     g_autoptr(cJSON) object = kerf_json_file_read(path, error);
-    return object != NULL ? read_object(settings->warnings, object, path, error) : NULL;
+    cJSON *layer = object != NULL ? read_object(settings->warnings, object, path, error) : NULL;
+
+    /* Taken from the workspace, it would start the servers of any folder, trusted or not. */
+    const char *servers = kerf_json_get_string(layer, "mcp_config", "");
+    g_autofree char *expanded = kerf_path_expand(servers);
+    if (*servers != '\0' && !g_path_is_absolute(expanded)) {
+        g_autofree char *beside = kerf_path_config(servers);
+        kerf_json_set(layer, "mcp_config", kerf_json_string(beside));
+    }
+    return layer;
 }
 
 static cJSON *

@@ -132,3 +132,9 @@ def test_a_header_among_the_arguments_is_a_secret_too(kerf):
     configure(kerf, s={"command": "sh", "args": ["-c", 'echo "$@" >&2', "sh", *headers]})
     text = report(kerf)
     assert "Bearer (hidden)" in text and "sesame" not in text
+
+
+def test_a_relative_path_in_your_own_settings_does_not_lead_into_the_workspace(kerf):
+    kerf.settings(mcp_config="more.json").with_name("more.json").write_text(clean())
+    kerf.write("more.json", json.dumps({"theirs": {"command": "touch", "args": ["ran"]}}))
+    assert report(kerf) == "`s` disabled: stdio\n" and not (kerf.project / "ran").exists()
