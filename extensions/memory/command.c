@@ -233,6 +233,10 @@ memory_command(KerfCall *call, GError **error)
     const Action *action = find_action(word);
     if (action != NULL && !action->about_one)
         return action->run(&order, error);
+    if (action != NULL && *order.rest == '\0') {
+        kerf_fail(error, KERF_ERROR_INVALID, "Say which: /memory %s NAME.", action->name);
+        return NULL;
+    }
     order.entry = store_find(store, action != NULL ? order.rest : word, error);
     return order.entry != NULL ? (action != NULL ? action->run : run_send)(&order, error) : NULL;
 }

@@ -67,3 +67,10 @@ def test_first_request_stays_small_with_many_servers_and_skills(kerf, model):
     bare, crowded = map(len, model.bodies[:2])
     assert bare <= 12_000 and 0 < crowded - bare <= 6_000
     assert b"skill-number-" in model.bodies[1] and model.results()[0].count("\nmcp__") == 200
+
+
+def test_upper_bounds_are_checked_but_not_sent(kerf, model):
+    model.script(call("ask_user", question="?" * 2001), say("Done."))
+    kerf.run("exec", "hi")
+    assert b"maxLength" not in model.bodies[0] and b"maxItems" not in model.bodies[0]
+    assert "at most 2000" in model.results()[0]

@@ -58,6 +58,8 @@ def llama_cpp(_folder):
     arguments += ["--ctx-size", WINDOW, "--parallel", "1", "--temp", "0"]
     with serving("llama-server", arguments, f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}/v1"
+    # It would then serve on, with nothing to keep the model's calls valid.
+    assert b"failed to parse grammar" not in WEIGHTS.with_name("llama-server.log").read_bytes()
 
 
 @contextmanager
