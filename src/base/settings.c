@@ -31,20 +31,34 @@ read_object(GPtrArray *warnings, const cJSON *object, const char *source, GError
     return g_steal_pointer(&layer);
 }
 
+/* Taken from the workspace, a relative path would run the code of any folder, trusted or not.
+ * `most` is how many the setting holds, with commas between, or -1 for any number. */
+static void
+anchor_paths(cJSON *layer, const char *name, int most)
+{
+    g_auto(GStrv) paths = g_strsplit(kerf_json_get_string(layer, name, ""), ",", most);
+    gboolean changed = FALSE;
+    for (char **path = paths; *path != NULL; path++) {
+        g_autofree char *expanded = kerf_path_expand(g_strstrip(*path));
+        if (*expanded == '\0' || g_path_is_absolute(expanded))
+            continue;
+        g_free(*path);
+        *path = kerf_path_config(expanded);
+        changed = TRUE;
+    }
+    g_autofree char *joined = g_strjoinv(",", paths);
+    if (changed)
+        kerf_json_set(layer, name, kerf_json_string(joined));
+}
+
 static cJSON *
 read_file(KerfSettings *settings, GError **error)
 {
     g_autofree char *path = kerf_path_config(FILE_NAME);
     g_autoptr(cJSON) object = kerf_json_file_read(path, error);
     cJSON *layer = object != NULL ? read_object(settings->warnings, object, path, error) : NULL;
-
-    /* Taken from the workspace, it would start the servers of any folder, trusted or not. */
-    const char *servers = kerf_json_get_string(layer, "mcp_config", "");
-    g_autofree char *expanded = kerf_path_expand(servers);
-    if (*servers != '\0' && !g_path_is_absolute(expanded)) {
-        g_autofree char *beside = kerf_path_config(servers);
-        kerf_json_set(layer, "mcp_config", kerf_json_string(beside));
-    }
+    anchor_paths(layer, "mcp_config", 1);
+    anchor_paths(layer, "extension_dirs", -1);
     return layer;
 }
 

@@ -62,10 +62,15 @@ is_trusted(const char *root, const KerfOffer *offer, const char *wish, KerfTrust
         trusted = kerf_json_get_bool(answer, "allow", FALSE);
         if (answer != NULL)
             remember(root, offer, trusted, notices);
+        /* Its code is read again when it is loaded, and the question may have been open for long.
+         */
+        g_autoptr(KerfOffer) now = trusted ? kerf_offer_read(root, NULL) : NULL;
+        changed = trusted && (now == NULL || !g_str_equal(now->digest, offer->digest));
+        trusted = trusted && !changed;
     }
     if (!trusted)
         g_ptr_array_add(
-            notices, g_strconcat(IGNORED, changed && !on_screen ? ", as they have changed." : ".",
+            notices, g_strconcat(IGNORED, changed ? ", as they have changed." : ".",
                                  on_screen ? " /trust asks again." : " --trust uses them.", NULL));
     return trusted;
 }

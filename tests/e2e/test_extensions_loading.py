@@ -242,3 +242,20 @@ def test_switch_during_a_reload_is_kept(kerf):
     session.until("reply", "turn_end")
     assert listed(session, "shell")["state"] == "off"
     session.close()
+
+
+def test_relative_folder_in_your_own_settings_is_not_the_workspaces(kerf):
+    kerf.install("probe", kerf.project / "plugins")
+    kerf.install("first", kerf.settings(extension_dirs="plugins").with_name("plugins"))
+    tools = kerf.run("tool").stdout
+    assert "measure" in tools and "get_state" not in tools
+
+
+def test_code_that_changes_while_trust_is_asked_is_not_loaded(kerf):
+    kerf.write(".agents/extension/mine.c", source())
+    session = Session(kerf, trust="ask")
+    approval = session.until("approval")
+    kerf.write(".agents/extension/mine.c", source("two"))
+    session.send("answer", id=approval["id"], allow=True)
+    assert "have changed" in session.until("notice")["text"] and "no tool" in says(session)
+    session.close()
