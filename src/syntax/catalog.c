@@ -44,7 +44,8 @@ by_name(const char *name, const char *kind)
 {
     for (KerfGrammar *const *each = all_grammars(); *each != NULL; each++) {
         if (g_ascii_strcasecmp(kerf_grammar_name(*each), name) == 0 &&
-            kerf_grammar_query(*each, kind, NULL) != NULL)
+            kerf_grammar_language(*each, NULL) != NULL &&
+            (kind == NULL || kerf_grammar_query(*each, kind, NULL) != NULL))
             return *each;
     }
     return NULL;
@@ -77,8 +78,8 @@ by_word(const char *word, const char *kind)
     return found == NULL && word[length] != '\0' ? by_word(bare, kind) : found;
 }
 
-static KerfGrammar *
-by_path(const char *path, const char *kind)
+KerfGrammar *
+kerf_syntax_find_by_path(const char *path, const char *kind)
 {
     g_autofree char *name = g_path_get_basename(path);
     const char *dot = strrchr(name, '.');
@@ -119,7 +120,7 @@ by_fence(const char *info, const char *kind)
 KerfGrammar *
 kerf_syntax_find(const char *hint, const char *text, gsize length, const char *kind)
 {
-    KerfGrammar *found = by_path(hint, kind);
+    KerfGrammar *found = kerf_syntax_find_by_path(hint, kind);
     found = found != NULL ? found : by_shebang(text, length, kind);
     return found != NULL ? found : by_fence(hint, kind);
 }

@@ -5,8 +5,12 @@
 #include "syntax/grammar.h"
 
 /* The grammar for a text, of those that have a working query of `kind`; NULL if there is none.
- * `hint` is a fence's info string or a file's path. `text` is read only for a #! line. */
+ * `hint` is a fence's info string or a file's path. `text` is read only for a #! line.
+ * A NULL `kind` asks only for a parser, and so compiles no query. */
 KerfGrammar *kerf_syntax_find(const char *hint, const char *text, gsize length, const char *kind);
+
+/* The same by a file's name alone. */
+KerfGrammar *kerf_syntax_find_by_path(const char *path, const char *kind);
 
 /* A bundled language by its name, such as "bash". Never the user's, since code that walks a tree
  * depends on the pinned version's nodes. */
