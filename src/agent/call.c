@@ -148,7 +148,7 @@ static void
 report_revision(cJSON *result, const char *revision)
 {
     const char *text = kerf_json_get_string(result, "text", "");
-    if (g_str_equal(text, revision))
+    if (g_str_has_prefix(text, revision))
         kerf_json_set(result, "error", kerf_json_bool(FALSE));
     else if (strstr(text, revision) == NULL)
         kerf_json_set(result, "text", kerf_json_printf("%s\n\nThe tool said:\n%s", revision, text));

@@ -3,13 +3,27 @@
 #include "base/text.h"
 #include "extension/shell_hook.h"
 
-enum { MOST_APPENDED = 64 * 1024 };
+enum { MOST_APPENDED = 64 * 1024, MOST_LISTED = 5000 };
 
 /* Those that end in a colon are followed by a tool's name. */
 static const char *const known_events[] = {
-    "session:start",  "session:shutdown", "input",        "before_agent_start", "turn:start",
-    "turn:end",       "tool:before:",     "tool:after:",  "tool:error:",        "files:changed",
-    "compact:before", "compact:after",    "model:select", "tools:wanted",       NULL,
+    "session:start",
+    "session:shutdown",
+    "input",
+    "before_agent_start",
+    "turn:start",
+    "turn:end",
+    "tool:before:",
+    "tool:after:",
+    "tool:error:",
+    "files:changed",
+    "compact:before",
+    "compact:after",
+    "model:select",
+    "tools:wanted",
+    "changes:before",
+    "file:describe",
+    NULL,
 };
 
 static const char *const modifications[][2] = {
@@ -18,6 +32,8 @@ static const char *const modifications[][2] = {
 };
 
 static const char *const appendages[] = { "appendSystemPrompt", "appendTurnContext", "appendText" };
+
+static const char *const lists[] = { "symbols", "diagnostics" };
 
 typedef struct {
     KerfRegistry *registry;
@@ -82,6 +98,20 @@ append(cJSON *verdict, const cJSON *answer, const char *key)
 }
 
 static void
+join(cJSON *verdict, const cJSON *answer, const char *key)
+{
+    const cJSON *given = kerf_json_get(answer, key);
+    if (!cJSON_IsArray(given))
+        return;
+    if (kerf_json_get(verdict, key) == NULL)
+        kerf_json_set(verdict, key, cJSON_CreateArray());
+    cJSON *all = kerf_json_get(verdict, key);
+    int count = cJSON_GetArraySize(all);
+    for (const cJSON *item = given->child; item != NULL && count++ < MOST_LISTED; item = item->next)
+        cJSON_AddItemToArray(all, kerf_json_copy(item));
+}
+
+static void
 modify(cJSON *event, cJSON *answer)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(modifications); i++) {
@@ -111,6 +141,8 @@ take_answer(const Firing *firing, KerfMember *member, cJSON *answer, const GErro
         kerf_registry_notify(firing->registry, member, "warning", text);
     }
     modify(firing->event, answer);
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        join(firing->verdict, answer, lists[i]);
     gsize added = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(appendages); i++)
         added += append(firing->verdict, answer, appendages[i]);

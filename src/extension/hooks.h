@@ -7,7 +7,7 @@
 gboolean kerf_hooks_want(KerfRegistry *registry, const char *name);
 
 /* Runs each hook in turn. Their modified* members change `event`, which may be NULL. Returns their
- * other answers, taken together: {skip?, reason?, summary?, append*?}. */
+ * other answers, taken together: {skip?, reason?, summary?, append*?, symbols?, diagnostics?}. */
 cJSON *kerf_hooks_fire(KerfRegistry *registry, KerfTicket *ticket, guint depth, const char *name,
                        cJSON *event);
 

@@ -106,6 +106,16 @@ kerf_registry_show(KerfRegistry *registry, KerfMember *member)
                               kerf_json_copy(kerf_json_get(member->shown, "pane")), NULL));
 }
 
+void
+kerf_registry_outdate(KerfRegistry *registry, const char *path)
+{
+    const KerfWorkspace *workspace = kerf_gate_workspace(registry->gate);
+    g_autofree char *whole = path != NULL ? g_canonicalize_filename(path, workspace->root) : NULL;
+    const char *name = whole != NULL ? kerf_workspace_relative(workspace, whole) : NULL;
+    tell_screen(registry,
+                kerf_json_typed("description_changed", "path", kerf_json_string(name), NULL));
+}
+
 /* NULL keeps the members, or the settings. */
 static void
 swap_roster(KerfRegistry *registry, const GPtrArray *members, const cJSON *settings,

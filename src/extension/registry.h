@@ -49,6 +49,9 @@ void kerf_registry_notify(KerfRegistry *registry, KerfMember *member, const char
 /* Sends what `member` shows on the screen. */
 void kerf_registry_show(KerfRegistry *registry, KerfMember *member);
 
+/* Tells the screen that file:describe may now answer otherwise. `path` is NULL for any file. */
+void kerf_registry_outdate(KerfRegistry *registry, const char *path);
+
 /* For the running turn: the definitions of all tools, or one, or NULL. They are borrowed until
  * kerf_registry_sweep, which is called between turns. */
 const cJSON *kerf_registry_tools(KerfRegistry *registry);

@@ -183,6 +183,13 @@ serve_pane(const KerfServiceRequest *request, gpointer registry, GError **error)
                                   : NULL);
 }
 
+static cJSON *
+serve_refresh(const KerfServiceRequest *request, gpointer registry, GError **error G_GNUC_UNUSED)
+{
+    kerf_registry_outdate(registry, kerf_json_get_string(request->params, "path", NULL));
+    return cJSON_CreateObject();
+}
+
 void
 kerf_services_add_own(KerfRegistry *registry)
 {
@@ -191,6 +198,7 @@ kerf_services_add_own(KerfRegistry *registry)
         { "worker.start", 0, "", serve_worker },   { "settings.get", 0, "name", serve_setting },
         { "ui.notify", 0, "text", serve_notify },  { "ui.status", 0, "", serve_status },
         { "ui.pane", 0, "", serve_pane },          { "worker.stop", 0, "", serve_stop },
+        { "ui.refresh", 0, "", serve_refresh },
     };
     kerf_services_add(kerf_registry_services(registry), table, G_N_ELEMENTS(table), registry);
 }

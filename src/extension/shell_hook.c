@@ -62,7 +62,8 @@ answer_failure(const char *name, const char *words)
         g_str_equal(name, "compact:before"))
         return kerf_json_object("skip", kerf_json_bool(TRUE), "reason", kerf_json_string(words),
                                 NULL);
-    if (g_str_has_prefix(name, "tool:after:") || g_str_equal(name, "files:changed"))
+    if (g_str_has_prefix(name, "tool:after:") || g_str_equal(name, "files:changed") ||
+        g_str_equal(name, "changes:before"))
         return kerf_json_object("appendText", kerf_json_printf("The user's hook failed. %s", words),
                                 NULL);
     return kerf_json_object("error", kerf_json_bool(TRUE), "text", kerf_json_string(words), NULL);

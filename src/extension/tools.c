@@ -184,6 +184,8 @@ pass_result(const Call *call, cJSON *given, gint64 began)
     kerf_json_set(call->event, "durationMs",
                   kerf_json_int((g_get_monotonic_time() - began) / 1000));
     kerf_json_set(call->event, "files", files);
+    g_autofree char *warnings = g_steal_pointer(&call->ticket->warnings);
+    append_text(call, kerf_json_object("appendText", kerf_json_string(warnings), NULL));
     if (files != NULL)
         append_text(call, fire(call, "files:changed", NULL));
     append_text(call, fire(call, "tool:after:", call->name));

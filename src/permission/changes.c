@@ -28,6 +28,25 @@ kerf_changes_propose(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *ch
     return answer;
 }
 
+char *
+kerf_changes_examine(KerfGate *gate, const KerfTicket *ticket, const KerfChangeset *changeset)
+{
+    return gate->listener.examine != NULL && !kerf_ticket_is_read_only(gate, ticket)
+               ? gate->listener.examine(ticket, changeset, gate->listener.data)
+               : NULL;
+}
+
+void
+kerf_changes_pass_on(KerfTicket *ticket, const char *warnings, gboolean written)
+{
+    if (warnings == NULL)
+        return;
+    g_autofree char *earlier = ticket->warnings;
+    ticket->warnings =
+        g_strconcat(earlier != NULL ? earlier : "", earlier != NULL ? "\n\n" : "",
+                    written ? "" : "About the change as it was proposed:\n", warnings, NULL);
+}
+
 KerfChangeset *
 kerf_gate_proposal(KerfGate *gate, const char *call_id, GError **error)
 {
@@ -109,7 +128,7 @@ kerf_changes_subjects(KerfGate *gate, const KerfChangeset *changeset, gboolean a
 /* Returns the yes, which is empty if none was needed. */
 static cJSON *
 allow_changes(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
-              const cJSON *files, GError **error)
+              const cJSON *files, const char *warnings, GError **error)
 {
     g_autoptr(GArray) array =
         kerf_changes_subjects(gate, changeset, kerf_consent_mode_asks(gate, ticket));
@@ -118,9 +137,11 @@ allow_changes(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset
     int count = cJSON_GetArraySize(files);
     g_autofree char *text = count == 1 ? g_strdup("Apply this change?")
                                        : g_strdup_printf("Apply these %d changes?", count);
-    return kerf_changes_propose(gate, ticket, changeset, files,
-                                (KerfQuestion){ .text = text, .why = why, .subjects = subjects },
-                                error);
+    cJSON *details = kerf_json_object("warnings", kerf_json_string(warnings), NULL);
+    return kerf_changes_propose(
+        gate, ticket, changeset, files,
+        (KerfQuestion){ .text = text, .why = why, .details = details, .subjects = subjects },
+        error);
 }
 
 cJSON *
@@ -129,11 +150,13 @@ kerf_gate_apply(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changes
     g_autoptr(cJSON) files = kerf_diff_changeset(gate->workspace, changeset);
     if (kerf_json_first(files) == NULL)
         return g_steal_pointer(&files);
-    g_autoptr(cJSON) answer = allow_changes(gate, ticket, changeset, files, error);
+    g_autofree char *warnings = kerf_changes_examine(gate, ticket, changeset);
+    g_autoptr(cJSON) answer = allow_changes(gate, ticket, changeset, files, warnings, error);
     g_autoptr(cJSON) label = kerf_gate_label(gate);
-    if (answer == NULL || !kerf_changes_write(gate, ticket, changeset, files, answer, label, error))
-        return NULL;
-    return g_steal_pointer(&files);
+    gboolean written =
+        answer != NULL && kerf_changes_write(gate, ticket, changeset, files, answer, label, error);
+    kerf_changes_pass_on(ticket, warnings, written);
+    return written ? g_steal_pointer(&files) : NULL;
 }
 
 gboolean

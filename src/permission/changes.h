@@ -8,6 +8,13 @@
 cJSON *kerf_changes_propose(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset,
                             const cJSON *files, KerfQuestion question, GError **error);
 
+/* Returns the warnings about `changeset` for its approval, or NULL. */
+char *kerf_changes_examine(KerfGate *gate, const KerfTicket *ticket,
+                           const KerfChangeset *changeset);
+
+/* Keeps those for the call's result. `written` says that all was written as it was proposed. */
+void kerf_changes_pass_on(KerfTicket *ticket, const char *warnings, gboolean written);
+
 /* A KerfSubject for each change, borrowed from `changeset`. What is not guarded is free unless it
  * `asks`. So is what is not shown. */
 GArray *kerf_changes_subjects(KerfGate *gate, const KerfChangeset *changeset, gboolean asks);

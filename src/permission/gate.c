@@ -8,6 +8,7 @@ void
 kerf_ticket_clear(KerfTicket *ticket)
 {
     g_free(ticket->revision);
+    g_free(ticket->warnings);
     cJSON_Delete(ticket->written);
     g_clear_pointer(&ticket->readable, g_hash_table_unref);
 }

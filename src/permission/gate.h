@@ -34,6 +34,7 @@ typedef struct {
     gboolean unattended; /* it is no part of a turn, so what would ask is denied */
     gboolean configured; /* the user's settings run its command, so that is not staged */
     cJSON *written;      /* set by the gate: [{path, status, kind, from?}], or NULL */
+    char *warnings;      /* set by the gate, for the model: what `examine` said; or NULL */
 } KerfTicket;
 
 void kerf_ticket_clear(KerfTicket *ticket);
@@ -49,6 +50,8 @@ typedef struct {
     void (*touched)(const KerfTicket *ticket, const char *path, gpointer data);
     /* A sentence for the user. */
     void (*warn)(const char *text, gpointer data);
+    /* Returns warnings about changes that are yet to be asked about, or NULL. May be NULL. */
+    char *(*examine)(const KerfTicket *ticket, const KerfChangeset *changeset, gpointer data);
     gpointer data;
 } KerfGateListener;
 

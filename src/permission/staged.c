@@ -150,18 +150,18 @@ describe_changes(const Review *review)
 }
 
 static cJSON *
-ask(const Review *review, gboolean shows, GError **error)
+ask(const Review *review, gboolean shows, const char *warnings, GError **error)
 {
     const KerfStage *stage = review->stage;
     g_autoptr(GPtrArray) losses = describe_losses(review);
     g_autoptr(GArray) array = subjects_of(review, shows);
     const KerfSubject *subjects = (KerfSubject *)array->data;
     g_autofree char *why = kerf_guard_explain(review->gate, subjects);
-    cJSON *details =
-        kerf_json_object("command", kerf_json_string(review->errand->text), "exit_code",
-                         kerf_json_int(stage->exit.code), "git", first_lines(stage->git), "deleted",
-                         first_lines(losses), "ignored",
-                         stage->ignored > 0 ? kerf_json_int(stage->ignored) : NULL, NULL);
+    cJSON *details = kerf_json_object(
+        "command", kerf_json_string(review->errand->text), "exit_code",
+        kerf_json_int(stage->exit.code), "git", first_lines(stage->git), "deleted",
+        first_lines(losses), "ignored", stage->ignored > 0 ? kerf_json_int(stage->ignored) : NULL,
+        "warnings", kerf_json_string(warnings), NULL);
     const char *question = stage->exit.end == KERF_END_TIMED_OUT
                                ? "It timed out. Apply what it changed?"
                            : stage->exit.code != 0 ? "It failed. Apply what it changed?"
@@ -194,7 +194,8 @@ settle(const Review *review, KerfOutcome *outcome)
     g_autoptr(GError) error = NULL;
     gboolean asks =
         kerf_json_first(review->files) != NULL || stage->losses->len > 0 || stage->git->len > 0;
-    g_autoptr(cJSON) answer = ask(review, asks, &error);
+    g_autofree char *warnings = kerf_changes_examine(review->gate, ticket, stage->changes);
+    g_autoptr(cJSON) answer = ask(review, asks, warnings, &error);
     g_autoptr(cJSON) label = kerf_gate_label(review->gate);
     kerf_json_set(label, "asked", asks ? kerf_json_bool(TRUE) : NULL);
 
@@ -204,6 +205,7 @@ settle(const Review *review, KerfOutcome *outcome)
         kerf_changes_write(review->gate, ticket, stage->changes, review->files, answer, label,
                            &error);
     }
+    kerf_changes_pass_on(ticket, warnings, error == NULL);
     outcome->ignored = error == NULL ? stage->ignored : 0;
     gboolean revised = ticket->revision != NULL && strlen(ticket->revision) > revisions;
     if (error == NULL || revised) {

@@ -10,6 +10,7 @@
 #include "agent/services.h"
 #include "agent/todos.h"
 #include "agent/window.h"
+#include "extension/insight.h"
 #include "session/extensions.h"
 #include "session/place.h"
 #include "session/switching.h"
@@ -53,12 +54,22 @@ on_warn(const char *text, gpointer data)
     kerf_history_warn(((KerfParts *)data)->agent.history, text);
 }
 
+static char *
+on_examine(const KerfTicket *ticket, const KerfChangeset *changeset, gpointer data)
+{
+    return kerf_insight_examine(((KerfParts *)data)->agent.registry, ticket, changeset);
+}
+
 static void
 open_tools(KerfParts *parts, const cJSON *options, KerfMode mode)
 {
     KerfAgent *agent = &parts->agent;
     KerfGateListener listener = { kerf_json_get_bool(options, "interactive", FALSE) ? on_ask : NULL,
-                                  on_applied, on_touched, on_warn, parts };
+                                  on_applied,
+                                  on_touched,
+                                  on_warn,
+                                  on_examine,
+                                  parts };
     parts->gate =
         kerf_gate_new(agent->workspace, parts->rules, agent->settings, parts->id, mode, &listener);
     agent->gate = parts->gate;

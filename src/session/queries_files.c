@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "extension/insight.h"
 #include "session/query.h"
 #include "workspace/diff.h"
 #include "workspace/excerpt.h"
@@ -99,6 +100,22 @@ read_part(const KerfQuery *query, GError **error)
     return part;
 }
 
+static cJSON *
+describe_file(const KerfQuery *query, GError **error)
+{
+    g_autoptr(KerfFileInfo) named = locate(query, FALSE, error);
+    g_autoptr(KerfFileInfo) target = named != NULL ? locate(query, TRUE, error) : NULL;
+    if (target == NULL)
+        return NULL;
+    if (target->kind != KERF_KIND_FILE)
+        return cJSON_CreateObject();
+    if (is_withheld(query, named) || is_withheld(query, target))
+        return withheld();
+    return kerf_insight_describe(query->parts->agent.registry,
+                                 kerf_workspace_relative(workspace_of(query), target->path),
+                                 query->cancellable);
+}
+
 /* For another program to open, which needs the name's own bytes and not their spelling. */
 static cJSON *
 locate_file(const KerfQuery *query, GError **error)
@@ -161,11 +178,8 @@ diff_file(const KerfQuery *query, GError **error)
 }
 
 const KerfQueryKind kerf_queries_files[] = {
-    { "find_files", find_files },
-    { "list_folder", list_folder },
-    { "read_part", read_part },
-    { "locate_file", locate_file },
-    { "git_status", git_status },
-    { "diff_file", diff_file },
-    { 0 },
+    { "find_files", find_files },   { "list_folder", list_folder },
+    { "read_part", read_part },     { "describe_file", describe_file },
+    { "locate_file", locate_file }, { "git_status", git_status },
+    { "diff_file", diff_file },     { 0 },
 };

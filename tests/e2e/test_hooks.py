@@ -18,11 +18,11 @@ def test_events_of_a_turn_come_in_order(kerf, model):
     kerf.run("exec", "--auto", "go")
     assert puppet.names() == [
         *("session:start", "turn:start", "input", "before_agent_start"),
-        *("tool:before:write_file", "files:changed", "tool:after:write_file"),
+        *("tool:before:write_file", "changes:before", "files:changed", "tool:after:write_file"),
         *("tool:before:read_file", "tool:after:read_file", "tool:error:read_file"),
         *("turn:end", "session:shutdown"),
     ]
-    assert puppet.events()[5]["files"] == [{"path": "a", "status": "added", "kind": "file"}]
+    assert puppet.events()[6]["files"] == [{"path": "a", "status": "added", "kind": "file"}]
 
 
 def test_context_is_added_without_rewriting_history(kerf, model):

@@ -50,8 +50,8 @@ static char *
 on_event(KerfCall *call, GError **error)
 {
     g_autoptr(cJSON) event = cJSON_CreateObject();
-    for (const char *const *key =
-             (const char *const[]){ "event", "args", "files", "data", "model", NULL };
+    for (const char *const *key = (const char *const[]){ "event", "args", "files", "data", "model",
+                                                         "changes", "path", NULL };
          *key; key++)
         kerf_json_set(event, *key, kerf_json_copy(kerf_call_get(call, *key)));
     g_autofree char *printed = kerf_json_print(event);
