@@ -163,7 +163,7 @@ def test_an_ask_rule_asks_in_auto_and_offers_no_always(kerf, model, screen):
     kerf.settings(permissions={"ask": ["tool:glob"]})
     model.script(call("glob", pattern="*"), say("Finished."))
     text = screen.start("--auto", "go").wait_for(
-        "call glob", '{"pattern":"*"}', "ask tool:glob", "y yes"
+        "? glob", "pattern: *", "ask tool:glob", "y yes"
     )
     assert "always" not in text
     screen.answer("y")
