@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+python=/usr/bin/python3
+tools=$root/build/tools
 
 say() {
     printf 'kerf: %s\n' "$*" >&2
@@ -54,6 +56,20 @@ install_from_conda() {
     fi
     say "Installing ${2%%=*} from conda-forge in $3"
     quietly micromamba create --yes --prefix "$3" --override-channels --channel conda-forge "$2"
+}
+
+# install_tools NAME PIN...
+install_tools() {
+    [[ -f $tools/$1.pins && $(<"$tools/$1.pins") == "${*:2}" ]] && return
+    say "Installing the $1 in $tools"
+    [[ -x $tools/bin/pip ]] || quietly "$python" -m venv --system-site-packages "$tools"
+    quietly "$tools/bin/pip" install --no-compile "${@:2}"
+    echo "${*:2}" >"$tools/$1.pins"
+}
+
+# What ast_search is compared with.
+install_ast_grep() {
+    install_tools ast-grep ast-grep-cli==0.51.3
 }
 
 # quietly COMMAND...: shows its output only if it fails.

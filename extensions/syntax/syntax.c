@@ -1,7 +1,9 @@
 /* syntax.c: the extension that searches, rewrites and maps code by its syntax trees. */
-#include <kerf/tool.h>
+#include "scan.h"
 
 static const KerfTool *const tools[] = {
+    &syntax_tool_search,
+    &syntax_tool_rewrite,
     NULL,
 };
 

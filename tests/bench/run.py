@@ -13,6 +13,7 @@ from pathlib import Path
 
 from driver import Pty
 from memory import memory
+from patterns import patterns
 from support.commands import Sleeper
 from support.crowd import crowd
 from support.kerf import Kerf, wait_until
@@ -186,7 +187,7 @@ def escape(kerf, model):
 
 
 def main():
-    every = launch, crowded, idle, keys, stream, browse, commands, escape, memory
+    every = launch, crowded, idle, keys, stream, browse, commands, escape, memory, patterns
     scenarios = {f.__name__: f for f in every}
     for name in sys.argv[1:] or scenarios:
         samples = defaultdict(list)

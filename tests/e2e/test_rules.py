@@ -162,9 +162,7 @@ def test_a_tool_rule_holds_through_call_tool(kerf):
 def test_an_ask_rule_asks_in_auto_and_offers_no_always(kerf, model, screen):
     kerf.settings(permissions={"ask": ["tool:glob"]})
     model.script(call("glob", pattern="*"), say("Finished."))
-    text = screen.start("--auto", "go").wait_for(
-        "? glob", "pattern: *", "ask tool:glob", "y yes"
-    )
+    text = screen.start("--auto", "go").wait_for("? glob", "pattern: *", "ask tool:glob", "y yes")
     assert "always" not in text
     screen.answer("y")
     screen.wait_idle("Finished.")
