@@ -1,4 +1,5 @@
 /* queries_review.c: switches staging, and lets the user amend a change that awaits approval. */
+#include "extension/insight.h"
 #include "permission/revision.h"
 #include "session/query.h"
 #include "session/site.h"
@@ -51,7 +52,13 @@ amended_diff(const KerfQuery *query, GError **error)
         kerf_revision_amend(workspace, proposal, kerf_json_get(query->members, "amend"), error);
     if (amended == NULL)
         return NULL;
-    return kerf_json_object("files", kerf_diff_changeset(workspace, amended), NULL);
+    g_auto(KerfTicket) ticket = { "", query->cancellable, .unattended = TRUE };
+    g_autofree char *warnings =
+        gate_of(query) == query->parts->gate
+            ? kerf_insight_examine(query->parts->agent.registry, &ticket, amended)
+            : NULL;
+    return kerf_json_object("files", kerf_diff_changeset(workspace, amended), "warnings",
+                            kerf_json_string(warnings), NULL);
 }
 
 static cJSON *

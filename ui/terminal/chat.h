@@ -49,7 +49,9 @@ typedef struct {
     char *fatal;
     char *title; /* NULL until there is a prompt */
     KerfTally tally;
-    guint disk_version; /* goes up whenever the agent may have changed a file */
+    guint disk_version;      /* goes up whenever the agent may have changed a file */
+    const char *described;   /* the one file whose description is shown, borrowed; NULL for any */
+    gboolean described_anew; /* that description may have changed */
 
     KerfTranscript *transcript;
     KerfFeed feed;

@@ -188,6 +188,14 @@ on_extensions_changed(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
 }
 
 static void
+on_description_changed(KerfChat *chat, cJSON *event)
+{
+    const char *path = kerf_json_get_string(event, "path", NULL);
+    chat->described_anew |=
+        path == NULL || chat->described == NULL || g_str_equal(path, chat->described);
+}
+
+static void
 on_extension_view(KerfChat *chat, cJSON *event)
 {
     kerf_extensions_show(&chat->extensions, event);
@@ -245,6 +253,7 @@ static const struct {
     { "consumed", on_taken, NULL },
     { "extensions_changed", on_extensions_changed, NULL },
     { "extension_view", on_extension_view, NULL },
+    { "description_changed", on_description_changed, NULL },
     { "title", on_title, on_title },
     { "checkpoint", kerf_points_checkpoint, kerf_points_checkpoint },
     { "rewind", on_rewind, kerf_points_rewind },

@@ -2,6 +2,7 @@
 
 #include "terminal/browser/frame.h"
 #include "terminal/browser/handover.h"
+#include "terminal/browser/problems.h"
 #include "terminal/commands.h"
 
 enum { MATCHES = 200, WHEEL_ROWS = 3 };
@@ -20,6 +21,7 @@ refresh(KerfBrowser *browser)
     browser->disk_version = browser->chat->disk_version;
     kerf_tree_refresh(browser->place->files->tree);
     kerf_preview_refresh(browser->preview);
+    kerf_description_refresh(browser->description);
 }
 
 static void
@@ -30,6 +32,30 @@ update_preview(KerfBrowser *browser)
     const KerfMarks *marks = kerf_tree_marks(browser->place->files->tree);
     gboolean deleted = path != NULL && kerf_marks_get(marks, path) == KERF_MARK_DELETED;
     kerf_preview_show(browser->preview, path, browser->place->diff || deleted);
+    kerf_description_follow(browser->description,
+                            path != NULL && !kerf_browser_is_folder(path) ? path : NULL,
+                            kerf_preview_is_revealed(browser->preview));
+}
+
+/* `line` is 0 for none. A diff may lack it, so the file is shown. */
+static void
+go_to(KerfBrowser *browser, int line)
+{
+    if (line == 0)
+        return;
+    browser->place->diff = FALSE;
+    update_preview(browser);
+    kerf_preview_go_to(browser->preview, line);
+}
+
+static void
+update(KerfBrowser *browser)
+{
+    update_preview(browser);
+    if (kerf_outline_update(browser->outline,
+                            browser->symbol != NULL ? kerf_editor_text(browser->symbol) : "",
+                            kerf_preview_place(browser->preview)))
+        go_to(browser, kerf_outline_line(browser->outline));
 }
 
 static void
@@ -59,6 +85,9 @@ let_go(KerfView *view)
     browser->place->line = kerf_preview_place(browser->preview);
     end_search(browser);
     end_comment(browser);
+    g_clear_pointer(&browser->symbol, kerf_editor_free);
+    g_clear_pointer(&browser->outline, kerf_outline_free);
+    g_clear_pointer(&browser->description, kerf_description_free);
     g_clear_pointer(&browser->preview, kerf_preview_free);
     kerf_tree_connect(browser->place->files->tree, NULL, NULL, NULL);
     kerf_link_forget(browser->chat->link, browser);
@@ -133,8 +162,10 @@ is_way_out(KerfKey key)
 }
 
 static gboolean
-move_in_files(KerfFiles *files, KerfAction action)
+move_in_list(KerfBrowser *browser, KerfAction action)
 {
+    gboolean outline = kerf_browser_shows_outline(browser);
+    int height = outline ? browser->outline->list.height : browser->place->files->list.height;
     const int steps[KERF_N_ACTIONS] = {
         [KERF_ACTION_BROWSER_UP] = -1,
         [KERF_ACTION_BROWSER_DOWN] = 1,
@@ -142,22 +173,58 @@ move_in_files(KerfFiles *files, KerfAction action)
         [KERF_ACTION_NEXT] = 1,
         [KERF_ACTION_SCROLL_UP] = -WHEEL_ROWS,
         [KERF_ACTION_SCROLL_DOWN] = WHEEL_ROWS,
-        [KERF_ACTION_PAGE_UP] = -files->list.height,
-        [KERF_ACTION_PAGE_DOWN] = files->list.height,
+        [KERF_ACTION_PAGE_UP] = -height,
+        [KERF_ACTION_PAGE_DOWN] = height,
         [KERF_ACTION_BROWSER_FIRST] = -G_MAXINT,
         [KERF_ACTION_BROWSER_LAST] = G_MAXINT,
         [KERF_ACTION_SCROLL_TOP] = -G_MAXINT,
         [KERF_ACTION_SCROLL_END] = G_MAXINT,
     };
-    if (steps[action] != 0)
-        kerf_files_move(files, steps[action]);
-    return steps[action] != 0;
+    if (steps[action] == 0)
+        return FALSE;
+    if (outline) {
+        kerf_outline_move(browser->outline, steps[action]);
+        go_to(browser, kerf_outline_line(browser->outline));
+    } else {
+        kerf_files_move(browser->place->files, steps[action]);
+    }
+    return TRUE;
+}
+
+/* With the keys that are no letters. */
+static gboolean
+move_while_typing(KerfBrowser *browser, KerfKey key)
+{
+    return move_in_list(browser, kerf_action_for(KERF_SCOPE_LIST, key)) ||
+           move_in_list(browser, kerf_action_for(KERF_SCOPE_SCROLL, key));
+}
+
+static void
+open_symbol(KerfBrowser *browser)
+{
+    go_to(browser, kerf_outline_line(browser->outline));
+    browser->place->in_preview = TRUE;
+    g_clear_pointer(&browser->symbol, kerf_editor_free);
+}
+
+static gboolean
+symbol_input(KerfBrowser *browser, const KerfInput *input)
+{
+    if (is_way_out(input->key)) {
+        if (kerf_preview_place(browser->preview) != browser->origin)
+            go_to(browser, browser->origin);
+        g_clear_pointer(&browser->symbol, kerf_editor_free);
+    } else if (kerf_action_for(KERF_SCOPE_LIST, input->key) != KERF_ACTION_CHOOSE) {
+        return move_while_typing(browser, input->key) || kerf_editor_input(browser->symbol, input);
+    } else if (kerf_outline_line(browser->outline) != 0) {
+        open_symbol(browser);
+    }
+    return TRUE;
 }
 
 static gboolean
 search_input(KerfBrowser *browser, const KerfInput *input)
 {
-    KerfFiles *files = browser->place->files;
     KerfAction action = kerf_action_for(KERF_SCOPE_LIST, input->key);
     if (is_way_out(input->key))
         end_search(browser);
@@ -165,8 +232,7 @@ search_input(KerfBrowser *browser, const KerfInput *input)
         browser->open_when_found = TRUE;
     else if (action == KERF_ACTION_CHOOSE)
         open_selected(browser, FALSE);
-    else if (move_in_files(files, action) ||
-             move_in_files(files, kerf_action_for(KERF_SCOPE_SCROLL, input->key)))
+    else if (move_while_typing(browser, input->key))
         return TRUE;
     else if (kerf_editor_input(browser->pattern, input))
         search(browser);
@@ -247,6 +313,35 @@ hand_over(KerfBrowser *browser, KerfAction action)
     }
 }
 
+static void
+go_to_problem(KerfBrowser *browser, int step)
+{
+    const GArray *problems = browser->description->problems;
+    if (problems->len == 0) {
+        kerf_app_flash(browser->view.app, "No errors or warnings are known here%s.",
+                       kerf_description_is_due(browser->description) ? " yet" : "");
+        return;
+    }
+    /* From the list, the line that the cursor is hidden on is the first to be seen. */
+    int line = kerf_preview_place(browser->preview) - (browser->place->in_preview ? 0 : step);
+    go_to(browser, kerf_problems_step(problems, line, step));
+    browser->place->in_preview = TRUE;
+}
+
+static void
+show_symbols(KerfBrowser *browser, KerfAction action)
+{
+    if (browser->description->path == NULL && !browser->outlining) {
+        kerf_app_flash(browser->view.app, "Select a file first.");
+    } else if (action == KERF_ACTION_BROWSER_SYMBOL) {
+        browser->symbol = kerf_editor_new();
+        browser->origin = kerf_preview_place(browser->preview);
+    } else {
+        browser->outlining = !browser->outlining;
+        browser->place->in_preview = FALSE;
+    }
+}
+
 static gboolean
 act(KerfBrowser *browser, KerfAction action)
 {
@@ -255,13 +350,22 @@ act(KerfBrowser *browser, KerfAction action)
     case KERF_ACTION_BROWSER_DIFF:
         place->diff = !place->diff;
         break;
+    case KERF_ACTION_BROWSER_OUTLINE:
+    case KERF_ACTION_BROWSER_SYMBOL:
+        show_symbols(browser, action);
+        break;
+    case KERF_ACTION_BROWSER_NEXT_PROBLEM:
+    case KERF_ACTION_BROWSER_PREVIOUS_PROBLEM:
+        go_to_problem(browser, action == KERF_ACTION_BROWSER_NEXT_PROBLEM ? 1 : -1);
+        break;
     case KERF_ACTION_BROWSER_FIND:
+        browser->outlining = FALSE;
         browser->pattern = kerf_editor_new();
         search(browser);
         break;
     case KERF_ACTION_BROWSER_CHANGED:
         place->diff = !place->files->changed_only;
-        place->in_preview = FALSE;
+        place->in_preview = browser->outlining = FALSE;
         kerf_files_set_changed_only(place->files, place->diff);
         break;
     case KERF_ACTION_BROWSER_ATTACH:
@@ -290,12 +394,16 @@ move(KerfBrowser *browser, KerfAction action, KerfKey key, gboolean in_preview)
         browser->place->in_preview = FALSE;
     else if (in_preview)
         return FALSE;
+    else if (action == KERF_ACTION_BROWSER_LEFT && browser->outlining)
+        browser->outlining = FALSE;
     else if (action == KERF_ACTION_BROWSER_LEFT)
         kerf_files_go_out(browser->place->files);
-    else if (action == KERF_ACTION_BROWSER_RIGHT || action == KERF_ACTION_BROWSER_OPEN)
-        open_selected(browser, action == KERF_ACTION_BROWSER_OPEN);
+    else if (action != KERF_ACTION_BROWSER_RIGHT && action != KERF_ACTION_BROWSER_OPEN)
+        return move_in_list(browser, action);
+    else if (browser->outlining)
+        open_symbol(browser);
     else
-        return move_in_files(browser->place->files, action);
+        open_selected(browser, action == KERF_ACTION_BROWSER_OPEN);
     return TRUE;
 }
 
@@ -309,11 +417,16 @@ static void
 click(KerfBrowser *browser, const KerfInput *input)
 {
     browser->place->in_preview = is_over_preview(browser, input);
-    if (browser->place->in_preview)
+    int row = input->y - browser->files_area.y;
+    if (browser->place->in_preview) {
         kerf_preview_click(browser->preview, input->y - browser->preview_area.y);
-    else if (kerf_files_click(browser->place->files, input->y - browser->files_area.y) &&
-             kerf_browser_is_folder(selected(browser)))
+    } else if (browser->outlining) {
+        kerf_outline_click(browser->outline, row);
+        go_to(browser, kerf_outline_line(browser->outline));
+    } else if (kerf_files_click(browser->place->files, row) &&
+               kerf_browser_is_folder(selected(browser))) {
         open_selected(browser, TRUE);
+    }
 }
 
 static gboolean
@@ -326,7 +439,9 @@ input(KerfView *view, const KerfInput *input)
     if (browser->pattern != NULL)
         return search_input(browser, input);
 
-    update_preview(browser);
+    update(browser);
+    if (browser->symbol != NULL)
+        return symbol_input(browser, input);
     KerfAction action = kerf_action_for(KERF_SCOPE_BROWSER, key);
     if (action == KERF_ACTION_NONE)
         action = kerf_action_for(KERF_SCOPE_SCROLL, key);
@@ -351,7 +466,7 @@ draw(KerfView *view, KerfRect screen)
     KerfBrowser *browser = (KerfBrowser *)view;
     if (browser->disk_version != browser->chat->disk_version)
         refresh(browser);
-    update_preview(browser);
+    update(browser);
     kerf_browser_draw(browser, screen);
 }
 
@@ -382,6 +497,8 @@ kerf_browser_open(KerfApp *app)
     browser->disk_version = app->chat->disk_version;
     browser->place = place_in(kerf_json_get_string(app->chat->session, "cwd", ""));
     browser->preview = kerf_preview_new(app, selected(browser), browser->place->line);
+    browser->description = kerf_description_new(app);
+    browser->outline = kerf_outline_new(browser->description);
     kerf_tree_connect(browser->place->files->tree, app->chat->link, on_tree_changed, app);
     kerf_tree_refresh(browser->place->files->tree);
 }

@@ -1,5 +1,6 @@
 #include "terminal/browser/frame.h"
 
+#include "terminal/browser/problems.h"
 #include "terminal/widgets/hints.h"
 
 /* The least size at which each part appears. */
@@ -10,6 +11,18 @@ typedef struct {
     KerfAction action;
     const char *label; /* NULL to leave it out */
 } Hint;
+
+gboolean
+kerf_browser_shows_outline(const KerfBrowser *browser)
+{
+    return browser->outlining || browser->symbol != NULL;
+}
+
+static gboolean
+is_filtering(const KerfBrowser *browser)
+{
+    return browser->pattern != NULL || browser->symbol != NULL;
+}
 
 /* Those that fit, and always the way out. */
 static KerfLine *
@@ -34,14 +47,21 @@ static KerfLine *
 hints_of(const KerfBrowser *browser, int width)
 {
     const KerfBrowserPlace *place = browser->place;
-    if (browser->comment != NULL || browser->pattern != NULL) {
+    if (browser->comment != NULL || is_filtering(browser)) {
         Hint hint = { KERF_ACTION_CHOOSE, browser->comment != NULL ? "send" : "open" };
         return line_of_hints(&hint, 1, "cancel", width);
     }
+    gboolean problems = browser->description->problems->len > 0;
+    gboolean symbols = browser->description->symbols->len > 0;
     const Hint hints[] = {
+        { KERF_ACTION_BROWSER_NEXT_PROBLEM, problems ? "next problem" : NULL },
+        { KERF_ACTION_BROWSER_OUTLINE, browser->outlining ? "files" : NULL },
         { KERF_ACTION_BROWSER_DIFF, place->diff ? "file" : "diff" },
         { KERF_ACTION_BROWSER_COMMENT, place->in_preview ? "comment" : NULL },
         { KERF_ACTION_BROWSER_FIND, "find" },
+        { KERF_ACTION_BROWSER_OUTLINE, symbols && !browser->outlining ? "outline" : NULL },
+        { KERF_ACTION_BROWSER_SYMBOL, symbols ? "symbol" : NULL },
+        { KERF_ACTION_BROWSER_PREVIOUS_PROBLEM, problems ? "previous" : NULL },
         { KERF_ACTION_BROWSER_CHANGED, place->in_preview            ? NULL
                                        : place->files->changed_only ? "all files"
                                                                     : "changed" },
@@ -72,7 +92,7 @@ alert_of(const KerfBrowser *browser, int width)
     KerfLine *line =
         kerf_line_of(KERF_STYLE_WARNING | KERF_BOLD,
                      width < COLUMNS_FOR_BOTH ? "? Approval waiting" : "? An approval is waiting.");
-    if (width >= COLUMNS_FOR_BOTH && browser->comment == NULL && browser->pattern == NULL)
+    if (width >= COLUMNS_FOR_BOTH && browser->comment == NULL && !is_filtering(browser))
         kerf_hint_add(line, KERF_ACTION_CANCEL, "go to it");
     return line;
 }
@@ -134,14 +154,20 @@ take_heading(KerfRect *area, int screen_height, int margin, gboolean focused)
 }
 
 static void
-draw_files(KerfBrowser *browser, KerfRect area, int screen_height)
+draw_list(KerfBrowser *browser, KerfRect area, int screen_height)
 {
     KerfFiles *files = browser->place->files;
-    gboolean focused = !browser->place->in_preview || browser->pattern != NULL;
+    gboolean focused = !browser->place->in_preview || is_filtering(browser);
     KerfRect heading = take_heading(&area, screen_height, 0, focused);
+    KerfRect field =
+        heading.height > 0 ? heading : kerf_rect_take_top(&area, is_filtering(browser));
     if (browser->pattern != NULL) {
-        draw_field(heading.height > 0 ? heading : kerf_rect_take_top(&area, 1), "/",
-                   browser->pattern, "Find a file");
+        draw_field(field, "/", browser->pattern, "Find a file");
+    } else if (browser->symbol != NULL) {
+        draw_field(field, "#", browser->symbol, "Go to a symbol");
+    } else if (browser->outlining) {
+        g_autoptr(KerfLine) title = kerf_line_of(heading_style(focused), "Outline");
+        draw_clipped(heading, title);
     } else {
         g_autoptr(KerfLine) title =
             kerf_line_of(heading_style(focused), files->changed_only ? "Changed" : "Files");
@@ -153,7 +179,10 @@ draw_files(KerfBrowser *browser, KerfRect area, int screen_height)
         kerf_canvas_ends(heading, title, count);
     }
     browser->files_area = area;
-    kerf_files_draw(files, area, focused);
+    if (kerf_browser_shows_outline(browser))
+        kerf_outline_draw(browser->outline, area);
+    else
+        kerf_files_draw(files, area, focused);
 }
 
 /* Leading folders give way, since the name says most. */
@@ -170,18 +199,33 @@ title_of(const char *path, KerfStyle style, int width)
     return line;
 }
 
+/* In a narrow pane, problems matter more than a size. */
+static KerfLine *
+facts_of(const KerfBrowser *browser, int width)
+{
+    gboolean narrow = width < COLUMNS_FOR_BOTH;
+    KerfLine *line = kerf_problems_count(browser->description->problems, narrow);
+    g_autoptr(KerfLine) facts = kerf_preview_facts(browser->preview);
+    if (line->width == 0 || !narrow) {
+        kerf_line_pad(line, line->width > 0 ? line->width + GAP : 0);
+        kerf_line_append(line, facts);
+    }
+    return line;
+}
+
 static void
 draw_preview(KerfBrowser *browser, KerfRect area, int screen_height)
 {
-    gboolean focused = browser->place->in_preview && browser->pattern == NULL;
+    gboolean focused = browser->place->in_preview && !is_filtering(browser);
     const char *path = kerf_files_selected(browser->place->files);
     KerfRect heading = take_heading(&area, screen_height, 1, focused);
-    g_autoptr(KerfLine) facts = kerf_preview_facts(browser->preview);
+    g_autoptr(KerfLine) facts = facts_of(browser, heading.width);
     g_autoptr(KerfLine) title = title_of(path != NULL ? path : "", heading_style(focused),
                                          heading.width - facts->width - GAP);
     kerf_canvas_ends(heading, title, facts);
     browser->preview_area = area;
-    kerf_preview_draw(browser->preview, area, focused);
+    kerf_preview_draw(browser->preview, browser->description->problems, area,
+                      focused || kerf_browser_shows_outline(browser));
 }
 
 void
@@ -191,14 +235,14 @@ kerf_browser_draw(KerfBrowser *browser, KerfRect screen)
     draw_bottom(browser, &area, screen.height);
     browser->files_area = browser->preview_area = (KerfRect){ 0 };
     if (screen.width >= COLUMNS_FOR_BOTH) {
-        draw_files(browser, kerf_rect_take_left(&area, MIN(area.width / 3, WIDEST_TREE)),
-                   screen.height);
+        draw_list(browser, kerf_rect_take_left(&area, MIN(area.width / 3, WIDEST_TREE)),
+                  screen.height);
         kerf_rect_take_left(&area, 1);
         kerf_canvas_divider(kerf_rect_take_left(&area, 1), KERF_STYLE_BORDER);
         draw_preview(browser, area, screen.height);
-    } else if (browser->place->in_preview && browser->pattern == NULL) {
+    } else if (browser->place->in_preview && !is_filtering(browser)) {
         draw_preview(browser, area, screen.height);
     } else {
-        draw_files(browser, area, screen.height);
+        draw_list(browser, area, screen.height);
     }
 }

@@ -187,6 +187,23 @@ kerf_preview_reveal(KerfPreview *preview)
     ask(preview);
 }
 
+gboolean
+kerf_preview_is_revealed(const KerfPreview *preview)
+{
+    return preview->revealed;
+}
+
+void
+kerf_preview_go_to(KerfPreview *preview, int line)
+{
+    preview->start_line = line;
+    if (!preview->current || preview->source == NULL)
+        return;
+    kerf_source_move(preview->source, line - kerf_source_line(preview->source));
+    if (kerf_source_needs_more(preview->source))
+        ask(preview);
+}
+
 static gboolean
 move_in_source(KerfSource *source, KerfAction action)
 {
@@ -331,7 +348,7 @@ draw_without_text(const KerfPreview *preview, KerfRect area)
 }
 
 void
-kerf_preview_draw(KerfPreview *preview, KerfRect area, gboolean focused)
+kerf_preview_draw(KerfPreview *preview, const GArray *problems, KerfRect area, gboolean focused)
 {
     if (preview->waiting && !is_slow(preview))
         kerf_app_draw_at(preview->app, preview->asked_at + PATIENCE);
@@ -339,7 +356,7 @@ kerf_preview_draw(KerfPreview *preview, KerfRect area, gboolean focused)
         return;
     focused &= preview->current;
     if (preview->source != NULL)
-        kerf_source_draw(preview->source, area, focused);
+        kerf_source_draw(preview->source, problems, area, focused);
     else if (preview->changes != NULL)
         kerf_diff_view_draw(preview->changes, area, focused);
     else if (preview->reply != NULL || preview->error != NULL)

@@ -22,10 +22,14 @@ void kerf_preview_refresh(KerfPreview *preview);
 
 /* A file that may hold secrets is withheld until it is revealed, each time that it is selected. */
 void kerf_preview_reveal(KerfPreview *preview);
+gboolean kerf_preview_is_revealed(const KerfPreview *preview);
 
 /* `action` is what `key` means in the browser. FALSE if it has no use for it. */
 gboolean kerf_preview_input(KerfPreview *preview, KerfAction action, KerfKey key);
 void kerf_preview_click(KerfPreview *preview, int row);
+
+/* For a file, and not its diff. */
+void kerf_preview_go_to(KerfPreview *preview, int line);
 
 /* The nearest line of the file as it is on the disk. */
 int kerf_preview_place(const KerfPreview *preview);
@@ -35,4 +39,7 @@ KerfPreviewLine kerf_preview_line(const KerfPreview *preview);
 
 /* For the pane's heading: a size, or what a diff adds and removes. */
 KerfLine *kerf_preview_facts(const KerfPreview *preview);
-void kerf_preview_draw(KerfPreview *preview, KerfRect area, gboolean focused);
+
+/* `problems` are as in problems.h. */
+void kerf_preview_draw(KerfPreview *preview, const GArray *problems, KerfRect area,
+                       gboolean focused);

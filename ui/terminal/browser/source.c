@@ -1,10 +1,11 @@
 #include "terminal/browser/source.h"
 
+#include "terminal/browser/problems.h"
 #include "terminal/highlight.h"
 
 #include <string.h>
 
-enum { FEWEST_DIGITS = 3, LAST_LINE = G_MAXINT / 2, LINES_AHEAD = 50 };
+enum { FEWEST_DIGITS = 3, LAST_LINE = G_MAXINT / 2, LINES_AHEAD = 50, SHORTEST_MESSAGE = 12 };
 
 struct KerfSource {
     char *text;
@@ -151,8 +152,10 @@ follow_cursor(KerfSource *source)
 }
 
 void
-kerf_source_draw(KerfSource *source, KerfRect area, gboolean focused)
+kerf_source_draw(KerfSource *source, const GArray *problems, KerfRect area, gboolean focused)
 {
+    if (focused)
+        kerf_problems_draw(problems, source->line, &area);
     int digits = MAX(g_snprintf(NULL, 0, "%d", last_of(source)), FEWEST_DIGITS);
     source->height = MAX(area.height, 1);
     source->room = area.width - digits - 3;
@@ -165,10 +168,18 @@ kerf_source_draw(KerfSource *source, KerfRect area, gboolean focused)
         g_autoptr(KerfLine) line = kerf_line_new();
         line->fill = KERF_STYLE_TEXT | tint;
         kerf_line_add(line, KERF_STYLE_SELECTED | tint, current ? "▌" : " ");
-        kerf_line_printf(line, (current ? KERF_STYLE_SELECTED : KERF_STYLE_LINE_NUMBER) | tint,
-                         "%*d %s", digits, number, source->shift > 0 ? "…" : " ");
+        const KerfProblem *problem = kerf_problems_at(problems, number);
+        KerfStyle margin = problem != NULL ? kerf_problem_style(problem) | KERF_BOLD
+                           : current       ? KERF_STYLE_SELECTED
+                                           : KERF_STYLE_LINE_NUMBER;
+        kerf_line_printf(line, margin | tint, "%*d%s%s", digits, number,
+                         problem != NULL ? kerf_problem_mark(problem) : " ",
+                         source->shift > 0 ? "…" : " ");
         add_code(line, source, number, tint);
         source->overflows |= line->width > area.width;
+        if (problem != NULL && line->width + SHORTEST_MESSAGE <= area.width)
+            kerf_line_printf(line, kerf_problem_style(problem) | KERF_ITALIC | tint, "   %s",
+                             problem->message);
         kerf_line_clip(line, area.width);
         kerf_canvas_line(area, row, line);
     }

@@ -27,4 +27,5 @@ gboolean kerf_source_needs_more(const KerfSource *source);
 /* The line at the cursor, or NULL. */
 char *kerf_source_text(const KerfSource *source);
 
-void kerf_source_draw(KerfSource *source, KerfRect area, gboolean focused);
+/* `problems` are as in problems.h. */
+void kerf_source_draw(KerfSource *source, const GArray *problems, KerfRect area, gboolean focused);

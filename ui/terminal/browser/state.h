@@ -2,6 +2,7 @@
 #pragma once
 
 #include "terminal/browser/files.h"
+#include "terminal/browser/outline.h"
 #include "terminal/browser/preview.h"
 
 /* It outlives the view. */
@@ -17,6 +18,7 @@ typedef struct {
     KerfChat *chat; /* NULL once it is closed */
     KerfBrowserPlace *place;
     KerfPreview *preview;
+    KerfDescription *description;
     guint disk_version;
     KerfRect files_area, preview_area; /* in the last frame */
 
@@ -24,6 +26,11 @@ typedef struct {
     gboolean searching;  /* an answer is due, */
     char *searched;      /* for this pattern */
     gboolean open_when_found;
+
+    KerfOutline *outline;
+    gboolean outlining; /* it is shown in place of the files */
+    KerfEditor *symbol; /* while the user goes to one, from this line */
+    int origin;
 
     KerfEditor *comment; /* while the user writes one, about these */
     char *comment_path;

@@ -14,6 +14,7 @@
 #include "terminal/panes/status.h"
 #include "terminal/panes/timeline.h"
 #include "terminal/sessions.h"
+#include "terminal/widgets/warnings.h"
 
 /* The least height at which each part appears. */
 enum { ROWS_FOR_ACTIVITY = 4, ROWS_FOR_STATUS = 5, ROWS_FOR_RULES = 10, ROWS_FOR_HEADER = 12 };
@@ -68,6 +69,7 @@ draw(KerfView *view, KerfRect screen)
 
     int question_rows = approving ? kerf_approval_height(app, area.width) : 0;
     KerfRect question = kerf_rect_take_bottom(&area, rules ? question_rows : MIN(question_rows, 1));
+    kerf_warnings_draw(chat->approval.request, &area, MAX(area.height / 3, 1));
     if (reviewing)
         kerf_plan_draw_banner(chat, kerf_rect_take_bottom(&area, rules ? KERF_BANNER_ROWS : 1));
     draw_rule(&area, rules, border);

@@ -64,6 +64,7 @@ on_diff(const cJSON *result, const char *error, gpointer data)
     }
     KerfApproval *approval = &amending->chat->approval;
     kerf_json_set(approval->request, "files", kerf_json_copy(files));
+    kerf_json_set(approval->request, "warnings", kerf_json_copy(kerf_json_get(result, "warnings")));
     kerf_json_set(approval->request, "amend", g_steal_pointer(&amending->amend));
     kerf_json_set(approval->request, "question", kerf_json_string("Apply it as amended?"));
     kerf_json_set(approval->request, "version",

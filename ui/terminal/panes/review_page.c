@@ -6,6 +6,7 @@
 #include "terminal/widgets/diff_rows.h"
 #include "terminal/widgets/effects.h"
 #include "terminal/widgets/hints.h"
+#include "terminal/widgets/warnings.h"
 
 /* The least size at which each part appears. */
 enum { ROWS_FOR_TITLE = 5, ROWS_FOR_FRAME = 10, NARROWEST_READABLE = 12 };
@@ -178,6 +179,7 @@ kerf_review_page_draw(KerfReviewPage *page, KerfRect screen, const char *questio
     KerfRect hints = kerf_rect_take_bottom(&area, framed || (!question && title.height > 0));
     int rows = question == NULL ? 0 : framed ? kerf_question_height(question, keys, area.width) : 1;
     KerfRect asking = kerf_rect_take_bottom(&area, rows);
+    kerf_warnings_draw(page->approval, &area, MAX(area.height / 2, 1));
     kerf_canvas_rule(kerf_rect_take_bottom(&area, framed),
                      question != NULL ? KERF_STYLE_WARNING : KERF_STYLE_BORDER);
 
