@@ -199,7 +199,7 @@ kerf_preview_go_to(KerfPreview *preview, int line)
     preview->start_line = line;
     if (!preview->current || preview->source == NULL)
         return;
-    kerf_source_move(preview->source, line - kerf_source_line(preview->source));
+    kerf_source_centre(preview->source, line);
     if (kerf_source_needs_more(preview->source))
         ask(preview);
 }

@@ -85,6 +85,13 @@ kerf_source_move(KerfSource *source, int lines)
 }
 
 void
+kerf_source_centre(KerfSource *source, int line)
+{
+    kerf_source_move(source, line - source->line);
+    source->top = source->line - source->height / 2;
+}
+
+void
 kerf_source_page(KerfSource *source, int direction)
 {
     int lines = direction * MAX(source->height - 1, 1);

@@ -15,6 +15,7 @@ void kerf_source_set(KerfSource *source, const char *name, const cJSON *part);
 /* Lines count from 1. The cursor may be beyond the part until another is set. */
 int kerf_source_line(const KerfSource *source);
 void kerf_source_move(KerfSource *source, int lines);
+void kerf_source_centre(KerfSource *source, int line);
 void kerf_source_page(KerfSource *source, int direction);
 void kerf_source_click(KerfSource *source, int row);
 
