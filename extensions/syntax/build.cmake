@@ -1,1 +1,1 @@
-target_link_libraries(extension-${name} PRIVATE syntax)
+target_link_libraries(extension-${name} PRIVATE syntax m)

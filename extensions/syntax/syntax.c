@@ -1,7 +1,9 @@
 /* syntax.c: the extension that searches, rewrites and maps code by its syntax trees. */
+#include "overview.h"
 #include "scan.h"
 
 static const KerfTool *const tools[] = {
+    &syntax_tool_overview,
     &syntax_tool_search,
     &syntax_tool_rewrite,
     NULL,
@@ -11,6 +13,7 @@ static void
 activate(const KerfHost *host, KerfHostPlugin *plugin)
 {
     kerf_tools_add(host, plugin, tools);
+    syntax_overview_add_hooks(host, plugin);
 }
 
 const KerfExtension kerf_extension = {

@@ -149,7 +149,7 @@ test_tags_are_joined(void)
     const TSQuery *part =
         kerf_syntax_query_compiled(kerf_grammar_query(find("js", ""), "tags", NULL));
     g_assert_cmpuint(ts_query_pattern_count(joined), >, ts_query_pattern_count(part));
-    g_assert_null(kerf_syntax_find("a.sh", "", 0, "tags"));
+    g_assert_null(kerf_syntax_find("a.css", "", 0, "tags"));
 }
 
 int
