@@ -36,7 +36,7 @@ static const Dialect dialects[] = {
       "\\b[rR]?[tT][rR]?[\"']|\\b(def|class|type) \\w+\\[.*=|^\\s*lazy |[[,] ?\\*[\\w(]", NULL },
     { "ruby", ".rb.rake.gemspec.", FALSE, NULL, NULL },
     { "rust", ".rs.", FALSE,
-      "\\b(unsafe extern|safe (fn|static)|macro |macro_rules|try!|raw\\b|async [|m]|use<)|[~$]",
+      "\\b(unsafe extern|safe (fn|static)|macro |macro_rules|(try|str)!|raw\\b|async [|m]|use<)|[~$]",
       NULL },
     { "toml", ".toml.", FALSE, "= \\{\\s*$", TEMPLATE },
     { "tsx", ".tsx.", FALSE, NEW_TYPES JSX_TEXT, NULL },
