@@ -5,7 +5,7 @@
 #include <time.h>
 
 enum {
-    SLICE_MICROSECONDS = 5000,
+    CHUNK_BYTES = 512,
 
     /* tree-sitter 0.20 frees a wrong pointer once a node has 65,536 children, as the ERROR node of
      * a long, unclosed table can. That may happen inside the parser, so it must be prevented. */
@@ -77,6 +77,26 @@ is_too_nested(const TSTree *tree)
     return depth > 0;
 }
 
+typedef struct {
+    const char *text;
+    gsize length;
+    const KerfSyntaxBudget *budget;
+    GError *error;
+} Input;
+
+/* Ends the text early once the budget is spent. The parser's own timeout cannot be used: in
+ * tree-sitter 0.20 it crashes if it falls at the end of a comment of Rust. */
+static const char *
+read_chunk(void *data, uint32_t offset, G_GNUC_UNUSED TSPoint point, uint32_t *length)
+{
+    Input *input = data;
+    /* This read is still served, as the parser may be in the middle of a character. */
+    if (input->error == NULL && !kerf_syntax_budget_check(input->budget, &input->error))
+        input->length = MIN(input->length, offset + CHUNK_BYTES);
+    *length = offset < input->length ? MIN(input->length - offset, CHUNK_BYTES) : 0;
+    return *length > 0 ? input->text + offset : "";
+}
+
 TSTree *
 kerf_syntax_parse(const TSLanguage *language, const char *text, gsize length,
                   const KerfSyntaxBudget *budget, GError **error)
@@ -87,11 +107,13 @@ kerf_syntax_parse(const TSLanguage *language, const char *text, gsize length,
     }
     g_autoptr(TSParser) parser = ts_parser_new();
     ts_parser_set_language(parser, language);
-    /* A parser that has timed out goes on from where it stopped. */
-    ts_parser_set_timeout_micros(parser, SLICE_MICROSECONDS);
-    g_autoptr(TSTree) tree = NULL;
-    while (tree == NULL && kerf_syntax_budget_check(budget, error))
-        tree = ts_parser_parse_string(parser, NULL, text, length);
+    Input input = { text, length, budget, NULL };
+    g_autoptr(TSTree) tree =
+        ts_parser_parse(parser, NULL, (TSInput){ &input, read_chunk, TSInputEncodingUTF8 });
+    if (input.error != NULL) {
+        g_propagate_error(error, input.error);
+        return NULL;
+    }
     if (tree == NULL || !is_too_nested(tree))
         return g_steal_pointer(&tree);
     kerf_fail(error, KERF_ERROR_TOO_LARGE, "The text is nested more than %d deep.", MAX_NESTING);

@@ -109,6 +109,23 @@ test_parsing_stops_at_its_limits(void)
     assert_parse_fails(long_text, kerf_syntax_budget(60000, NULL), KERF_ERROR_TOO_LARGE);
 }
 
+/* Its characters also fall across the chunks in which the parser reads. */
+static void
+test_rust_comments_can_be_stopped_anywhere(void)
+{
+    g_autoptr(GString) text = repeat("/// é\nfn 語é() {} // b\n", 2500);
+    const TSLanguage *rust = kerf_syntax_language("rust", NULL);
+    for (guint milliseconds = 0; milliseconds < 20; milliseconds++) {
+        KerfSyntaxBudget budget = kerf_syntax_budget(milliseconds > 0 ? milliseconds : 60000, NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(TSTree) tree = kerf_syntax_parse(rust, text->str, text->len, &budget, &error);
+        if (milliseconds > 0 && tree == NULL)
+            g_assert_error(error, KERF_ERROR, KERF_ERROR_TOO_LARGE);
+        else
+            g_assert_false(ts_node_has_error(ts_tree_root_node(tree)));
+    }
+}
+
 static gpointer
 parse_command(G_GNUC_UNUSED gpointer data)
 {
@@ -139,6 +156,7 @@ main(int argc, char **argv)
     g_test_add_func("/roles/pieces", test_pieces_leave_no_seam);
     g_test_add_func("/roles/nesting", test_deep_nesting_is_refused);
     g_test_add_func("/roles/limits", test_parsing_stops_at_its_limits);
+    g_test_add_func("/roles/stopping", test_rust_comments_can_be_stopped_anywhere);
     g_test_add_func("/roles/random", test_random_text_gives_ordered_runs);
     g_test_add_func("/roles/indentation", test_deep_indentation_is_survived);
     return g_test_run();
