@@ -36,7 +36,8 @@ static const Dialect dialects[] = {
       "\\b[rR]?[tT][rR]?[\"']|\\b(def|class|type) \\w+\\[.*=|^\\s*lazy |[[,] ?\\*[\\w(]", NULL },
     { "ruby", ".rb.rake.gemspec.", FALSE, NULL, NULL },
     { "rust", ".rs.", FALSE,
-      "\\b(unsafe extern|safe (fn|static)|macro |macro_rules|(try|str)!|raw\\b|async [|m]|use<)|[~$]",
+      "\\b(unsafe extern|safe (fn|static)|macro |macro_rules|(try|str)!|raw\\b|async "
+      "[|m]|use<)|[~$]",
       NULL },
     { "toml", ".toml.", FALSE, "= \\{\\s*$", TEMPLATE },
     { "tsx", ".tsx.", FALSE, NEW_TYPES JSX_TEXT, NULL },
@@ -51,6 +52,7 @@ typedef struct {
     const Dialect *dialect;
     const char *text;
     GArray *faults;
+    GArray *ancestors; /* of the node being judged. ts_node_parent misplaces one without width */
 } Check;
 
 static gboolean
@@ -100,10 +102,12 @@ lines_of(const Check *check, TSNode node)
 static gboolean
 lacks_semicolon(const Check *check, TSNode missing)
 {
-    TSNode statement = ts_node_parent(missing);
-    if (!g_str_equal(ts_node_type(missing), ";") ||
-        !g_str_equal(ts_node_type(ts_node_parent(statement)), "compound_statement"))
+    guint depth = check->ancestors->len;
+    const TSNode *above = (const TSNode *)check->ancestors->data;
+    if (depth < 2 || !g_str_equal(ts_node_type(missing), ";") ||
+        !g_str_equal(ts_node_type(above[depth - 2]), "compound_statement"))
         return FALSE;
+    TSNode statement = above[depth - 1];
     guint32 start = ts_node_start_byte(statement), end = ts_node_end_byte(missing);
     g_autofree char *code = g_strndup(check->text + start, end - start);
     const char *rest = check->text + end + strspn(check->text + end, " \t\r");
@@ -178,10 +182,13 @@ walk(Check *check, const TSTree *tree)
             judge(check, node);
             judged++;
         } else if (ts_node_has_error(node) && ts_tree_cursor_goto_first_child(&cursor)) {
+            g_array_append_val(check->ancestors, node);
             continue;
         }
-        while (more && !ts_tree_cursor_goto_next_sibling(&cursor))
+        while (more && !ts_tree_cursor_goto_next_sibling(&cursor)) {
             more = ts_tree_cursor_goto_parent(&cursor);
+            g_array_set_size(check->ancestors, check->ancestors->len - more);
+        }
     }
     ts_tree_cursor_delete(&cursor);
 }
@@ -204,7 +211,8 @@ find_faults(const Dialect *dialect, const char *text)
         language != NULL ? kerf_syntax_parse(language, ended, strlen(ended), &budget, NULL) : NULL;
     if (tree == NULL)
         return NULL;
-    walk(&(Check){ dialect, ended, faults }, tree);
+    g_autoptr(GArray) ancestors = g_array_new(FALSE, FALSE, sizeof(TSNode));
+    walk(&(Check){ dialect, ended, faults, ancestors }, tree);
     return g_steal_pointer(&faults);
 }
 

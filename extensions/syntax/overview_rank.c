@@ -19,7 +19,8 @@ typedef struct {
     const char *folder; /* equal ones are the same pointer */
     const char *stem, *package;
     guint32 stem_import, package_import;
-    gboolean aside; /* a test, an example or another project's code */
+    gboolean aside;    /* a test, an example or another project's code */
+    gboolean packaged; /* as in Go: its folder is the module, and others must name that */
     gboolean focused;
 } File;
 
@@ -66,6 +67,8 @@ likelihood(const File *user, const Target *target, Way way)
         return imported ? 1 : way == BY_PARENT ? 0.5 : 0;
     if (way == BY_MEMBER)
         return (imported ? 0.1 : near ? 0.03 : 0) * (unusual ? 3 : 1);
+    if (home->packaged)
+        return near ? 0.5 : 0;
     if (syntax_outline_uses(user->outline, syntax_use_key(user->outline, SYNTAX_IMPORTED, name)))
         return imported ? 1 : 0.1;
     if (unusual || g_ascii_isupper(*name))
@@ -132,7 +135,7 @@ is_private(const Target *target)
     const char *signature = SYNTAX_SIGNATURE(outline, target->symbol);
     const char *path = target->file->indexed->path, *name = SYNTAX_NAME(outline, target->symbol);
     return *name == '_' || *name == '#' || g_str_has_prefix(signature, "private ") ||
-           (g_str_has_suffix(path, ".go") && g_ascii_islower(*name)) ||
+           (target->file->packaged && g_ascii_islower(*name)) ||
            (g_str_has_suffix(path, ".c") &&
             (g_str_has_prefix(signature, "static ") ||
              !syntax_symbol_is(target->symbol, "function variable")));
@@ -179,9 +182,10 @@ score(const Target *target)
                    : syntax_symbol_is(symbol, "variable constant") ? 0.5
                                                                    : 1;
     worth *= (is_private(target) ? 0.3 : 1) * (target->file->aside ? 0.2 : 1);
+    worth *= strstr(target->file->folder, "internal") != NULL ? 0.5 : 1;
     return target->pinned * PINNED +
            (target->file->focused ? FOCUS_GAIN : 1) * worth *
-               sqrt(target->votes + (is_entry ? 4 : 0.1) + target->file->focused);
+               sqrt(target->votes + (is_entry ? 2 : 0.1) + target->file->focused);
 }
 
 static int
@@ -226,7 +230,8 @@ describe(const SyntaxIndexed *indexed, GStringChunk *words, const GRegex *aside)
 {
     g_autofree char *folder = g_path_get_dirname(indexed->path);
     g_autofree char *package = g_path_get_basename(folder);
-    g_autofree char *stem = g_path_get_basename(indexed->path);
+    gboolean packaged = g_str_has_suffix(indexed->path, ".go");
+    g_autofree char *stem = g_path_get_basename(packaged ? folder : indexed->path);
     stem[strcspn(stem, ".")] = '\0';
     return (File){
         .indexed = indexed,
@@ -236,6 +241,7 @@ describe(const SyntaxIndexed *indexed, GStringChunk *words, const GRegex *aside)
         .package = g_string_chunk_insert_const(words, package),
         .stem_import = syntax_use_key(indexed->outline, SYNTAX_IMPORTED, stem),
         .package_import = syntax_use_key(indexed->outline, SYNTAX_IMPORTED, package),
+        .packaged = packaged,
         .aside = g_regex_match(aside, indexed->path, 0, NULL),
     };
 }

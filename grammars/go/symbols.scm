@@ -5,8 +5,8 @@
 (type_spec name: (type_identifier) @name type: (interface_type)) @definition.interface
 (type_spec name: (type_identifier) @name) @definition.type
 (type_alias name: (type_identifier) @name) @definition.type
-(const_spec name: (identifier) @name) @definition.constant
-(var_spec name: (identifier) @name) @definition.variable
+(const_spec (identifier) @name) @definition.constant
+(var_spec (identifier) @name) @definition.variable
 
 (import_spec) @reference.import
 [(identifier) (type_identifier) (field_identifier)] @name
