@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "e2e"))
 from support.kerf import Kerf  # noqa: E402
 from support.session import Session  # noqa: E402
 
-CHECKED = "c h cc cpp hpp go java js jsx json py rb rs toml ts tsx yaml yml".split()
+CHECKED = "c h cc cpp hpp go java js jsx json py rb rs toml ts tsx yaml yml"
 
 
 def git(*arguments):
@@ -32,7 +32,7 @@ def main():
         "--diff-filter=AM",
         "--format=",
         "--",
-        *(f"*.{ending}" for ending in CHECKED),
+        *(f"*.{ending}" for ending in CHECKED.split()),
     )
     changes = [line.split(maxsplit=5)[2:] for line in log.splitlines() if line]
     alarms = 0
