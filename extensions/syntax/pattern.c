@@ -16,11 +16,12 @@ typedef struct {
     const char *languages; /* each between spaces; NULL for all */
     const char *before, *after;
     Disguise disguise;
-} Setting;
+} Context;
 
 /* The first in which the pattern is one sound node is used. */
-static const Setting settings[] = {
+static const Context contexts[] = {
     /* At the top of a file, these would misread a call or a property. */
+    { " c cpp ", "int x = (\n", "\n);", AS_NAME },
     { " c cpp ", "void f() {\n", "\n;}", AS_NAME },
     { " go ", "func f() {\n", "\n}", AS_NAME },
     { " css ", "a {\n", "\n;}", AS_NAME },
@@ -43,7 +44,7 @@ static const Setting settings[] = {
 
 typedef struct {
     SyntaxPattern *pattern;
-    const char *source; /* the pattern in its setting */
+    const char *source; /* the pattern in its context */
     guint32 start, end; /* of the pattern there */
 } Reader;
 
@@ -160,7 +161,9 @@ read_goal(const Reader *reader, TSNode node, guint depth, GError **error)
     *goal = (SyntaxGoal){ SYNTAX_GOAL_TOKEN, ts_node_symbol(node), ts_node_is_named(node), -1,
                           .text = g_strndup(reader->source + start, MAX(start, end) - start) };
     gsize signs, length = syntax_variable_length(goal->text, &signs);
-    if (length > 0 && goal->text[length] == '\0') {
+    gboolean stray = g_str_equal(ts_node_type(node), "ERROR");
+    /* Only $$$ may stand where no name can, as among a struct's fields. */
+    if (length > 0 && goal->text[length] == '\0' && (!stray || signs == 3)) {
         make_variable(reader->pattern, goal, signs);
         return g_steal_pointer(&goal);
     }
@@ -168,13 +171,13 @@ read_goal(const Reader *reader, TSNode node, guint depth, GError **error)
         kerf_fail(error, KERF_ERROR_INVALID, "it is nested more than %d deep", MAX_DEPTH);
         return NULL;
     }
-    if (ts_node_is_missing(node) || g_str_equal(ts_node_type(node), "ERROR")) {
+    if (stray || ts_node_is_missing(node)) {
         refuse(reader, node, error);
         return NULL;
     }
     g_autoptr(GArray) children = syntax_node_children(node);
-    if (children->len == 0 ||
-        (strchr(goal->text, '$') == NULL && has_own_text(reader, node, children)))
+    if (children->len == 0 || (strchr(goal->text, '$') == NULL && !ts_node_has_error(node) &&
+                               has_own_text(reader, node, children)))
         return g_steal_pointer(&goal);
 
     goal->kind = SYNTAX_GOAL_PARENT;
@@ -198,7 +201,7 @@ static SyntaxGoal *
 read_root(const Reader *reader, TSNode root, GError **error)
 {
     TSNode node = ts_node_descendant_for_byte_range(root, reader->start, reader->end);
-    /* It may take in the end of a statement from its setting, but no more. */
+    /* It may take in the end of a statement from its context, but no more. */
     gsize limit = reader->end + strspn(reader->source + reader->end, "\n;");
     gboolean alone = !ts_node_eq(node, root) && ts_node_start_byte(node) == reader->start &&
                      ts_node_end_byte(node) <= limit;
@@ -212,17 +215,17 @@ read_root(const Reader *reader, TSNode root, GError **error)
 }
 
 static gboolean
-read_in(SyntaxPattern *pattern, const char *text, const Setting *setting, GError **error)
+read_in(SyntaxPattern *pattern, const char *text, const Context *context, GError **error)
 {
-    g_autofree char *source = g_strconcat(setting->before, text, setting->after, NULL);
+    g_autofree char *source = g_strconcat(context->before, text, context->after, NULL);
     g_autofree char *disguised = g_strdup(source);
-    disguise_variables(disguised, setting->disguise);
+    disguise_variables(disguised, context->disguise);
     KerfSyntaxBudget budget = kerf_syntax_budget(PARSE_MILLISECONDS, NULL);
     g_autoptr(TSTree) tree = kerf_syntax_parse(kerf_grammar_language(pattern->grammar, NULL),
                                                disguised, strlen(disguised), &budget, NULL);
     if (tree == NULL)
         return kerf_fail(error, KERF_ERROR_INVALID, "it is too deeply nested or slow to parse");
-    guint32 start = strlen(setting->before);
+    guint32 start = strlen(context->before);
     g_ptr_array_set_size(pattern->names, 0);
     pattern->root = read_root(&(Reader){ pattern, source, start, start + strlen(text) },
                               ts_tree_root_node(tree), error);
@@ -235,7 +238,7 @@ read_pattern(SyntaxPattern *pattern, const char *text, GError **error)
     const char *language = kerf_grammar_name(pattern->grammar);
     g_autofree char *word = g_strconcat(" ", language, " ", NULL);
     g_autoptr(GError) fault = NULL;
-    for (const Setting *each = settings; each < settings + G_N_ELEMENTS(settings); each++) {
+    for (const Context *each = contexts; each < contexts + G_N_ELEMENTS(contexts); each++) {
         gboolean general = each->languages == NULL;
         if ((general || strstr(each->languages, word) != NULL) &&
             read_in(pattern, text, each, general ? &fault : NULL))

@@ -144,6 +144,17 @@ append_faults(GString *out, const SyntaxScan *scan)
         g_string_append_printf(out, "\n[And in %u more.]", count - LISTED_FAULTS);
 }
 
+/* The usual cause is a pattern that parses as something else than was meant. */
+static void
+append_no_matches(GString *out, const SyntaxPattern *pattern)
+{
+    const TSLanguage *language = kerf_grammar_language(pattern->grammar, NULL);
+    g_string_append_printf(out, "No matches in %s files.", kerf_grammar_name(pattern->grammar));
+    if (pattern->root->kind != SYNTAX_GOAL_ONE)
+        g_string_append_printf(out, " The pattern was read as one %s.",
+                               ts_language_symbol_name(language, pattern->root->symbol));
+}
+
 char *
 syntax_scan_report(const SyntaxScan *scan, KerfCall *call, const char *lead, gint64 limit,
                    SyntaxRowFunc append_row)
@@ -171,7 +182,7 @@ syntax_scan_report(const SyntaxScan *scan, KerfCall *call, const char *lead, gin
                                               kerf_json_int(files), "matches", shown, NULL));
     g_autoptr(GString) text = g_string_new(NULL);
     if (total == 0)
-        g_string_printf(text, "No matches in %s files.", kerf_grammar_name(scan->pattern->grammar));
+        append_no_matches(text, scan->pattern);
     else
         g_string_printf(text, "%s%s in %s.", lead, matches, places);
     if (total > limit)

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from support.ast_grep import ours, theirs
 
-PACKAGES = "rxjs@7.8.1", "effect@3.10.0", "three@0.160.0"
+PACKAGES = "rxjs@7.8.1", "effect@3.10.0", "three@0.160.0", "lodash-es@4.17.21"
+GO_PACKAGES = "archive", "database", "encoding", "io", "net", "os", "sync", "text"
 PATTERNS = {
     "go": (
         'errors.New("$TEXT")',
         "defer $LOCK.RUnlock()",
-        "$LIST = append($LIST, $ITEM.String())",
+        "$A = $A + $B",
         "if $ERR != io.EOF { $$$BODY }",
         "func ($R *$T) Close() error { $$$BODY }",
     ),
@@ -45,13 +46,14 @@ PATTERNS = {
 
 
 def gather(kerf):
-    """The standard libraries of the installed Go and Python, and packages from npm. Folders that
-    only ast_search skips are left out, and so are bundles and Go's compiler."""
+    """The installed Python's standard library, part of Go's, and packages from npm. Folders that
+    only ast_search skips are left out, and so is what a build has made."""
     skipped = shutil.ignore_patterns(
-        "cmd", "testdata", "build", "libs", "dist", "coverage", "*-packages", "__pycache__"
+        "build", "libs", "dist", "coverage", "test", "config-*", "*-packages", "__pycache__"
     )
     go = subprocess.check_output(["go", "env", "GOROOT"], text=True).strip()
-    trees = {"go": Path(go, "src"), "python": sysconfig.get_path("stdlib")}
+    trees = {f"go/{name}": Path(go, "src", name) for name in GO_PACKAGES}
+    trees["python"] = sysconfig.get_path("stdlib")
     for package in PACKAGES:
         command = ["npm", "pack", "--silent", "--ignore-scripts", package]
         archive = subprocess.check_output(command, cwd=kerf.root, text=True).strip()

@@ -37,6 +37,7 @@ def test_a_search_shows_places_captures_and_the_true_total(kerf):
         *("a/z.py:2: log(log(5))", "  $ARGS = log(5)", "a/z.py:2: log(5)", "  $ARGS = 5"),
         *("b.py:1: log(1)", "  $ARGS = 1", "b.py:3: log(2,", "  |     3)", "  $ARGS = 2,…"),
     ]
+    assert search(kerf, "js", "log: $X")["text"].endswith("read as one labeled_statement.")
 
 
 # A file with @ for the code, a pattern, code that matches, and code that does not.
@@ -44,10 +45,12 @@ CASES = [
     ("sh", "@\n", "rm -rf $DIR", 'rm -rf "$x"', "rm -r x"),
     ("c", "int f() { @; }", "free($P)", "free(a->b)", "free(a, b)"),
     ("c", "@\n", "int $F($$$) { $$$ }", "int f(int a) { return 1; }", "int g(int a);"),
+    ("c", "int x = @;\n", "$A * $B", "a * 2", "a + 2"),
     ("cpp", "void f() { @; }", "std::move($X)", "std::move(*a)", "move(a)"),
     ("css", "a { @ }", "margin: 10px", "margin: 10px;", "margin: 20px;"),
     ("css", "a { @ }", "color: $C", "color: red;", "top: 0;"),
     ("go", "func f() { @ }\n", "fmt.Println($X)", "fmt.Println(1)", "fmt.Print(1)"),
+    ("go", "@\n", "func $F() $R { $$$ }", "func f() int { g() }", "func f() { g() }"),
     ("html", "<p>@</p>", "<b>$TEXT</b>", "<b>bold</b>", "<i>not</i>"),
     ("java", "class A { void f() { g(@); } }\n", "$A.equals($A)", "a.equals(a)", "a.equals(b)"),
     ("js", "@\n", "$A === $A", "f(a,b) === f( a, b )", "f('a b') === f('a  b')"),
@@ -94,6 +97,7 @@ def test_it_agrees_with_ast_grep_on_these_sources(kerf, language, pattern):
     [
         ("js", "f($A", "not valid javascript"),
         ("python", "f($a)", "in capitals"),
+        ("python", "def $F($$$)", "does not parse at `def"),
         ("go", "a()\nb()", "several statements"),
         ("c", " \n", "is empty"),
         ("js", "$$$", "needs code around it"),

@@ -1,6 +1,7 @@
 """Runs a pattern through ast_search and through ast-grep. A match is (path, start, end)."""
 
 import json
+import re
 import subprocess
 
 from .npm import TOOLS
@@ -19,7 +20,7 @@ def theirs(kerf, language, pattern):
     """ast-grep takes a call in C or Go for something else, unless it is given a context."""
     assert AST_GREP.exists(), "ast-grep is not installed; scripts/test does that"
     options = ["--pattern", pattern]
-    if language in ("c", "go") and pattern.endswith(")"):
+    if language in ("c", "go") and re.match(r"[\w.]+\(", pattern):
         context = f"void f() {{ {pattern}; }}" if language == "c" else f"func f() {{ {pattern} }}"
         options = ["--pattern", context, "--selector", "call_expression"]
     command = [AST_GREP, "run", "--lang", language, *options, "--no-ignore=hidden", "--json=stream"]
