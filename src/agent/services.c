@@ -44,8 +44,10 @@ serve_progress(const KerfServiceRequest *request, gpointer own, GError **error G
 static cJSON *
 serve_room(const KerfServiceRequest *request, gpointer own, GError **error G_GNUC_UNUSED)
 {
-    return kerf_json_object("bytes",
-                            kerf_json_int(kerf_window_room(agent_of(request, own)->window)), NULL);
+    gint64 room = request->caller->ticket->unseen
+                      ? G_MAXINT
+                      : kerf_window_room(agent_of(request, own)->window);
+    return kerf_json_object("bytes", kerf_json_int(room), NULL);
 }
 
 static cJSON *

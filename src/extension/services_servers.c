@@ -3,9 +3,10 @@
 #include "base/error.h"
 #include "base/fd.h"
 
+#include <stdlib.h>
 #include <sys/socket.h>
 
-enum { MOST_UNSENT_MB = 64 };
+enum { MOST_UNSENT_MB = 64, MOST_ISOLATED_MB = 1 << 20 };
 
 /* On the stack of the handler that runs it, and in its member's table while it does. */
 typedef struct {
@@ -73,6 +74,27 @@ run(const KerfServiceRequest *request, KerfWorkspace *workspace, KerfCommand *co
     return ran;
 }
 
+/* Puts the program's real path in `argv`, since it will see neither PATH nor links. */
+static gboolean
+isolate(const cJSON *limits, KerfCommand *command, char **argv, GError **error)
+{
+    command->cwd = "/";
+    command->isolated_mb = kerf_json_get_int(limits, "memory_mb", 0);
+    command->timeout_ms = kerf_json_get_int(limits, "timeout_ms", 0);
+    if (command->isolated_mb <= 0 || command->isolated_mb > MOST_ISOLATED_MB ||
+        command->timeout_ms <= 0 || command->timeout_ms > G_MAXINT)
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "\"isolated\" needs \"memory_mb\" (1 to %d) and \"timeout_ms\" (1 to %d).",
+                         MOST_ISOLATED_MB, G_MAXINT);
+    g_autofree char *found = g_find_program_in_path(argv[0]);
+    char *real = found != NULL ? realpath(found, NULL) : NULL;
+    if (real == NULL)
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "%s is not installed.", argv[0]);
+    g_free(argv[0]);
+    argv[0] = real;
+    return TRUE;
+}
+
 static cJSON *
 serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
 {
@@ -92,10 +114,17 @@ serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
     g_autoptr(GAsyncQueue) unsent = g_async_queue_new_full(g_free);
     g_autoptr(GCancellable) stopping = g_cancellable_new();
     gboolean outside = kerf_json_get_bool(request->params, "outside_sandbox", FALSE);
-    KerfCommand command = { (const char *const *)argv,  cwd->path,
-                            (const char *const *)env,   .read_only = !outside,
-                            .outside = outside,         .on_output = request->sink,
-                            .data = request->sink_data, .feed = &theirs };
+    KerfCommand command = { (const char *const *)argv, cwd->path,
+                            (const char *const *)env,  .read_only = !outside,
+                            .outside = outside,        .on_output = request->sink,
+                            .data = request->sink_data };
+    const cJSON *limits = kerf_json_get(request->params, "isolated");
+    if (limits != NULL && !isolate(limits, &command, argv, error))
+        return NULL;
+    const char *text = kerf_json_get_string(request->params, "input", NULL);
+    g_autoptr(GBytes) input = text != NULL ? g_bytes_new(text, strlen(text)) : NULL;
+    command.input = input;
+    command.feed = input != NULL ? NULL : &theirs;
     KerfExit exit = { 0 };
     return run(request, workspace, &command, &(Server){ ours, unsent, 0, stopping }, &exit, error)
                ? kerf_services_describe_exit(exit)

@@ -283,9 +283,14 @@ serve_call(const KerfServiceRequest *request, gpointer registry, GError **error)
         kerf_fail(error, KERF_ERROR_TOO_LARGE, "Tools may call tools only %d deep.", MAX_DEPTH);
         return NULL;
     }
-    return call_at_depth(registry, request->caller->ticket, request->caller->depth + 1,
-                         kerf_json_get_string(request->params, "name", ""),
-                         kerf_json_get(request->params, "arguments"));
+    KerfTicket *ticket = request->caller->ticket;
+    gboolean unseen = ticket->unseen;
+    ticket->unseen |= kerf_json_get_bool(request->params, "unseen", FALSE);
+    cJSON *result = call_at_depth(registry, ticket, request->caller->depth + 1,
+                                  kerf_json_get_string(request->params, "name", ""),
+                                  kerf_json_get(request->params, "arguments"));
+    ticket->unseen = unseen;
+    return result;
 }
 
 /* Listeners may emit in turn, so it counts against the same depth. */

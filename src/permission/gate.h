@@ -33,6 +33,7 @@ typedef struct {
 
     gboolean unattended; /* it is no part of a turn, so what would ask is denied */
     gboolean configured; /* the user's settings run its command, so that is not staged */
+    gboolean unseen;     /* the result goes to a program, and takes no room in the window */
     cJSON *written;      /* set by the gate: [{path, status, kind, from?}], or NULL */
     char *warnings;      /* set by the gate, for the model: what `examine` said; or NULL */
 } KerfTicket;

@@ -33,6 +33,10 @@
  * command at the basic level the calls that set them are refused. */
 #define KERF_OPTION_KEEP_MODES "--keep-modes"
 
+/* Takes seconds of processor time. The command is one process with no sockets, which writes no file
+ * and reads only what --read names. */
+#define KERF_OPTION_ISOLATED "--isolated"
+
 /* A comment in most files that hold secrets. */
 #define KERF_WITHHELD_TEXT                                                                         \
     "# kerf's sandbox withholds this file. To ask for it, name it in run_command's \"secrets\".\n"

@@ -74,7 +74,12 @@ kerf_launch_arguments(const KerfLaunch *launch, const KerfAllowance *allowance, 
     g_strv_builder_add_many(words, "kerf-sandbox", modes[launch->level], KERF_OPTION_CWD,
                             launch->cwd, NULL);
     add_number(words, KERF_OPTION_PROCESSES, allowance->max_processes);
-    add_number(words, KERF_OPTION_MEGABYTES, allowance->max_megabytes);
+    gint64 isolated_mb = launch->command->isolated_mb;
+    add_number(words, KERF_OPTION_MEGABYTES,
+               isolated_mb > 0 ? isolated_mb : allowance->max_megabytes);
+    /* Twice the time, since a runtime's own threads work beside the program. */
+    if (isolated_mb > 0)
+        add_number(words, KERF_OPTION_ISOLATED, 1 + 2 * launch->command->timeout_ms / 1000);
     if (launch->command->outside && launch->command->feed != NULL)
         add_number(words, KERF_OPTION_UNMEASURED, 1);
     if (launch->layout != NULL) {
@@ -94,6 +99,10 @@ GStrv
 kerf_launch_environment(const KerfLaunch *launch, GStrv variables)
 {
     variables = kerf_certificates_announce(variables);
+    if (launch->command->isolated_mb > 0) {
+        g_strfreev(variables);
+        variables = g_new0(char *, 1);
+    }
     if (launch->proxy != NULL)
         variables = kerf_proxy_announce(launch->proxy, variables);
     for (const char *const *pair = launch->command->env; pair != NULL && *pair != NULL; pair++) {

@@ -50,9 +50,12 @@ static void
 deliver(Relay *relay, int channel, const char *bytes, gsize length)
 {
     const KerfCommand *command = relay->command;
+    gint64 began = now_ms();
     if (relay->listening && !command->on_output(channel, bytes, length, command->data)) {
         relay->listening = FALSE;
         stop(relay, KERF_END_STOPPED);
+    } else if (command->isolated_mb > 0 && relay->end == KERF_END_EXITED) {
+        relay->deadline += now_ms() - began;
     }
 }
 

@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "sandbox/advice.h"
 #include "sandbox/environment.h"
+#include "sandbox/isolation.h"
 #include "sandbox/network/forward.h"
 #include "sandbox/policy.h"
 #include "sandbox/protocol.h"
@@ -97,6 +98,11 @@ confine(KerfRunner *runner, KerfLaunch *launch, GError **error)
     const KerfCommand *command = launch->command;
     if (!ensure_holder(runner, error))
         return FALSE;
+    if (command->isolated_mb > 0) {
+        launch->layout = kerf_isolation_layout(command->argv[0],
+                                               (const char *const *)runner->allowance->folders);
+        return TRUE;
+    }
     gboolean full = launch->level == KERF_SANDBOX_FULL;
     launch->layout = full ? kerf_policy_layout(runner->policy, command->read_only, launch->watch)
                           : kerf_policy_basic_layout(runner->policy, command->read_only,
@@ -123,6 +129,10 @@ start(KerfRunner *runner, KerfLaunch *launch, const Pipes *pipes, KerfChild *chi
         return kerf_fail_errno(error, "cannot hold its input");
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&runner->lock);
     gboolean bare = launch->level == KERF_SANDBOX_NONE;
+    if (bare && launch->command->isolated_mb > 0)
+        return kerf_fail(error, KERF_ERROR_DENIED, "it must be isolated, which needs a sandbox. %s",
+                         runner->state.reason != NULL ? runner->state.reason
+                                                      : "The setting sandbox is none.");
     /* With no Landlock to stop it, the command could read keys from kerf's memory. */
     if (bare)
         prctl(PR_SET_DUMPABLE, 0);
@@ -171,10 +181,13 @@ run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit, GCancellable
     g_autofree char *report = kerf_child_read_report(pipes.report[0]);
     if (g_strcmp0(report, KERF_LIMIT_PROCESSES) == 0 || g_strcmp0(report, KERF_LIMIT_MEMORY) == 0) {
         exit->limit = g_intern_string(report);
-        remark(command, exit, kerf_allowance_explain(runner->allowance, exit->limit));
+        if (command->isolated_mb == 0)
+            remark(command, exit, kerf_allowance_explain(runner->allowance, exit->limit));
     } else if (report != NULL) {
         return kerf_fail(error, KERF_ERROR_FAILED, "%s", report);
     }
+    if (command->isolated_mb > 0 && exit->code == 128 + SIGXCPU)
+        exit->end = KERF_END_TIMED_OUT;
     remark(command, exit, kerf_watch_warnings(launch.watch));
     return TRUE;
 }

@@ -35,6 +35,9 @@ typedef struct {
     gpointer judge_data;
     GBytes *input;   /* its standard input; NULL for none */
     const int *feed; /* NULL, or a descriptor that is its standard input instead */
+    /* 0, or the memory of an isolated program, as in docs/sandbox.md. Its argv[0] is canonical, and
+     * it has a timeout, which leaves out the time that `on_output` takes. */
+    gint64 isolated_mb;
 } KerfCommand;
 
 typedef enum {

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* ptrace is not here: LeakSanitizer and debuggers need it, and Landlock keeps it inside. */
 static const int refused[] = {
@@ -44,6 +45,16 @@ static const int metadata[] = {
     SCMP_SYS(removexattr), SCMP_SYS(lremovexattr), SCMP_SYS(fremovexattr), REMOVEXATTRAT,
     FILE_SETATTR,
 };
+
+/* Even the full level's network has the session's servers in it. */
+static const int outward[] = {
+    SCMP_SYS(socket), SCMP_SYS(socketpair),  SCMP_SYS(fork),         SCMP_SYS(vfork),
+    SCMP_SYS(tkill),  SCMP_SYS(setpriority), SCMP_SYS(memfd_create), SCMP_SYS(pidfd_send_signal),
+};
+
+/* Their first argument is a process. Landlock fences signals only since Linux 6.12. */
+static const int signalling[] = { SCMP_SYS(kill), SCMP_SYS(tgkill), SCMP_SYS(rt_sigqueueinfo),
+                                  SCMP_SYS(rt_tgsigqueueinfo) };
 
 enum { SOCKET_TYPE_MASK = 0xf };
 
@@ -107,6 +118,17 @@ keep_modes(scmp_filter_ctx filter)
               SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, FS_IOC_FSSETXATTR));
 }
 
+/* The kernel's limits are for each process, so there may be only one. */
+static void
+isolate(scmp_filter_ctx filter)
+{
+    for (size_t i = 0; i < sizeof outward / sizeof *outward; i++)
+        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), outward[i], 0));
+    for (size_t i = 0; i < sizeof signalling / sizeof *signalling; i++)
+        refuse_if(filter, signalling[i], EPERM, SCMP_A0(SCMP_CMP_NE, getpid(), 0));
+    refuse_if(filter, SCMP_SYS(clone), EPERM, SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
+}
+
 void
 apply_filter(const Plan *plan, bool unix_sockets_fenced)
 {
@@ -125,12 +147,14 @@ apply_filter(const Plan *plan, bool unix_sockets_fenced)
     /* The kernel reads only 32 bits of an ioctl request. */
     refuse_if(filter, SCMP_SYS(ioctl), EPERM, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
     refuse_if(filter, SCMP_SYS(ioctl), EPERM, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCLINUX));
+    if (plan->isolated_seconds > 0)
+        isolate(filter);
     refuse_other_families(filter);
     if (plan->level == LEVEL_BASIC)
         stand_in_for_namespaces(filter);
     if (plan->level == LEVEL_BASIC && !unix_sockets_fenced)
         refuse_unix_sockets(filter);
-    if (plan->keep_modes)
+    if (plan->keep_modes || plan->isolated_seconds > 0)
         keep_modes(filter);
     check(seccomp_load(filter));
 }

@@ -18,8 +18,8 @@
 #include <unistd.h>
 
 enum {
-    READ = LANDLOCK_ACCESS_FS_READ_FILE,
-    FILE_RIGHTS = READ | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE,
+    READ = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR,
+    FILE_RIGHTS = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE,
 };
 
 typedef struct {
@@ -60,7 +60,9 @@ grant_whole(const Grants *grants, const char *path, uint64_t rights)
 static uint64_t
 rights_of(const Grants *grants, const Mount *rule)
 {
-    return rule->kind == MOUNT_WRITE ? grants->all : rule->kind == MOUNT_READ ? READ : 0;
+    return rule->kind == MOUNT_WRITE  ? grants->all
+           : rule->kind == MOUNT_READ ? grants->all & READ
+                                      : 0;
 }
 
 /* What follows `folder` and a slash in `path`, or NULL if it is not beneath. */
@@ -139,8 +141,12 @@ void
 grant_plan(int ruleset, const Plan *plan, uint64_t all)
 {
     Grants grants = { ruleset, plan->mounts, plan->mounts + plan->n_mounts, all };
-    if (!has_rule(&grants, "/"))
-        grant_tree(&grants, "/", READ);
+    if (plan->isolated_seconds > 0) {
+        grant_whole(&grants, "/dev/null", all);
+        grant_whole(&grants, "/dev/urandom", READ);
+    } else if (!has_rule(&grants, "/")) {
+        grant_tree(&grants, "/", all & READ);
+    }
     for (const Mount *rule = grants.rules; rule < grants.end; rule++) {
         if (rights_of(&grants, rule) != 0)
             grant_tree(&grants, rule->path, rights_of(&grants, rule));

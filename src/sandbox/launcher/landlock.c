@@ -65,14 +65,17 @@ apply_landlock(const Plan *plan)
 {
     int abi = find_abi(plan->level);
     bool basic = plan->level == LEVEL_BASIC;
+    bool isolated = plan->isolated_seconds > 0;
     Ruleset handled = { .files = write_rights(abi) | (basic ? LANDLOCK_ACCESS_FS_READ_FILE : 0) };
+    if (isolated)
+        handled.files |= LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
     if (abi >= ABI_SCOPES)
         handled.scopes = SCOPE_SIGNAL | (basic ? SCOPE_ABSTRACT_UNIX : 0);
     int ruleset = must(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
                        "create a Landlock ruleset");
     /* With no mounts to cover the host's sockets, none is granted. A command's own need no grant.
      */
-    if (basic)
+    if (basic || isolated)
         grant_plan(ruleset, plan, handled.files & ~(uint64_t)ACCESS_RESOLVE_UNIX);
     else
         grant_writable_mounts(ruleset, plan, handled.files);

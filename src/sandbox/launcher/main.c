@@ -23,12 +23,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+enum { UNTOUCHED_MB = 640 };
 
 static const char *const mount_options[] = {
     [MOUNT_READ] = KERF_OPTION_READ,     [MOUNT_WRITE] = KERF_OPTION_WRITE,
@@ -80,6 +82,8 @@ read_plan(const char *mode, int count, char **words)
             plan.keep_modes = true;
         else if (strcmp(words[i], KERF_OPTION_UNMEASURED) == 0)
             plan.unmeasured = true;
+        else if (strcmp(words[i], KERF_OPTION_ISOLATED) == 0)
+            plan.isolated_seconds = strtol(words[i + 1], NULL, 10);
         else if (strcmp(words[i], KERF_OPTION_TMP) == 0)
             plan.tmp = words[i + 1];
         else if (strcmp(words[i], KERF_OPTION_STAGE) == 0)
@@ -114,6 +118,25 @@ unmark_environment(void)
         if (**variable == KERF_ENV_MARK[0])
             (*variable)++;
     }
+}
+
+static void
+set_limit(int resource, rlim_t soft, rlim_t hard)
+{
+    struct rlimit now;
+    must(getrlimit(resource, &now), "read a limit");
+    if (hard <= now.rlim_max)
+        must(setrlimit(resource, &(struct rlimit){ soft, hard }), "set a limit");
+}
+
+/* The kernel counts writable memory whether or not it was touched, such as threads' stacks. */
+static void
+limit_isolated(const Plan *plan)
+{
+    rlim_t bytes = (rlim_t)(plan->max_megabytes + UNTOUCHED_MB) << 20;
+    set_limit(RLIMIT_DATA, bytes, bytes);
+    set_limit(RLIMIT_CPU, plan->isolated_seconds, plan->isolated_seconds + 1);
+    set_limit(RLIMIT_CORE, 0, 0);
 }
 
 /* The filter is compiled while init builds the view. Nothing is run unless init says that it has.
@@ -156,6 +179,9 @@ become_command(const Plan *plan, const int *built)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     unmark_environment();
+    /* Last, since a launcher with sanitizers is past them already. */
+    if (plan->isolated_seconds > 0)
+        limit_isolated(plan);
 
     execvp(plan->command[0], plan->command);
     bool missing = errno == ENOENT;

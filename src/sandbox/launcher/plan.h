@@ -24,6 +24,7 @@ typedef struct {
     Level level;
     long max_processes, max_megabytes;
     bool keep_modes, unmeasured;
+    long isolated_seconds; /* 0 unless it is isolated */
     const char *cwd;
     const char *tmp;
     Mount *mounts;

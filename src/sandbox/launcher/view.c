@@ -254,6 +254,8 @@ build_view(Plan *plan)
     int root = must(open_without_links(AT_FDCWD, "/"), "open /");
     restrict_mount(root, root_writable ? WRITABLE : READ_ONLY, AT_RECURSIVE, "/");
     attach_at(tmp, open("/tmp", O_PATH | O_CLOEXEC), "/tmp");
+    if (plan->isolated_seconds > 0)
+        replace_if_present("/tmp", "mode=755");
     replace_if_present("/run", "mode=755");
     replace_if_present("/var/tmp", "mode=1777");
     mount_devices(nodes);
