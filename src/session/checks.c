@@ -13,6 +13,8 @@ static const struct {
     { "bash", "error", "Commands need it. Install the package bash." },
     { "rg", "error", "glob, grep and tree need it. Install the package ripgrep." },
     { "git", "warning", "Install the package git." },
+    { "node", "warning", "The model's scripts need it. Install the package nodejs." },
+    { "esbuild", "warning", "The model's scripts need it. Install the package esbuild." },
 };
 
 /* Takes `detail`. */
