@@ -234,14 +234,15 @@ keep_in_new_lines(GArray *faults, const char *before, const char *after)
     }
 }
 
+/* Unless the texts are `whole`, errors in `before` may mean that it was cut inside a string. */
 static GArray *
-compare(const Dialect *dialect, const char *before, const char *after)
+compare(const Dialect *dialect, const char *before, const char *after, gboolean whole)
 {
     g_autoptr(GArray) faults = find_faults(dialect, after);
     if (faults == NULL || faults->len == 0 || *before == '\0')
         return g_steal_pointer(&faults);
     g_autoptr(GArray) old = find_faults(dialect, before);
-    if (old == NULL || old->len >= faults->len)
+    if (old == NULL || old->len >= (whole ? faults->len : 1))
         g_array_set_size(faults, 0);
     else if (old->len > 0)
         keep_in_new_lines(faults, before, after);
@@ -263,7 +264,7 @@ compare_changed(const Dialect *dialect, const char *before, const char *after)
         tail--;
     g_autofree char *old_part = g_strndup(before + head, old - tail - head);
     g_autofree char *new_part = g_strndup(after + head, new - tail - head);
-    GArray *faults = compare(dialect, old_part, new_part);
+    GArray *faults = compare(dialect, old_part, new_part, FALSE);
     guint lines = 0;
     for (gsize at = 0; at < head; at++)
         lines += after[at] == '\n';
@@ -283,5 +284,5 @@ syntax_errors_added(const char *path, const char *before, const char *after)
     gsize length = strlen(after);
     return kerf_syntax_parsable_length(after, length) < length
                ? compare_changed(dialect, before, after)
-               : compare(dialect, before, after);
+               : compare(dialect, before, after, TRUE);
 }

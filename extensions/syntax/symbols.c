@@ -145,7 +145,7 @@ add_signature(Reader *reader, const Found *found, gsize max_characters)
     const char *text = reader->text, *name = text + ts_node_start_byte(found->name);
     const char *start = MIN(name, text + ts_node_start_byte(found->node));
     while (start > text && name - start < MAX_SCAN &&
-           (syntax_is_word(start[-1]) || memchr(" *&:<>", start[-1], 6) != NULL))
+           (syntax_is_word(start[-1]) || strchr(" *&:<>", start[-1]) != NULL))
         start--;
     TSNode body = ts_node_child_by_field_name(found->node, "body", strlen("body"));
     const char *limit =
@@ -281,7 +281,7 @@ syntax_is_seam(const char *text, gsize at)
 {
     gsize ending = at >= 2 && text[at - 2] == '\r' ? 2 : 1;
     return text[at - 1] == '\n' && at > ending && text[at - ending - 1] == '\n' &&
-           (g_ascii_isalpha(text[at]) || memchr("_@#/", text[at], 4) != NULL);
+           (g_ascii_isalpha(text[at]) || strchr("_@#/", text[at]) != NULL);
 }
 
 /* A long text is parsed in pieces, which end between two statements if they can. */

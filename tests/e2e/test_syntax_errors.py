@@ -95,7 +95,9 @@ def test_added_errors_are_found(kerf):
 
 def test_old_errors_and_what_a_grammar_cannot_read_are_passed_over(kerf):
     broken = "def f(:\n    pass\n"
+    prose = '"""A.\n\nx = = 1\ny = 1\n\nEnd."""\n' + LONG
     cases = [
+        ("prose.py", prose, prose.replace("y = 1\n", "y = 1\nwords, (like) these?\n")),
         ("moved.py", broken, "import os\n\n" + broken + "x = 1\n"),
         ("mended.py", broken + "x = = 1\n", broken),
         ("same_line.py", broken, broken.replace("f(", "g(")),
