@@ -5,7 +5,7 @@
 #include "headers.h"
 #include "names.h"
 #include "protocol.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum {
     DIRECT_BYTES = 2048,
@@ -37,8 +37,8 @@ fetch_list(McpLink *link, KerfCall *call, McpRequest request, const cJSON *capab
     gint64 ttl = kerf_json_get_int(list, "ttlMs", -1);
     if (ttl >= 0 && !kerf_json_get_bool(capability, "listChanged", FALSE))
         kerf_json_set(catalog, "expires",
-                      kerf_json_int(MIN(mcp_deadline_in(MIN(ttl, LONGEST_TTL_MS)),
-                                        kerf_json_get_int(catalog, "expires", MCP_NEVER))));
+                      kerf_json_int(MIN(kerf_deadline_in(MIN(ttl, LONGEST_TTL_MS)),
+                                        kerf_json_get_int(catalog, "expires", KERF_NEVER))));
     return list != NULL || capability != NULL ? kerf_json_steal(list, "items")
                                               : cJSON_CreateArray();
 }

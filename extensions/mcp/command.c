@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "hub.h"
-#include "work.h"
+#include <kerf/work.h>
 
 static const char *const verbs[] = { "reconnect", "login", "logout", NULL };
 
@@ -54,7 +54,7 @@ static char *
 describe_all(KerfCall *call)
 {
     GString *text = g_string_new(NULL);
-    gint64 deadline = mcp_user_is_present(call) ? 0 : MCP_NEVER;
+    gint64 deadline = mcp_user_is_present(call) ? 0 : KERF_NEVER;
     for (McpServer *const *server = mcp_hub_servers(call); *server != NULL; server++) {
         mcp_server_await(*server, call, deadline);
         describe(text, *server);
@@ -84,7 +84,7 @@ static char *
 reconnect(McpServer *server, KerfCall *call, gboolean may_sign_in, GError **error)
 {
     mcp_server_connect(server, call, may_sign_in);
-    mcp_server_await(server, call, MCP_NEVER);
+    mcp_server_await(server, call, KERF_NEVER);
     g_autoptr(McpLink) abandoned =
         kerf_call_cancelled(call) ? mcp_server_disconnect(server, call) : NULL;
     g_autoptr(GString) text = g_string_new(NULL);

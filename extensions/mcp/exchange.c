@@ -4,7 +4,7 @@
 #include "base/fd.h"
 #include "base/text.h"
 #include "input.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum { MOST_UNREAD = 64, PROGRESS_LENGTH = 200 };
 
@@ -12,7 +12,7 @@ void
 mcp_exchange_begin(McpExchange *exchange, McpLink *link, gboolean attended)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
-    *exchange = (McpExchange){ link, ++link->last_id, attended, mcp_flag_new(),
+    *exchange = (McpExchange){ link, ++link->last_id, attended, kerf_flag_new(),
                                .error = link->closed != NULL ? g_error_copy(link->closed) : NULL };
     g_ptr_array_add(link->exchanges, exchange);
 }
@@ -45,7 +45,7 @@ mcp_link_settle(McpLink *link, int id, cJSON *reply, GError *error)
     if (exchange != NULL) {
         exchange->reply = g_steal_pointer(&reply);
         exchange->error = g_steal_pointer(&error);
-        mcp_flag_raise(exchange->news);
+        kerf_flag_raise(exchange->news);
     }
     cJSON_Delete(reply);
     g_clear_error(&error);
@@ -59,7 +59,7 @@ mcp_exchanges_fail(McpLink *link, const GError *reason)
         McpExchange *exchange = link->exchanges->pdata[i];
         if (exchange->reply == NULL && exchange->error == NULL)
             exchange->error = g_error_copy(reason);
-        mcp_flag_raise(exchange->news);
+        kerf_flag_raise(exchange->news);
     }
 }
 
@@ -74,7 +74,7 @@ hand_over(McpLink *link, gint64 id, const cJSON *message)
     if (exchange == NULL || !exchange->attended || exchange->unread.length >= room)
         return FALSE;
     g_queue_push_tail(&exchange->unread, kerf_json_copy(message));
-    mcp_flag_raise(exchange->news);
+    kerf_flag_raise(exchange->news);
     return TRUE;
 }
 
@@ -150,7 +150,7 @@ static cJSON *
 take_news(McpExchange *exchange, gboolean *settled)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&exchange->link->lock);
-    mcp_flag_lower(exchange->news);
+    kerf_flag_lower(exchange->news);
     *settled = exchange->reply != NULL || exchange->error != NULL;
     return g_queue_pop_head(&exchange->unread);
 }
@@ -158,11 +158,11 @@ take_news(McpExchange *exchange, gboolean *settled)
 static void
 await_reply(McpExchange *exchange, KerfCall *call, gint64 patience_ms)
 {
-    gint64 deadline = mcp_deadline_in(patience_ms);
+    gint64 deadline = kerf_deadline_in(patience_ms);
     while (!kerf_call_cancelled(call)) {
         gboolean settled;
         g_autoptr(cJSON) message = take_news(exchange, &settled);
-        if (message == NULL && (settled || !mcp_flag_await(exchange->news, call, deadline)))
+        if (message == NULL && (settled || !kerf_flag_await(exchange->news, call, deadline)))
             return;
         if (message == NULL)
             continue;
@@ -170,7 +170,7 @@ await_reply(McpExchange *exchange, KerfCall *call, gint64 patience_ms)
             show_progress(exchange->link, call, kerf_json_get(message, "params"));
         else if (!settled)
             answer(exchange->link, call, message);
-        deadline = mcp_deadline_in(patience_ms);
+        deadline = kerf_deadline_in(patience_ms);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 #include "names.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum { PARTING_MS = 300 };
 
@@ -115,7 +115,7 @@ mcp_hub_stop(KerfCall *call)
         if (link != NULL)
             g_ptr_array_add(links, link);
     }
-    gint64 deadline = mcp_deadline_in(PARTING_MS);
+    gint64 deadline = kerf_deadline_in(PARTING_MS);
     for (guint i = 0; i < links->len; i++)
         mcp_link_await_end(links->pdata[i], call, deadline);
 }

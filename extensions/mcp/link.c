@@ -3,7 +3,7 @@
 #include "exchange.h"
 #include "headers.h"
 #include "input.h"
-#include "work.h"
+#include <kerf/work.h>
 
 #define META "io.modelcontextprotocol/"
 
@@ -46,7 +46,7 @@ McpLink *
 mcp_link_new(const McpOwner *owner, const McpTransport *transport)
 {
     McpLink *link = g_atomic_rc_box_new(McpLink);
-    *link = (McpLink){ owner, transport, mcp_flag_new(), .exchanges = g_ptr_array_new(),
+    *link = (McpLink){ owner, transport, kerf_flag_new(), .exchanges = g_ptr_array_new(),
                        .log = g_string_new(NULL) };
     g_mutex_init(&link->lock);
     return link;
@@ -204,7 +204,7 @@ post(McpLink *link, KerfCall *call, const McpRequest *request, int id)
         return 0;
     }
     GError *error = NULL;
-    guint worker = mcp_work_start(call, deliver, outgoing, free_outgoing, &error);
+    guint worker = kerf_work_start(call, deliver, outgoing, free_outgoing, &error);
     if (worker == 0)
         mcp_link_settle(link, id, NULL, error);
     return worker;
@@ -237,7 +237,7 @@ exchange_once(McpLink *link, KerfCall *call, const McpRequest *request, GError *
         say_cancelled(link, call, exchange.id);
     /* A reply may come on another stream, and leave this request open for good. */
     if (worker != 0)
-        mcp_work_stop(call, worker);
+        kerf_work_stop(call, worker);
     return reply;
 }
 
@@ -268,7 +268,7 @@ run_reader(KerfCall *call, gpointer data)
     if (!kept)
         mcp_link_close(link, call, error);
     if (link->transport->part == NULL)
-        mcp_flag_raise(link->ended);
+        kerf_flag_raise(link->ended);
 }
 
 static gboolean
@@ -281,7 +281,7 @@ start_reader(McpLink *link, KerfCall *call, const McpRequest *request, GError **
     McpOutgoing *opening = compose(link, request, exchange.id);
     g_mutex_lock(&link->lock);
     if (link->closed == NULL)
-        link->reader = mcp_work_start(call, run_reader, opening, free_outgoing, &fault);
+        link->reader = kerf_work_start(call, run_reader, opening, free_outgoing, &fault);
     else
         free_outgoing(opening);
     g_mutex_unlock(&link->lock);
@@ -317,7 +317,7 @@ say_goodbye(KerfCall *call, gpointer data)
 {
     McpLink *link = data;
     link->transport->part(call, link);
-    mcp_flag_raise(link->ended);
+    kerf_flag_raise(link->ended);
 }
 
 void
@@ -335,11 +335,11 @@ mcp_link_close(McpLink *link, KerfCall *call, GError *reason)
     /* The owner hears first, so that whoever is woken does not get this link again. */
     link->owner->closed(call, link, reason, link->owner->data);
     mcp_exchanges_fail(link, reason);
-    mcp_work_stop(call, link->reader);
-    if (link->transport->part != NULL ? mcp_work_start(call, say_goodbye, mcp_link_ref(link),
-                                                       (GDestroyNotify)mcp_link_unref, NULL) == 0
+    kerf_work_stop(call, link->reader);
+    if (link->transport->part != NULL ? kerf_work_start(call, say_goodbye, mcp_link_ref(link),
+                                                        (GDestroyNotify)mcp_link_unref, NULL) == 0
                                       : link->reader == 0)
-        mcp_flag_raise(link->ended);
+        kerf_flag_raise(link->ended);
 }
 
 const GError *
@@ -352,5 +352,5 @@ mcp_link_why_closed(McpLink *link)
 void
 mcp_link_await_end(McpLink *link, KerfCall *call, gint64 deadline)
 {
-    mcp_flag_await(link->ended, call, deadline);
+    kerf_flag_await(link->ended, call, deadline);
 }

@@ -4,7 +4,7 @@
 #include "command.h"
 #include "hub.h"
 #include "uses.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum { BRIEF_WAIT_MS = 1500, INSTRUCTION_BYTES = 1500 };
 
@@ -28,7 +28,7 @@ on_wanted(KerfCall *call, GError **error G_GNUC_UNUSED)
     const char *name = kerf_call_get_string(call, "name", NULL);
     for (McpServer *const *server = mcp_hub_servers(call); *server != NULL; server++) {
         if (name == NULL || *server == mcp_hub_owner(call, name))
-            mcp_server_await(*server, call, MCP_NEVER);
+            mcp_server_await(*server, call, KERF_NEVER);
     }
     return NULL;
 }
@@ -64,7 +64,7 @@ on_turn(KerfCall *call, GError **error G_GNUC_UNUSED)
         return NULL;
     gboolean first = kerf_call_get_bool(call, "first", FALSE);
     gint64 deadline =
-        mcp_user_is_present(call) ? mcp_deadline_in(first ? BRIEF_WAIT_MS : 0) : MCP_NEVER;
+        mcp_user_is_present(call) ? kerf_deadline_in(first ? BRIEF_WAIT_MS : 0) : KERF_NEVER;
     for (; *servers != NULL; servers++) {
         mcp_server_await(*servers, call, deadline);
         if (!first)
@@ -114,10 +114,10 @@ activate(const KerfHost *host, KerfHostPlugin *plugin)
         { 0 },
     };
     static const KerfHook hooks[] = {
-        { "session:start", .run = on_start },  { "session:shutdown", .run = on_shutdown },
-        { "tools:wanted", .run = on_wanted },  { "before_agent_start", .run = on_turn },
-        { "own:tool", .run = on_tool },        { "own:command", .run = on_prompt },
-        { "own:worker", .run = mcp_work_run }, { 0 },
+        { "session:start", .run = on_start },   { "session:shutdown", .run = on_shutdown },
+        { "tools:wanted", .run = on_wanted },   { "before_agent_start", .run = on_turn },
+        { "own:tool", .run = on_tool },         { "own:command", .run = on_prompt },
+        { "own:worker", .run = kerf_work_run }, { 0 },
     };
     kerf_slashes_add(host, plugin, slashes);
     kerf_hooks_add(host, plugin, hooks);

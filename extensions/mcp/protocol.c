@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "input.h"
 #include "transport.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum {
     PROBE_MS = 3000,
@@ -117,7 +117,7 @@ listen_for_changes(McpLink *link, KerfCall *call, const cJSON *capabilities)
 cJSON *
 mcp_greet(McpLink *link, KerfCall *call, const char *version, gboolean may_sign_in, GError **error)
 {
-    gint64 patience = link->owner->setup->connect_ms, deadline = mcp_deadline_in(patience);
+    gint64 patience = link->owner->setup->connect_ms, deadline = kerf_deadline_in(patience);
     McpRequest request = { .patience_ms = patience, .may_sign_in = may_sign_in };
     if (!mcp_link_open(link, call, &request, error))
         return NULL;
@@ -133,7 +133,7 @@ mcp_greet(McpLink *link, KerfCall *call, const char *version, gboolean may_sign_
         g_propagate_error(error, fault);
         return NULL;
     }
-    request.patience_ms = MAX(deadline - mcp_deadline_in(0), patience / 2);
+    request.patience_ms = MAX(deadline - kerf_deadline_in(0), patience / 2);
     welcome = welcome != NULL ? welcome : initialize(link, call, version, request, error);
     if (welcome != NULL)
         listen_for_changes(link, call, kerf_json_get(welcome, "capabilities"));
@@ -183,11 +183,11 @@ mcp_request_list(McpLink *link, KerfCall *call, McpRequest request, const char *
     cJSON *items = cJSON_CreateArray();
     g_autoptr(cJSON) list = kerf_json_object("items", items, NULL), params = cJSON_CreateObject();
     g_autoptr(GHashTable) cursors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    gint64 deadline = mcp_deadline_in(request.patience_ms);
+    gint64 deadline = kerf_deadline_in(request.patience_ms);
     request.params = params;
     gsize bytes = 0;
     for (int pages = 0, count = 0; pages < MOST_PAGES && count <= MOST_ITEMS; pages++) {
-        request.patience_ms = deadline - mcp_deadline_in(0);
+        request.patience_ms = deadline - kerf_deadline_in(0);
         g_autoptr(cJSON) page = mcp_request(link, call, request, error);
         if (page == NULL)
             return NULL;

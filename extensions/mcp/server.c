@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "protocol.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum { ENDING_MS = 5000, BRISK_PASSES = 3, LIST_PAUSE_MS = 1000 };
 
@@ -44,13 +44,13 @@ wish(McpServer *server, KerfCall *call, guint wishes)
     if ((wishes & WISH_CONNECT) != 0)
         server->state = MCP_CONNECTING;
     if ((wishes & WISH_CONNECT) != 0 || server->keeper == 0)
-        mcp_flag_lower(server->settled);
+        kerf_flag_lower(server->settled);
     g_autoptr(GError) error = NULL;
     if (server->keeper == 0)
-        server->keeper = mcp_work_start(call, keep, server, NULL, &error);
+        server->keeper = kerf_work_start(call, keep, server, NULL, &error);
     if (error != NULL) {
         set_failed(server, error);
-        mcp_flag_raise(server->settled);
+        kerf_flag_raise(server->settled);
     }
 }
 
@@ -86,13 +86,13 @@ mcp_server_new(McpPlace place, McpChangedFunc changed)
     *server = (McpServer){ place,
                            { setup, http, on_lists_changed, on_closed, server },
                            changed,
-                           mcp_flag_new(),
+                           kerf_flag_new(),
                            .state = setup->disabled        ? MCP_DISABLED
                                     : setup->fault != NULL ? MCP_FAILED
                                                            : MCP_CONNECTING,
                            .error = g_strdup(setup->disabled ? NULL : setup->fault) };
     g_mutex_init(&server->lock);
-    mcp_flag_raise(server->settled);
+    kerf_flag_raise(server->settled);
     return server;
 }
 
@@ -146,7 +146,7 @@ greet(McpServer *server, KerfCall *call, const McpTransport *transport, const ch
 {
     g_autoptr(McpLink) old = mcp_server_disconnect(server, call);
     if (old != NULL && transport == &mcp_stdio)
-        mcp_link_await_end(old, call, mcp_deadline_in(ENDING_MS));
+        mcp_link_await_end(old, call, kerf_deadline_in(ENDING_MS));
     g_autoptr(McpLink) link = mcp_link_new(&server->owner, transport);
     g_mutex_lock(&server->lock);
     g_clear_pointer(&server->link, mcp_link_unref);
@@ -248,7 +248,7 @@ take_wishes(McpServer *server, int passes)
     if (wishes == 0)
         server->keeper = 0;
     if (wishes == 0 || (wishes == WISH_LIST && passes >= BRISK_PASSES))
-        mcp_flag_raise(server->settled);
+        kerf_flag_raise(server->settled);
     return wishes;
 }
 
@@ -262,7 +262,7 @@ keep(KerfCall *call, gpointer data)
             connect_now(server, call, (wishes & WISH_SIGN_IN) != 0);
             passes = 0;
         } else if (mcp_server_state(server) == MCP_CONNECTED) {
-            mcp_flag_await(-1, call, mcp_deadline_in(passes >= BRISK_PASSES ? LIST_PAUSE_MS : 0));
+            kerf_flag_await(-1, call, kerf_deadline_in(passes >= BRISK_PASSES ? LIST_PAUSE_MS : 0));
             update_catalog(server, call, FALSE, NULL);
         }
     }
@@ -288,14 +288,14 @@ mcp_server_refresh_if_expired(McpServer *server, KerfCall *call)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     if (server->state == MCP_CONNECTED &&
-        kerf_json_get_int(server->catalog, "expires", MCP_NEVER) <= mcp_deadline_in(0))
+        kerf_json_get_int(server->catalog, "expires", KERF_NEVER) <= kerf_deadline_in(0))
         wish(server, call, WISH_LIST);
 }
 
 void
 mcp_server_await(McpServer *server, KerfCall *call, gint64 deadline)
 {
-    mcp_flag_await(server->settled, call, deadline);
+    kerf_flag_await(server->settled, call, deadline);
 }
 
 gboolean
@@ -373,7 +373,7 @@ live_link(McpServer *server, KerfCall *call, gboolean may_sign_in, GError **erro
     gboolean waits = server->state == MCP_CONNECTING;
     g_mutex_unlock(&server->lock);
     if (waits)
-        mcp_server_await(server, call, MCP_NEVER);
+        mcp_server_await(server, call, KERF_NEVER);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     if (server->state == MCP_CONNECTED)

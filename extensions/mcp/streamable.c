@@ -1,7 +1,7 @@
 /* streamable.c: Streamable HTTP, where each message is a POST that brings its own reply. */
 #include "base/error.h"
 #include "transport.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum {
     RETRY_MS = 1000,
@@ -132,8 +132,8 @@ fetch(Stream *stream, const char *body, GError **error)
 static gboolean
 pause_for(const Stream *stream, int doublings)
 {
-    mcp_flag_await(-1, stream->call,
-                   mcp_deadline_in(MAX(stream->retry_ms, SHORTEST_RETRY_MS) << doublings));
+    kerf_flag_await(-1, stream->call,
+                    kerf_deadline_in(MAX(stream->retry_ms, SHORTEST_RETRY_MS) << doublings));
     return !kerf_call_cancelled(stream->call);
 }
 
@@ -185,10 +185,10 @@ listen_for_news(KerfCall *call, const McpOutgoing *opening, GError **error G_GNU
                               .retry_ms = RETRY_MS };
     int failures = 0;
     do {
-        gint64 steady = mcp_deadline_in(STEADY_MS);
+        gint64 steady = kerf_deadline_in(STEADY_MS);
         if (fetch(&stream, opening->body, NULL) != 0 && stream.events == NULL)
             break;
-        failures = mcp_deadline_in(0) >= steady ? 0 : failures + 1;
+        failures = kerf_deadline_in(0) >= steady ? 0 : failures + 1;
     } while (failures <= MOST_FAILURES && !stream.too_large &&
              pause_for(&stream, MAX(failures - 1, 0)));
     return TRUE;

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "content.h"
 #include "uses.h"
-#include "work.h"
+#include <kerf/work.h>
 
 enum { NEWS_MS = 2000, SUMMARY_LENGTH = 60, LARGEST_DATA = 64 * 1024 };
 
@@ -49,7 +49,7 @@ call_tool(McpServer *server, McpContent *content, const cJSON *tool, GError **er
     if (kerf_json_get_bool(result, "isError", FALSE))
         kerf_call_set_failed(content->call);
     /* So that the model hears at once of any tools that this call has added. */
-    mcp_server_await(server, content->call, mcp_deadline_in(NEWS_MS));
+    mcp_server_await(server, content->call, kerf_deadline_in(NEWS_MS));
     return TRUE;
 }
 

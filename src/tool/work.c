@@ -1,4 +1,4 @@
-#include "work.h"
+#include <kerf/work.h>
 
 #include "base/json.h"
 
@@ -6,7 +6,7 @@
 #include <sys/eventfd.h>
 
 typedef struct {
-    McpWorkFunc work;
+    KerfWorkFunc work;
     gpointer data;
     GDestroyNotify drop;
 } Job;
@@ -20,7 +20,8 @@ free_job(Job *job)
 }
 
 guint
-mcp_work_start(KerfCall *call, McpWorkFunc work, gpointer data, GDestroyNotify drop, GError **error)
+kerf_work_start(KerfCall *call, KerfWorkFunc work, gpointer data, GDestroyNotify drop,
+                GError **error)
 {
     Job *job = g_memdup2(&(Job){ work, data, drop }, sizeof(Job));
     g_autoptr(cJSON) started = kerf_call_request(
@@ -32,14 +33,14 @@ mcp_work_start(KerfCall *call, McpWorkFunc work, gpointer data, GDestroyNotify d
 }
 
 void
-mcp_work_stop(KerfCall *call, guint worker)
+kerf_work_stop(KerfCall *call, guint worker)
 {
     cJSON_Delete(kerf_call_request(call, "worker.stop",
                                    kerf_json_object("worker", kerf_json_int(worker), NULL), NULL));
 }
 
 char *
-mcp_work_run(KerfCall *call, GError **error G_GNUC_UNUSED)
+kerf_work_run(KerfCall *call, GError **error G_GNUC_UNUSED)
 {
     Job *job = GSIZE_TO_POINTER(g_ascii_strtoull(kerf_call_get_string(call, "job", ""), NULL, 16));
     job->work(call, job->data);
@@ -48,36 +49,36 @@ mcp_work_run(KerfCall *call, GError **error G_GNUC_UNUSED)
 }
 
 int
-mcp_flag_new(void)
+kerf_flag_new(void)
 {
     return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 }
 
 void
-mcp_flag_raise(int flag)
+kerf_flag_raise(int flag)
 {
     eventfd_write(flag, 1);
 }
 
 void
-mcp_flag_lower(int flag)
+kerf_flag_lower(int flag)
 {
     eventfd_read(flag, &(eventfd_t){ 0 });
 }
 
 gint64
-mcp_deadline_in(gint64 milliseconds)
+kerf_deadline_in(gint64 milliseconds)
 {
     return g_get_monotonic_time() / 1000 + milliseconds;
 }
 
 gboolean
-mcp_flag_await(int flag, KerfCall *call, gint64 deadline)
+kerf_flag_await(int flag, KerfCall *call, gint64 deadline)
 {
     struct pollfd sources[] = { { flag, POLLIN, 0 }, { kerf_call_cancel_fd(call), POLLIN, 0 } };
     gint64 left;
     do {
-        left = deadline - mcp_deadline_in(0);
+        left = deadline - kerf_deadline_in(0);
     } while (poll(sources, G_N_ELEMENTS(sources), (int)CLAMP(left, 0, G_MAXINT)) <= 0 && left > 0);
     return sources[0].revents != 0 && sources[1].revents == 0;
 }
