@@ -146,10 +146,11 @@ take_census(const Plan *plan, bool exact)
 }
 
 const char *
-exceeded_limit(const Plan *plan)
+exceeded_limit(const Plan *plan, long *usage)
 {
     long most_kilobytes = plan->max_megabytes * 1024;
     Census census = take_census(plan, false);
+    *usage = census.tasks + census.kilobytes / 1024;
     if (census.tasks > plan->max_processes)
         return KERF_LIMIT_PROCESSES;
     /* That counted a page once for each process that shares it. To share it out is slow. */

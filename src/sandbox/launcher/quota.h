@@ -12,5 +12,6 @@ void set_backstop(const Plan *plan);
 /* The same for root. Only for the init of a new pid namespace. */
 void limit_pid_namespace(const Plan *plan);
 
-/* Measures this process's descendants. Returns the KERF_LIMIT_ that they are past, or NULL. */
-const char *exceeded_limit(const Plan *plan);
+/* Measures this process's descendants. Returns the KERF_LIMIT_ that they are past, or NULL.
+ * `*usage` gets their tasks and megabytes in one number, to tell whether those have grown. */
+const char *exceeded_limit(const Plan *plan, long *usage);

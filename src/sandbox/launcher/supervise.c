@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -20,6 +21,15 @@ enum { RUNNING = -1, SIGNALLED = 128, PEEK = WEXITED | WNOHANG | WNOWAIT };
 
 /* Measuring a command takes at most a twentieth of a processor. */
 enum { MEASURING_PAUSE_MS = 100, PAUSE_PER_MEASURING = 19 };
+
+/* A server may idle for hours, so its pause grows to a quarter of the time that it has. */
+enum { IDLING_PER_PAUSE = 4, LONGEST_PAUSE_MS = 5000 };
+
+typedef struct {
+    const Plan *plan; /* NULL if nothing is measured */
+    bool is_server;
+    long due, usage, grew_at;
+} Meter;
 
 static sigset_t supervised;
 
@@ -84,22 +94,27 @@ milliseconds(clockid_t clock)
 
 /* Returns the next signal. Going past a limit is reported, and counts as SIGHUP. */
 static int
-await_signal(const Plan **limited, long *measure_at)
+await_signal(Meter *meter)
 {
-    if (*limited == NULL)
+    if (meter->plan == NULL)
         return sigwaitinfo(&supervised, NULL);
-    long left = *measure_at - milliseconds(CLOCK_MONOTONIC);
+    long left = meter->due - milliseconds(CLOCK_MONOTONIC);
     if (left > 0)
         return sigtimedwait(&supervised, NULL,
                             &(struct timespec){ left / 1000, left % 1000 * 1000000 });
-    long began = milliseconds(CLOCK_THREAD_CPUTIME_ID);
-    const char *limit = exceeded_limit(*limited);
+    long began = milliseconds(CLOCK_THREAD_CPUTIME_ID), before = meter->usage;
+    const char *limit = exceeded_limit(meter->plan, &meter->usage);
     long pause = (milliseconds(CLOCK_THREAD_CPUTIME_ID) - began) * PAUSE_PER_MEASURING;
-    *measure_at = milliseconds(CLOCK_MONOTONIC) + MAX(pause, MEASURING_PAUSE_MS);
+    long now = milliseconds(CLOCK_MONOTONIC);
+    if (meter->usage > before || !meter->is_server)
+        meter->grew_at = now;
+    long idle_pause = MIN((now - meter->grew_at) / IDLING_PER_PAUSE, LONGEST_PAUSE_MS);
+    pause = MAX(pause, idle_pause);
+    meter->due = now + MAX(pause, MEASURING_PAUSE_MS);
     if (limit == NULL)
         return 0;
     dprintf(KERF_FD_REPORT, "%s", limit);
-    *limited = NULL;
+    meter->plan = NULL;
     return SIGHUP;
 }
 
@@ -107,11 +122,14 @@ int
 supervise(pid_t child, pid_t everyone, const Plan *limited)
 {
     int code = RUNNING;
-    long measure_at = milliseconds(CLOCK_MONOTONIC) + MEASURING_PAUSE_MS;
+    /* kerf gives a socket for input only to a server. */
+    struct stat input;
+    Meter meter = { limited, fstat(STDIN_FILENO, &input) == 0 && S_ISSOCK(input.st_mode),
+                    .due = milliseconds(CLOCK_MONOTONIC) + MEASURING_PAUSE_MS };
     bool in_grace = false, others = true;
     /* A shell dies of SIGTERM at once, while its children may have lock files to remove. */
     while (code == RUNNING || (in_grace && others)) {
-        int signal = await_signal(&limited, &measure_at);
+        int signal = await_signal(&meter);
         if (signal == SIGCHLD) {
             others = reap(child, &code);
         } else if (signal == SIGTERM && !in_grace) {
