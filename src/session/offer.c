@@ -17,7 +17,7 @@
 
 enum { LARGEST_FILE = 1 << 20, MOST_CODE = 256 << 20, MOST_LINES = 200 };
 
-static const char *const server_files[] = { ".agents/mcp.json", ".mcp.json" };
+static const char *const server_files[] = { ".agents/mcp.json", ".mcp.json", ".lsp.json" };
 
 typedef struct {
     const char *root;

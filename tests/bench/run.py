@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from checking import checking
 from driver import Pty
 from memory import memory
 from patterns import patterns
@@ -187,7 +188,19 @@ def escape(kerf, model):
 
 
 def main():
-    every = launch, crowded, idle, keys, stream, browse, commands, escape, memory, patterns
+    every = (
+        launch,
+        crowded,
+        idle,
+        keys,
+        stream,
+        browse,
+        commands,
+        escape,
+        memory,
+        patterns,
+        checking,
+    )
     scenarios = {f.__name__: f for f in every}
     for name in sys.argv[1:] or scenarios:
         samples = defaultdict(list)

@@ -49,6 +49,7 @@ class Kerf:
             "BASE_URL": model_url,
             "API_KEY": "test-key",
             "KERF_DETECT": "off",  # Or it would look for servers on this machine.
+            "KERF_LSP": "off",  # Or an edit would start any language server that it has.
             "G_DEBUG": "fatal-criticals",
             "G_SLICE": "always-malloc",
             # GCC 12 misreads the thread-local data of a loaded library, and its leak check crashes.
