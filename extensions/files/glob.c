@@ -69,12 +69,26 @@ report(KerfCall *call, const Glob *glob)
         note);
 }
 
+/* The system prompt gives the workspace's full path, and models start their globs with it. */
+static char *
+relative_pattern(KerfCall *call)
+{
+    const char *pattern = kerf_call_get_string(call, "pattern", "");
+    if (*pattern != '/' || kerf_call_get(call, "path") != NULL)
+        return g_strdup(pattern);
+    g_autoptr(cJSON) session = kerf_call_request(call, "session.info", NULL, NULL);
+    g_autofree char *root = g_strconcat(kerf_json_get_string(session, "cwd", "?"), "/", NULL);
+    return g_str_has_prefix(pattern, root) ? g_strconcat("./", pattern + strlen(root), NULL)
+                                           : g_strdup(pattern);
+}
+
 static char *
 glob_run(KerfCall *call, GError **error)
 {
     g_autoptr(FilesPattern) wanted = files_pattern_new();
     g_autoptr(FilesPattern) excluded = files_pattern_new();
-    if (!files_pattern_add(wanted, kerf_call_get_string(call, "pattern", NULL), error) ||
+    g_autofree char *pattern = relative_pattern(call);
+    if (!files_pattern_add(wanted, pattern, error) ||
         !files_pattern_add(excluded, kerf_call_get_string(call, "exclude", NULL), error))
         return NULL;
     g_autoptr(FilesScope) scope = files_scope_new(call, FALSE, error);

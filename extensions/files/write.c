@@ -54,6 +54,8 @@ write_bytes(KerfCall *call, const FilesStat *stat, const GString *bytes, const c
     kerf_call_set_data(call, kerf_json_object("path", kerf_json_string(stat->given), "bytesWritten",
                                               kerf_json_int((gint64)bytes->len), "created",
                                               kerf_json_bool(created), NULL));
+    if (kerf_json_first(files) == NULL)
+        return g_strdup_printf("%s has this content already, so nothing changed.", stat->given);
     return g_strdup_printf("%s %s (%zu B).", created ? "Created" : "Replaced", stat->given,
                            bytes->len);
 }

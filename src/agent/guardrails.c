@@ -134,8 +134,13 @@ kerf_guardrails_observe(KerfGuardrails *rails, const char *name, const cJSON *ar
         g_hash_table_remove(rails->streaks[SAME_TOOL], name);
         const char *effect =
             kerf_json_get_string(kerf_registry_tool(agent->registry, name), "effect", "");
-        return g_str_equal(effect, "read") ? count(rails, SAME_READ, call, hash_of(result), name)
-                                           : NULL;
+        if (g_str_equal(effect, "read"))
+            return count(rails, SAME_READ, call, hash_of(result), name);
+        /* A command or a request may be repeated to wait for something. */
+        return g_str_equal(effect, "write") || g_str_equal(effect, "state")
+                   ? count(rails, SAME_READ, call, hash_of(result) + kerf_gate_writes(agent->gate),
+                           name)
+                   : NULL;
     }
     /* What a direct command changed is worked out late, and matters only to a repeat. */
     if (g_hash_table_contains(rails->streaks[SAME_CALL], call))

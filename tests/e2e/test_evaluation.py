@@ -45,6 +45,7 @@ def test_run_counts_what_was_solved_and_hides_the_checks(kerf, model):
     assert rows[1][:7] == ["json-config", "pass", "2", "1", "0", "2000", "20"], run
     assert rows[2][:4] == ["search-question", "fail", "2", "2"]
     assert "1 of 2 passed" in run.stdout
+    assert "memory_write" not in json.dumps(model.requests[0])
     assert "UPLOAD__ATTEMPTS" not in json.dumps(model.requests)
     assert model.requests[0]["model"] == "m" and 99 in model.requests[0].values()
     assert "answer.txt" in (kerf.root / "logs/search-question.check").read_text()

@@ -96,3 +96,11 @@ def test_a_cost_budget_without_prices_is_pointed_out(kerf, model):
     kerf.settings(max_cost=1)
     model.script(say("Hi."))
     assert "max_cost does nothing" in kerf.run("exec", "go").stderr
+
+
+def test_a_write_that_changes_nothing_says_so_and_is_warned_of(kerf, model):
+    writes = [call("write_file", path="a", content="x", overwrite=True) for _ in range(3)]
+    model.script(*writes, say("Oh."))
+    kerf.run("exec", "--auto", "go")
+    assert [bool(warning) for warning in warned(model)] == [False, False, True]
+    assert model.results()[1] == "a has this content already, so nothing changed."

@@ -220,3 +220,11 @@ def test_a_large_folder_does_not_crowd_out_the_rest_of_a_tree(kerf):
     result = kerf.tool("tree")
     assert len(rows(result)) == 500 and rows(result)[-1] == "z.txt"
     assert "of 602 entries" in result["text"]
+
+
+def test_glob_may_start_with_the_workspaces_full_path(kerf):
+    for name in "a.c", "sub/b.c":
+        kerf.write(name, "")
+    assert kerf.tool("glob", pattern=f"{kerf.project}/*.c")["text"] == "a.c"
+    assert kerf.tool("glob", pattern=f"{kerf.project}/**/*.c")["text"] == "a.c\nsub/b.c"
+    assert kerf.tool("glob", pattern=f"{kerf.project}x/*.c")["error"]

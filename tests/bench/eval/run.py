@@ -55,7 +55,9 @@ def prepare(task, project, hidden):
         excluded.write(".agents/\n")
     (project / ".agents").mkdir()
     rules = {"permissions": {"deny": [f"path:{place}" for place in hidden]}}
-    (project / ".agents/settings.json").write_text(json.dumps(rules))
+    # Memories would pass from task to task, and into the user's own.
+    settings = rules | {"disabled_extensions": ["memory"]}
+    (project / ".agents/settings.json").write_text(json.dumps(settings))
 
     look = ["sh", "-c", '! grep -qs -e "-- check --" "$0"', tasks.FOLDER / f"{task.name}.task"]
     run = subprocess.run([KERF, "sandbox", "--trust", "--", *look], cwd=project)
