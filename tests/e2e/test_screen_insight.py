@@ -36,21 +36,21 @@ def below(text, first):
 
 @pytest.mark.parametrize("columns", [120, 60])
 def test_warnings_stay_beside_the_question_of_a_long_diff(screen, kerf, model, columns):
-    Puppet(kerf, {"changes:before": {"appendText": "a.c:9: no ;\r\n\nclear \x1b[2J"}})
-    model.script(call("write_file", path="a.c", content=TEXT), say("Finished."))
+    Puppet(kerf, {"changes:before": {"appendText": "a.txt:9: no ;\r\n\nclear \x1b[2J"}})
+    model.script(call("write_file", path="a.txt", content=TEXT), say("Finished."))
     screen.start("go", size=(columns, 24), ready="y yes")
     for key, shown in ("PPage", "v view"), ("v", "Esc back"), ("End", "line 200"):
         screen.press(key)
-        text = screen.wait_for(shown, "y yes", "! a.c:9: no ;")
+        text = screen.wait_for(shown, "y yes", "! a.txt:9: no ;")
         assert below(text, "! clear ␛[2J").startswith("Apply this change?")
     screen.answer("y")
-    assert "! a.c:9" not in screen.wait_idle("Finished.")
-    assert "a.c:9: no ;" in model.results()[0]
+    assert "! a.txt:9" not in screen.wait_idle("Finished.")
+    assert "a.txt:9: no ;" in model.results()[0]
 
 
 def test_many_warnings_are_counted_and_leave_room_for_the_diff(screen, kerf, model):
     Puppet(kerf, {"changes:before": {"appendText": TEXT.replace("line", "fault")}})
-    model.script(call("write_file", path="a.c", content="content\n"), say("Finished."))
+    model.script(call("write_file", path="a.txt", content="content\n"), say("Finished."))
     text = screen.start("go", ready="y yes").wait_for("+ content", "! fault 1")
     assert f"… {200 - text.count('! fault')} more lines of warnings" in text
     screen.resize(40, 7)
@@ -62,7 +62,7 @@ def test_an_amendment_is_examined_afresh(screen, kerf, model):
     editor = kerf.root / "editor"
     editor.write_text('#!/bin/sh\nsed -i "s/BAD2/good/; s/BAD1/BAD2/" "$1"\n')
     editor.chmod(0o755)
-    model.script(call("write_file", path="a.c", content="BAD1\n"), say("Finished."))
+    model.script(call("write_file", path="a.txt", content="BAD1\n"), say("Finished."))
     screen.start("go", env={"EDITOR": editor}).wait_for("! BAD1")
     screen.answer("e")
     assert "! BAD1" not in screen.wait_for("as amended?", "! BAD2")
@@ -72,11 +72,11 @@ def test_an_amendment_is_examined_afresh(screen, kerf, model):
 
 @pytest.mark.parametrize(("columns", "count"), [(120, "2 errors  1 warning"), (60, "✗ 2  ! 1")])
 def test_problems_are_marked_counted_and_stepped_through(screen, kerf, columns, count):
-    kerf.write("a.c", TEXT)
+    kerf.write("a.txt", TEXT)
     kerf.commit_all()
     Puppet(kerf, {"file:describe": DESCRIPTION})
     browse(screen, size=(columns, 24))
-    select(screen, "a.c")
+    select(screen, "a.txt")
     screen.wait_for(count, "4✗ line 4   undeclared", "n next problem")
     screen.press("n")
     screen.wait_for("▌  4✗", "✗ 4:3 undeclared", "! 4:3 unused")
@@ -91,9 +91,9 @@ def test_problems_are_marked_counted_and_stepped_through(screen, kerf, columns, 
 
 
 def test_outline_and_go_to_symbol_move_the_preview(screen, kerf):
-    kerf.write("a.c", TEXT)
+    kerf.write("a.txt", TEXT)
     Puppet(kerf, {"file:describe": DESCRIPTION}, keys={"browser-outline": "O"})
-    find(browse(screen, size=(120, 24)), "a.c")
+    find(browse(screen, size=(120, 24)), "a.txt")
     screen.wait_for("O outline", "t symbol")
     screen.press("O")
     wait_rows(screen, "Cart function 2", "add_item function 90", "total function 180")
@@ -139,17 +139,17 @@ def test_files_that_are_passed_over_or_secret_are_not_described(screen, kerf):
 
 
 def test_a_late_answer_about_another_file_is_dropped_and_news_is_followed(screen, kerf, model):
-    for name in "a.c", "b.c":
+    for name in "a.txt", "b.txt":
         kerf.write(name, "code\n")
     kerf.write("z-answer", json.dumps({"diagnostics": [problem(1, "first")]}))
     late = json.dumps({"diagnostics": [problem(1, "late")]})
-    hook = f"if grep -q a.c; then until test -e z-go; do sleep .05; done; echo '{late}'"
+    hook = f"if grep -q a.txt; then until test -e z-go; do sleep .05; done; echo '{late}'"
     hook += "; else cat z-answer; fi"
-    answers = {"turn:start": {"requests": [["ui.refresh", {"path": "b.c"}]]}}
+    answers = {"turn:start": {"requests": [["ui.refresh", {"path": "b.txt"}]]}}
     puppet = Puppet(kerf, answers, hooks={"file:describe": hook})
     model.script(say("Done."))
     browse(screen)
-    select(screen, "a.c")
+    select(screen, "a.txt")
     screen.wait(lambda _: "file:describe" in puppet.names())
     screen.press("Down")
     screen.wait_for("code   first")
