@@ -159,3 +159,24 @@ def test_a_late_answer_about_another_file_is_dropped_and_news_is_followed(screen
     assert "late" not in screen.wait_for("> why", "first")
     screen.press("Enter")
     screen.wait_for("1! code   second")
+
+
+def test_real_error_is_warned_of_then_shown_in_the_preview_until_it_is_mended(screen, kerf, model):
+    del kerf.env["KERF_LSP"]
+    broken = "int total(void)\n{\n    return 1\n}\n"
+    mend = call("edit_file", path="cart.c", edits=[{"oldString": "1", "newString": "1;"}])
+    model.script(call("write_file", path="cart.c", content=broken), say("Written."))
+    screen.start("go", size=(120, 24)).wait_for("! cart.c:3: this edit adds a syntax error")
+    screen.answer("y")
+    screen.wait_idle("Written.")
+    screen.send("/auto")
+    screen.wait_for("Auto")
+    screen.press("C-e")
+    select(screen, "cart.c")
+    screen.press("o")
+    screen.wait_for("1 error", "4✗ }   Expected ';'", "› total  function")
+    model.script(mend, say("Mended."))
+    screen.type("ncmend it")
+    screen.wait_for("> mend it", "✗ 4:1 ")
+    screen.press("Enter")
+    screen.wait(lambda text: "3      return 1;" in text and "✗" not in text)
