@@ -38,10 +38,11 @@ lsp_diagnostics_take(LspServer *server, cJSON *params)
     LspDocument *document = path != NULL ? g_hash_table_lookup(server->documents, path) : NULL;
     if (document == NULL || server->pulls || wraps_tsserver(server))
         return NULL;
-    gint64 version =
-        kerf_json_get_int(params, "version", document->doubted ? -1 : document->version);
+    if (kerf_json_get_int(params, "version", document->version) != document->version)
+        return NULL;
+    gboolean doubted = document->doubted && !cJSON_IsNumber(kerf_json_get(params, "version"));
     document->doubted = document->unanswered = FALSE;
-    if (version != document->version)
+    if (doubted)
         return NULL;
     keep(document, kerf_json_steal(params, "diagnostics"));
     return g_steal_pointer(&path);
@@ -111,21 +112,28 @@ can_be_asked(const LspServer *server)
 
 /* A server may offer to be asked only after it has started. */
 static gboolean
-are_at_hand(const LspServer *server, gconstpointer document)
+has_reported(const LspServer *server, gconstpointer document)
 {
-    return can_be_asked(server) || ((const LspDocument *)document)->diagnostics != NULL;
+    return can_be_asked(server) || !((const LspDocument *)document)->unanswered;
 }
 
+/* The text is sent again if other files have changed since, or if the only report was doubted. */
 gboolean
 lsp_diagnostics_await(LspUse *use, LspDocument *document, GError **error)
 {
     LspServer *server = use->server;
-    g_mutex_lock(&server->lock);
-    gboolean outdated = !can_be_asked(server) && document->epoch != server->epoch;
-    g_mutex_unlock(&server->lock);
-    if (outdated)
-        lsp_document_resend(use, document);
-    return lsp_use_await(use, are_at_hand, document, error);
+    for (gboolean waited = FALSE;; waited = TRUE) {
+        g_mutex_lock(&server->lock);
+        gboolean doubted = !document->unanswered && document->diagnostics == NULL;
+        gboolean again = !can_be_asked(server) && (doubted || document->epoch != server->epoch);
+        g_mutex_unlock(&server->lock);
+        if (again)
+            lsp_document_resend(use, document);
+        else if (waited)
+            return TRUE;
+        if (!lsp_use_await(use, has_reported, document, error))
+            return FALSE;
+    }
 }
 
 cJSON *

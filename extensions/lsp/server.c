@@ -206,6 +206,7 @@ lsp_use_await(LspUse *use, LspCondition holds, gconstpointer data, GError **erro
         g_mutex_lock(&server->lock);
         g_autofree char *fault = g_strdup(server->fault);
         gboolean held = holds(server, data);
+        server->late = server->late && !held;
         g_mutex_unlock(&server->lock);
         if (fault != NULL)
             return kerf_fail(error, KERF_ERROR_FAILED, "%s", fault);

@@ -89,7 +89,10 @@ search(KerfCall *call, const char *query, LspListing *listing, GError **error)
     }
     if (fault != NULL && answered)
         lsp_listing_add(listing, "%s", fault->message);
-    return answered || fault == NULL || kerf_fail(error, fault->code, "%s", fault->message);
+    if (fault == NULL && !answered)
+        kerf_fail(&fault, KERF_ERROR_NOT_FOUND, "No file that has a language server holds %s.",
+                  query);
+    return answered || kerf_fail(error, fault->code, "%s", fault->message);
 }
 
 static char *

@@ -33,9 +33,9 @@ def test_an_edit_gains_only_new_errors_and_at_most_ten(kerf):
     coder.close()
 
 
-@pytest.mark.parametrize("quirk", ["versioned", "unversioned"])
-def test_a_slow_server_is_named_once_and_its_older_errors_are_not_reported(kerf, quirk):
-    coder = start(kerf, quirk)
+@pytest.mark.parametrize("quirks", ["versioned", "unversioned", "unversioned skipping"])
+def test_a_slow_server_is_named_once_and_its_older_errors_are_not_reported(kerf, quirks):
+    coder = start(kerf, *quirks.split())
     coder.text("lsp_diagnostics", path="a.toy")
     assert "is still at work" in coder.edit("a.toy", "fine", "BAD SLOW")
     assert coder.edit("a.toy", "BAD SLOW", "mended") == ""

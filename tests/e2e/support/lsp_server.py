@@ -45,6 +45,7 @@ def check(document, text):
     ]
     version = {} if "unversioned" in QUIRKS else {"version": document["version"]}
     held.append({"uri": document["uri"], "diagnostics": found, **version})
+    del held[: -1 if "skipping" in QUIRKS else 0]
     while held and "SLOW" not in text:
         send(method="textDocument/publishDiagnostics", params=held.pop(0))
         time.sleep(0.1 * len(held))
