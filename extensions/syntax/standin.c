@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { MAX_HOVERS = 5, MAX_COMMENT_LINES = 15, MAX_LINE = 200 };
+enum { MAX_LINES = SYNTAX_MAX_LINES - 2 }; /* the caller adds why no server answered */
 
 typedef struct {
     const SyntaxIndexed *file;
@@ -228,13 +229,13 @@ static void
 cut_to_fit(GString *out)
 {
     guint count = syntax_count_lines(out);
-    if (count <= SYNTAX_MAX_LINES)
+    if (count <= MAX_LINES)
         return;
     const char *end = out->str;
-    for (guint i = 0; i < SYNTAX_MAX_LINES - 1; i++)
+    for (guint i = 0; i < MAX_LINES - 1; i++)
         end = strchr(end, '\n') + 1;
     g_string_truncate(out, end - out->str);
-    syntax_append_line(out, "%u more lines were left out.", count - (SYNTAX_MAX_LINES - 1));
+    syntax_append_line(out, "%u more lines were left out.", count - (MAX_LINES - 1));
 }
 
 char *

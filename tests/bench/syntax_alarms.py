@@ -53,7 +53,7 @@ def main():
                 sys.exit(result["text"])
             if "adds a syntax error" in result["text"]:
                 alarms += 1
-                print(result["text"])
+                print(result["text"], flush=True)
             session.seen.clear()
         session.close()
     print(f"{alarms} of {len(changes)} edits got a warning")

@@ -187,7 +187,7 @@ def test_stand_ins(kerf):
     )
     assert "\n    4: def fetch_one(" in stand_in(session, "lsp_symbols", path="pkg/store.py")
     lines = stand_in(session, "lsp_symbols", query="many").splitlines()
-    assert len(lines) == 200 and lines[-1] == "101 more lines were left out."
+    assert len(lines) == 198 and lines[-1] == "103 more lines were left out."
 
     assert stand_in(session, "lsp_diagnostics", path="*").startswith("No syntax errors in 8 files.")
     kerf.write("pkg/aaa.py", "\ndef f(:\n    pass\n")
@@ -217,3 +217,11 @@ def test_secret_and_denied_files_give_nothing(kerf):
     said.append(stand_in(session, "lsp_symbols", path="private/a.py"))
     assert "withheld" not in "".join(said)
     session.close()
+
+
+def test_lsp_tools_use_the_stand_ins(kerf):
+    kerf.write("a.rb", "# Says hello.\ndef greet(name)\nend\n\ngreet(1)\n")
+    kerf.write("b.rb", "".join(f"def many{i}\nend\n" for i in range(300)))
+    hover = kerf.tool("lsp_hover", path="a.rb", line=5, character=2)
+    assert hover["text"].startswith("a.rb:2: def greet(name)\n  # Says hello.\n")
+    assert len(kerf.tool("lsp_symbols", path="b.rb")["text"].splitlines()) == 200
