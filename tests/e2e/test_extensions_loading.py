@@ -180,7 +180,8 @@ def test_switches_count_at_once_and_are_saved(kerf, model):
     assert "switched the tool grep off" in model.results()[0] and "no tool" in model.results()[1]
     offered = {tool["function"]["name"] for tool in model.requests[0]["tools"]}
     assert "read_file" in offered and not offered & {"grep", "tree", "run_command"}
-    assert "grep " not in kerf.run("tool").stdout and "run_command" not in kerf.run("tool").stdout
+    names = {line.split(" ")[0] for line in kerf.run("tool").stdout.splitlines()}
+    assert "read_file" in names and not names & {"grep", "run_command"}
 
     session.ask("switch_extension", extension="shell", on=True)
     session.ask("switch_extension", tool="grep", on=True)
