@@ -223,8 +223,10 @@ read_in(SyntaxPattern *pattern, const char *text, const Context *context, GError
     KerfSyntaxBudget budget = kerf_syntax_budget(PARSE_MILLISECONDS, NULL);
     g_autoptr(TSTree) tree = kerf_syntax_parse(kerf_grammar_language(pattern->grammar, NULL),
                                                disguised, strlen(disguised), &budget, NULL);
-    if (tree == NULL)
-        return kerf_fail(error, KERF_ERROR_INVALID, "it is too deeply nested or slow to parse");
+    if (tree == NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID, "it is too deeply nested or slow to parse");
+        return FALSE;
+    }
     guint32 start = strlen(context->before);
     g_ptr_array_set_size(pattern->names, 0);
     pattern->root = read_root(&(Reader){ pattern, source, start, start + strlen(text) },
@@ -244,10 +246,11 @@ read_pattern(SyntaxPattern *pattern, const char *text, GError **error)
             read_in(pattern, text, each, general ? &fault : NULL))
             return TRUE;
     }
-    return kerf_fail(error, KERF_ERROR_INVALID,
-                     "The pattern is not valid %s: %s. Write one whole expression, statement or "
-                     "definition, with variables in capitals, such as $X or $$$ARGS.",
-                     language, fault->message);
+    kerf_fail(error, KERF_ERROR_INVALID,
+              "The pattern is not valid %s: %s. Write one whole expression, statement or "
+              "definition, with variables in capitals, such as $X or $$$ARGS.",
+              language, fault->message);
+    return FALSE;
 }
 
 /* A sign with a space, # or @ may be spelled otherwise in a file, and so may a line's end. */

@@ -17,8 +17,8 @@ PATTERNS = {
     "go": (
         'errors.New("$TEXT")',
         "defer $LOCK.RUnlock()",
-        "$A = $A + $B",
-        "if $ERR != io.EOF { $$$BODY }",
+        "$A && !$B",
+        "if $ERR := $X.Close(); $ERR != nil { $$$BODY }",
         "func ($R *$T) Close() error { $$$BODY }",
     ),
     "python": (
@@ -84,12 +84,11 @@ def patterns(kerf, _):
         for pattern in each:
             expected, their_times = timed(theirs, kerf, language, pattern)
             matches, our_times = timed(ours, kerf, language, pattern)
-            assert expected, pattern
-            agreed += matches == expected
+            agreed += len(expected) > 0 and matches == expected
             found += len(expected)
             times.append((our_times, their_times))
             seconds = f"CPU {our_times[1]:.2f} s, ast-grep {their_times[1]:.2f} s"
-            print(f"{len(expected):5} {language:<11}{pattern:<42}{seconds}", file=sys.stderr)
+            print(f"{len(expected):5} {language:<11}{pattern:<48}{seconds}", file=sys.stderr)
             for path, start, end in sorted(matches ^ expected):
                 who = "ast_search" if (path, start, end) in matches else "ast-grep"
                 text = kerf.read(path)[start:end][:100]
