@@ -10,7 +10,8 @@ typedef enum { DIFFERS, FITS, PASSED_OVER } Fit;
 
 typedef struct {
     SyntaxMatch match;
-    guint32 bound; /* a bit for each variable that has its capture */
+    guint32 bound;                      /* a bit for each variable that has its capture */
+    TSNode nodes[SYNTAX_MAX_VARIABLES]; /* those that $X captured */
     guint64 steps, last_step;
     const KerfSyntaxBudget *budget;
     GError *error; /* once it is set, nothing fits */
@@ -113,6 +114,21 @@ capture(Matcher *matcher, const SyntaxGoal *goal, SyntaxSpan span)
     return TRUE;
 }
 
+/* The same text is other code if it is another kind of node, unless it is a plain word. */
+static gboolean
+capture_one(Matcher *matcher, const SyntaxGoal *goal, TSNode node)
+{
+    if (goal->variable < 0)
+        return TRUE;
+    TSNode *known = &matcher->nodes[goal->variable];
+    if (!(matcher->bound & 1U << goal->variable))
+        *known = node;
+    else if (!ts_node_is_null(*known) && ts_node_symbol(*known) != ts_node_symbol(node) &&
+             ts_node_named_child_count(*known) > 0 && ts_node_named_child_count(node) > 0)
+        return FALSE;
+    return capture(matcher, goal, span_of(node, node));
+}
+
 /* Captures the nodes from `first` to before `end`, less up to `signs` signs at their end. */
 static gboolean
 capture_many(Matcher *matcher, const SyntaxGoal *goal, const TSNode *first, const TSNode *end,
@@ -197,8 +213,7 @@ fit(Matcher *matcher, const SyntaxGoal *goal, TSNode node)
             return ts_node_is_extra(node) || !ts_node_is_named(node) ? PASSED_OVER : DIFFERS;
     } else if (ts_node_is_extra(node)) {
         return PASSED_OVER;
-    } else if ((goal->named && !ts_node_is_named(node)) ||
-               !capture(matcher, goal, span_of(node, node))) {
+    } else if ((goal->named && !ts_node_is_named(node)) || !capture_one(matcher, goal, node)) {
         return DIFFERS;
     }
     cover(matcher, span_of(node, node));

@@ -18,6 +18,7 @@ PATTERNS = {
         'errors.New("$TEXT")',
         "defer $LOCK.RUnlock()",
         "$A && !$B",
+        "$A = $A + $B",
         "if $ERR := $X.Close(); $ERR != nil { $$$BODY }",
         "func ($R *$T) Close() error { $$$BODY }",
     ),
@@ -37,6 +38,7 @@ PATTERNS = {
     ),
     "javascript": (
         "console.warn($FIRST, $$$REST)",
+        "new Vector3($X, $X, $X)",
         "typeof $X === 'string'",
         "class $NAME extends Loader { $$$BODY }",
         "$A !== undefined ? $A : $B",

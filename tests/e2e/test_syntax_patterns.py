@@ -60,6 +60,7 @@ CASES = [
     ("json", "{@}\n", '"port": $N', '"port": 80', '"host": 80'),
     ("py", "@\n", 'print("a\\n")', 'print("a\\n")', 'print("b\\n")'),
     ("py", "try: x\n@\n", "except $E: pass", "except OSError: pass", "except: pass"),
+    ("py", "@\n", "[$X for $X in y]", "[a for a in y]", "[(a, b) for (a, b) in y]"),
     ("rb", "@\n", "$LIST.each { |$X| $$$ }", "a.each { |b| c }", "a.map { |b| c }"),
     ("rs", "fn f() { @; }", "$X.unwrap()", "a.b().unwrap()", "a.unwrap_or(1)"),
     ("toml", "@\n", "version = $V", "version = 2", "edition = 2"),
