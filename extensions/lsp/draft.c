@@ -10,6 +10,7 @@ struct LspDraft {
     LspUse *use;
     cJSON *changes;
     GHashTable *texts; /* by path, as the changes so far leave them */
+    cJSON *edited;     /* by path, {name, edits}: what the server first called it, and asked */
 };
 
 LspDraft *
@@ -17,7 +18,8 @@ lsp_draft_new(LspUse *use)
 {
     LspDraft draft = { use, cJSON_CreateArray(),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                             (GDestroyNotify)lsp_text_unref) };
+                                             (GDestroyNotify)lsp_text_unref),
+                       cJSON_CreateObject() };
     return g_memdup2(&draft, sizeof draft);
 }
 
@@ -25,19 +27,34 @@ void
 lsp_draft_free(LspDraft *draft)
 {
     cJSON_Delete(draft->changes);
+    cJSON_Delete(draft->edited);
     g_hash_table_unref(draft->texts);
     g_free(draft);
 }
 
+/* With links resolved. */
 static char *
-path_in(const LspDraft *draft, const cJSON *object, const char *key, GError **error)
+path_of(const LspDraft *draft, const char *uri, GError **error)
 {
-    const char *uri = key != NULL ? kerf_json_get_string(object, key, "") : object->string;
     g_autofree char *path = lsp_uri_path(draft->use->server, uri != NULL ? uri : "");
     if (path == NULL)
         kerf_fail(error, KERF_ERROR_INVALID, "The server would change what is not a file.");
     g_autoptr(cJSON) admitted = path != NULL ? lsp_file_admit(draft->use->call, path, error) : NULL;
     return g_strdup(kerf_json_get_string(admitted, "path", NULL));
+}
+
+/* Moving or deleting a link must not befall the file that it leads to. */
+static char *
+operand(const LspDraft *draft, const cJSON *operation, const char *key, GError **error)
+{
+    const char *uri = kerf_json_get_string(operation, key, "");
+    g_autofree char *path = path_of(draft, uri, error),
+                    *name = lsp_uri_path(draft->use->server, uri);
+    if (path == NULL || g_str_equal(path, name))
+        return g_steal_pointer(&path);
+    kerf_fail(error, KERF_ERROR_INVALID,
+              "The server would create, move or delete %s, which leads to %s.", name, path);
+    return NULL;
 }
 
 /* What is now at `path`, found by following the draft's changes backwards. */
@@ -100,8 +117,23 @@ check_first_line(LspDraft *draft, const char *path, const LspText *text, const c
 }
 
 static gboolean
-add_edits(LspDraft *draft, const char *path, const cJSON *edits, GError **error)
+add_edits(LspDraft *draft, const char *uri, const cJSON *edits, GError **error)
 {
+    g_autofree char *path = path_of(draft, uri, error);
+    if (path == NULL)
+        return FALSE;
+    /* A server takes a link for a second file, and edits both. */
+    g_autofree char *name = lsp_uri_path(draft->use->server, uri);
+    const cJSON *first = kerf_json_get(draft->edited, path);
+    if (first == NULL)
+        kerf_json_set(
+            draft->edited, path,
+            kerf_json_object("name", kerf_json_string(name), "edits", kerf_json_copy(edits), NULL));
+    else if (!g_str_equal(kerf_json_get_string(first, "name", ""), name))
+        return cJSON_Compare(kerf_json_get(first, "edits"), edits, TRUE) ||
+               kerf_fail(error, KERF_ERROR_INVALID,
+                         "The server would edit %s in two ways, through a link.", path);
+
     g_autoptr(LspText) base = text_before(draft, path, error);
     if (base == NULL || !check_first_line(draft, path, base, edits, error))
         return FALSE;
@@ -116,8 +148,8 @@ static gboolean
 add_operation(LspDraft *draft, const char *kind, const cJSON *operation, GError **error)
 {
     gboolean moves = g_str_equal(kind, "rename");
-    g_autofree char *path = path_in(draft, operation, moves ? "newUri" : "uri", error);
-    g_autofree char *from = path && moves ? path_in(draft, operation, "oldUri", error) : NULL;
+    g_autofree char *path = operand(draft, operation, moves ? "newUri" : "uri", error);
+    g_autofree char *from = path && moves ? operand(draft, operation, "oldUri", error) : NULL;
     if (path == NULL || (moves && from == NULL))
         return FALSE;
     const cJSON *options = kerf_json_get(operation, "options");
@@ -147,8 +179,8 @@ add_document_change(LspDraft *draft, const cJSON *change, GError **error)
     const char *kind = kerf_json_get_string(change, "kind", NULL);
     if (kind != NULL)
         return add_operation(draft, kind, change, error);
-    g_autofree char *path = path_in(draft, kerf_json_get(change, "textDocument"), "uri", error);
-    return path != NULL && add_edits(draft, path, kerf_json_get(change, "edits"), error);
+    const char *uri = kerf_json_get_string(kerf_json_get(change, "textDocument"), "uri", NULL);
+    return add_edits(draft, uri, kerf_json_get(change, "edits"), error);
 }
 
 gboolean
@@ -160,8 +192,7 @@ lsp_draft_add(LspDraft *draft, const cJSON *edit, GError **error)
             return FALSE;
     }
     KERF_JSON_FOREACH(edits, kerf_json_first(ordered) ? NULL : kerf_json_get(edit, "changes")) {
-        g_autofree char *path = path_in(draft, edits, NULL, error);
-        if (path == NULL || !add_edits(draft, path, edits, error))
+        if (!add_edits(draft, edits->string, edits, error))
             return FALSE;
     }
     return TRUE;

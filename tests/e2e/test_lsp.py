@@ -232,3 +232,14 @@ def test_syntax_trees_stand_in_for_a_missing_server(kerf):
         text = coder.text(tool, **arguments)
         assert wanted in text and "Install py-server" in text
     coder.close()
+
+
+def test_a_link_is_neither_edited_twice_nor_taken_for_its_file(kerf):
+    kerf.write("old.toy", "old\n")
+    coder = start(kerf)
+    (kerf.project / "gone.toy").symlink_to("a.toy")
+    coder.text("lsp_rename", **TOP, newName="gone.toy")
+    assert kerf.read("a.toy") == b"renamed fine\n"
+    assert "leads to a.toy" in coder.fault("lsp_code_actions", **TOP, apply="Reorganise")
+    assert kerf.read("a.toy") == b"renamed fine\n"
+    coder.close()
