@@ -137,6 +137,11 @@ add_edits(LspDraft *draft, const char *uri, const cJSON *edits, GError **error)
     g_autoptr(LspText) base = text_before(draft, path, error);
     if (base == NULL || !check_first_line(draft, path, base, edits, error))
         return FALSE;
+    if (lsp_text_has_odd_break(base))
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "%s holds a lone CR, U+2028 or U+2029. Servers differ on whether that "
+                         "ends a line, so edit it another way.",
+                         path);
     LspText *edited = lsp_text_edit(base, edits);
     if (edited == NULL)
         return kerf_fail(error, KERF_ERROR_INVALID, "The server's edits of %s overlap.", path);

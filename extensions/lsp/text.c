@@ -139,6 +139,12 @@ lsp_text_word(const LspText *text, gsize offset, gsize *end)
     return g_strndup(first, last - first);
 }
 
+gboolean
+lsp_text_has_odd_break(const LspText *text)
+{
+    return g_regex_match_simple("\\r(?!\\n)|[\\x{2028}\\x{2029}]", text->body, 0, 0);
+}
+
 static int
 compare_edits(gconstpointer a, gconstpointer b)
 {

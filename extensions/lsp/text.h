@@ -34,6 +34,9 @@ gssize lsp_text_find(const LspText *text, const char *word, gsize from);
 /* The name that `offset` is in or just after, which may be empty, and where that ends. */
 char *lsp_text_word(const LspText *text, gsize offset, gsize *end);
 
+/* Whether it has a character that ends a line for only some servers. */
+gboolean lsp_text_has_odd_break(const LspText *text);
+
 /* With an array of TextEdits made. New lines end as the text's first does. NULL if they overlap. */
 LspText *lsp_text_edit(const LspText *text, const cJSON *edits);
 

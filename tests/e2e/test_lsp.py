@@ -243,3 +243,12 @@ def test_a_link_is_neither_edited_twice_nor_taken_for_its_file(kerf):
     assert "leads to a.toy" in coder.fault("lsp_code_actions", **TOP, apply="Reorganise")
     assert kerf.read("a.toy") == b"renamed fine\n"
     coder.close()
+
+
+def test_a_file_whose_lines_servers_count_differently_is_not_changed(kerf):
+    coder = start(kerf)
+    for text in "one\rtwo\n", "one\u2028two\n":
+        kerf.write("b.toy", text.encode())
+        assert "b.toy holds a lone CR" in coder.fault("lsp_rename", **TOP, newName="b.toy")
+        assert (kerf.read("a.toy"), kerf.read("b.toy")) == (b"fine\n", text.encode())
+    coder.close()
