@@ -11,6 +11,7 @@ struct LspDraft {
     cJSON *changes;
     GHashTable *texts; /* by path, as the changes so far leave them */
     cJSON *edited;     /* by path, {name, edits}: what the server first called it, and asked */
+    gboolean outdated; /* the server has since been shown a file that it edits */
 };
 
 LspDraft *
@@ -19,7 +20,7 @@ lsp_draft_new(LspUse *use)
     LspDraft draft = { use, cJSON_CreateArray(),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                              (GDestroyNotify)lsp_text_unref),
-                       cJSON_CreateObject() };
+                       cJSON_CreateObject(), FALSE };
     return g_memdup2(&draft, sizeof draft);
 }
 
@@ -100,20 +101,19 @@ add_write(LspDraft *draft, const char *path, const LspText *base, LspText *text)
     return change;
 }
 
-/* Servers that read a file themselves differ on whether its BOM takes up a column. */
+/* For a file that is not open, the server may have an older text. And those that read a file
+ * themselves differ on whether its BOM takes up a column. */
 static gboolean
-check_first_line(LspDraft *draft, const char *path, const LspText *text, const cJSON *edits,
-                 GError **error)
+must_be_shown(LspServer *server, const char *path, const LspText *text, const cJSON *edits)
 {
-    if (text->body == text->bytes->str ||
-        g_hash_table_contains(draft->use->server->documents, path))
-        return TRUE;
-    KERF_JSON_FOREACH(edit, edits) {
-        if (lsp_line_of(lsp_start_of(edit)) == 1 && lsp_document_open(draft->use, path, NULL))
-            return kerf_fail(error, KERF_ERROR_CONFLICT,
-                             "The server had to be shown %s first. Call this again.", path);
+    if (g_hash_table_contains(server->documents, path) ||
+        lsp_setup_language(lsp_server_setup(server), path) == NULL)
+        return FALSE;
+    KERF_JSON_FOREACH(edit, text->body != text->bytes->str ? edits : NULL) {
+        if (lsp_line_of(lsp_start_of(edit)) == 1)
+            return TRUE;
     }
-    return TRUE;
+    return !lsp_file_is_announced(server, path);
 }
 
 static gboolean
@@ -135,8 +135,11 @@ add_edits(LspDraft *draft, const char *uri, const cJSON *edits, GError **error)
                          "The server would edit %s in two ways, through a link.", path);
 
     g_autoptr(LspText) base = text_before(draft, path, error);
-    if (base == NULL || !check_first_line(draft, path, base, edits, error))
+    if (base == NULL)
         return FALSE;
+    if (must_be_shown(draft->use->server, path, base, edits) &&
+        lsp_document_open(draft->use, path, NULL) != NULL)
+        draft->outdated = TRUE;
     if (lsp_text_has_odd_break(base))
         return kerf_fail(error, KERF_ERROR_INVALID,
                          "%s holds a lone CR, U+2028 or U+2029. Servers differ on whether that "
@@ -200,7 +203,9 @@ lsp_draft_add(LspDraft *draft, const cJSON *edit, GError **error)
         if (!add_edits(draft, edits->string, edits, error))
             return FALSE;
     }
-    return TRUE;
+    return !draft->outdated ||
+           kerf_fail(error, KERF_ERROR_CONFLICT,
+                     "The server had to be shown some files first. Call this again.");
 }
 
 void

@@ -8,7 +8,8 @@ typedef struct LspDraft LspDraft;
 LspDraft *lsp_draft_new(LspUse *use);
 void lsp_draft_free(LspDraft *draft);
 
-/* Each builds on those before it. */
+/* Each builds on those before it. KERF_ERROR_CONFLICT means that the server is to be asked again.
+ */
 gboolean lsp_draft_add(LspDraft *draft, const cJSON *edit, GError **error);
 
 /* Has the server suppose that the open documents are as drafted. */

@@ -129,6 +129,14 @@ stamp_of(const LspServer *server, const char *path)
                            status.st_ctim.tv_nsec);
 }
 
+gboolean
+lsp_file_is_announced(const LspServer *server, const char *path)
+{
+    g_autofree char *stamp = stamp_of(server, path);
+    return server->stamps != NULL &&
+           g_strcmp0(g_hash_table_lookup(server->stamps, path), stamp) == 0;
+}
+
 static void
 add_change(LspUse *use, cJSON *changes, const char *path, int type)
 {

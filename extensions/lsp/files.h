@@ -22,3 +22,6 @@ GStrv lsp_files_list(LspUse *use, const char *word, gboolean whole);
 
 /* Tells the server of those that are new, changed or gone since the last time. */
 void lsp_files_announce(LspUse *use);
+
+/* Whether the file was among them, and is still as it was then. */
+gboolean lsp_file_is_announced(const LspServer *server, const char *path);

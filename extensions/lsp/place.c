@@ -148,6 +148,11 @@ lsp_use_survey(LspUse *use, const char *word, gboolean whole, GError **error)
 gboolean
 lsp_place_survey(LspPlace *place, GError **error)
 {
-    g_autofree char *word = lsp_text_word(place->document->text, place->offset, &(gsize){ 0 });
-    return lsp_use_survey(&place->use, word, TRUE, error);
+    g_autoptr(LspText) text = lsp_text_ref(place->document->text);
+    g_autofree char *word = lsp_text_word(text, place->offset, &(gsize){ 0 });
+    /* The survey reads the file again, and the offset is of this text alone. */
+    return lsp_use_survey(&place->use, word, TRUE, error) &&
+           (place->document->text == text ||
+            kerf_fail(error, KERF_ERROR_CONFLICT, "%s changed meanwhile. Call this again.",
+                      place->document->path));
 }

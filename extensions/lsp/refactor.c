@@ -22,17 +22,28 @@ note_leftovers(KerfCall *call, LspServer *server, const char *name)
     return g_strdup_printf("\nThe word %s remains, perhaps for something else, in: %s", name, some);
 }
 
+static LspDraft *
+draft_rename(LspPlace *place, GError **error)
+{
+    cJSON *params = lsp_place_params(place);
+    kerf_json_set(params, "newName", kerf_json_copy(kerf_call_get(place->use.call, "newName")));
+    g_autoptr(cJSON) edit = lsp_use_request(&place->use, "textDocument/rename", params, error);
+    g_autoptr(LspDraft) draft = lsp_draft_new(&place->use);
+    return edit != NULL && lsp_draft_add(draft, edit, error) ? g_steal_pointer(&draft) : NULL;
+}
+
 static char *
 run_rename(KerfCall *call, GError **error)
 {
     g_auto(LspPlace) place = { 0 };
     if (!lsp_place_find(&place, call, error) || !lsp_place_survey(&place, error))
         return NULL;
-    cJSON *params = lsp_place_params(&place);
-    kerf_json_set(params, "newName", kerf_json_copy(kerf_call_get(call, "newName")));
-    g_autoptr(cJSON) edit = lsp_use_request(&place.use, "textDocument/rename", params, error);
-    g_autoptr(LspDraft) draft = lsp_draft_new(&place.use);
-    if (edit == NULL || !lsp_draft_add(draft, edit, error))
+    g_autoptr(LspDraft) draft = draft_rename(&place, error);
+    if (g_error_matches(*error, KERF_ERROR, KERF_ERROR_CONFLICT)) {
+        g_clear_error(error);
+        draft = draft_rename(&place, error);
+    }
+    if (draft == NULL)
         return NULL;
     LspServer *server = place.use.server;
     g_autofree char *name = lsp_text_word(place.document->text, place.offset, &(gsize){ 0 });

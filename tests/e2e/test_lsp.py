@@ -1,6 +1,7 @@
 """The lsp extension, against a small server that misbehaves on request."""
 
 import json
+import time
 
 import pytest
 from support.lsp import Coder, configure, small
@@ -251,4 +252,24 @@ def test_a_file_whose_lines_servers_count_differently_is_not_changed(kerf):
         kerf.write("b.toy", text.encode())
         assert "b.toy holds a lone CR" in coder.fault("lsp_rename", **TOP, newName="b.toy")
         assert (kerf.read("a.toy"), kerf.read("b.toy")) == (b"fine\n", text.encode())
+    coder.close()
+
+
+def test_a_rename_is_asked_again_if_the_server_may_remember_an_older_text(kerf):
+    kerf.write(".gitignore", "b.toy\n")
+    kerf.write("b.toy", "very fine\n")
+    coder = start(kerf, "remembering")
+    coder.text("lsp_rename", **TOP, newName="b.toy")
+    assert kerf.read("b.toy") == b"very good\n"
+    coder.close()
+
+
+def test_a_place_is_not_used_in_a_file_that_was_saved_meanwhile(kerf):
+    coder = start(kerf, text="BAD AWAIT fine\n")
+    coder.begin("lsp_rename", path="a.toy", query="fine", newName="a.toy")
+    while not coder.ask("describe_file", path="a.toy")["result"].get("diagnostics"):
+        time.sleep(0.05)
+    kerf.write("saved", "fine\n").replace(kerf.project / "a.toy")
+    assert "changed meanwhile" in coder.result()["text"]
+    assert kerf.read("a.toy") == b"fine\n"
     coder.close()

@@ -64,10 +64,16 @@ def answer(method, params):
             return {"contents": f"writable: {os.access(unquote(urlparse(uri).path), os.W_OK)}"}
         told, log[:] = "\n".join(log), []
         return {"contents": told}
+    if method == "textDocument/documentSymbol":
+        while "AWAIT" in Path(unquote(urlparse(uri).path)).read_text():
+            time.sleep(0.02)
     if method == "textDocument/references":
         return [{"uri": uri, "range": span(0, 0, 1)}] * 300
     if method == "textDocument/rename":
         other = uri.replace(Path(uri).name, params["newName"])
+        if "remembering" in QUIRKS:
+            start = texts.get(other, "fine").index("fine")
+            return {"changes": {other: [{"range": span(0, start, start + 4), "newText": "good"}]}}
         return {"documentChanges": [insert(uri, "renamed "), insert(other, "renamed ")]}
     if method == "textDocument/codeAction":
         return [{"title": "Reorganise", "kind": "refactor", "data": uri}]
