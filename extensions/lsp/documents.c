@@ -155,8 +155,6 @@ lsp_documents_sync(LspUse *use, GError **error)
         lsp_files_announce(use);
     if (!lsp_use_await(use, is_ready, NULL, error))
         return FALSE;
-    if (!first)
-        lsp_files_announce(use);
     g_autoptr(GList) open =
         g_list_sort(g_hash_table_get_values(use->server->documents), latest_first);
     int kept = 0;
@@ -171,6 +169,9 @@ lsp_documents_sync(LspUse *use, GError **error)
             use->server->epoch++;
         }
     }
+    /* Last, so that the server checks what it was just sent while the files are listed. */
+    if (!first)
+        lsp_files_announce(use);
     return TRUE;
 }
 

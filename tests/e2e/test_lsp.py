@@ -273,3 +273,11 @@ def test_a_place_is_not_used_in_a_file_that_was_saved_meanwhile(kerf):
     assert "changed meanwhile" in coder.result()["text"]
     assert kerf.read("a.toy") == b"fine\n"
     coder.close()
+
+
+def test_the_server_gets_an_edit_before_the_files_are_listed(kerf):
+    coder = start(kerf)
+    coder.text("lsp_hover", **TOP)
+    assert coder.edit("a.toy", "fine", "better") == ""
+    assert coder.text("lsp_hover", **TOP).splitlines() == ["didChange a.toy", "changed a.toy"]
+    coder.close()
