@@ -220,7 +220,7 @@ lsp_diagnostics_describe(KerfCall *call, GError **error G_GNUC_UNUSED)
         return NULL;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     const LspDocument *document = g_hash_table_lookup(server->documents, path);
-    if (document == NULL || !lsp_document_is_current(document, info))
+    if (document == NULL || !lsp_document_is_current(server, document))
         return NULL;
     cJSON *all = cJSON_CreateArray();
     KERF_JSON_FOREACH(diagnostic, document->diagnostics) {

@@ -9,6 +9,7 @@ free_document(gpointer data)
 {
     LspDocument *document = data;
     g_free(document->path);
+    g_free(document->stamp);
     lsp_text_unref(document->text);
     cJSON_Delete(document->diagnostics);
     cJSON_Delete(document->told);
@@ -70,11 +71,11 @@ lsp_document_resend(LspUse *use, LspDocument *document)
 }
 
 static void
-set_source(LspUse *use, LspDocument *document, const cJSON *info)
+set_source(LspUse *use, LspDocument *document, const char *stamp)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&use->server->lock);
-    document->size = kerf_json_get_int(info, "size", -1);
-    document->modified = kerf_json_get_int(info, "modified", -1);
+    g_free(document->stamp);
+    document->stamp = g_strdup(stamp);
 }
 
 void
@@ -85,10 +86,10 @@ lsp_document_suppose(LspUse *use, LspDocument *document, LspText *text)
 }
 
 gboolean
-lsp_document_is_current(const LspDocument *document, const cJSON *info)
+lsp_document_is_current(const LspServer *server, const LspDocument *document)
 {
-    return document->size == kerf_json_get_int(info, "size", -2) &&
-           document->modified == kerf_json_get_int(info, "modified", -2);
+    g_autofree char *stamp = lsp_file_stamp(server, document->path);
+    return g_strcmp0(document->stamp, stamp) == 0;
 }
 
 LspDocument *
@@ -96,10 +97,13 @@ lsp_document_open(LspUse *use, const char *path, GError **error)
 {
     LspServer *server = use->server;
     g_autoptr(cJSON) info = lsp_file_admit(use->call, path, error);
-    g_autoptr(LspText) text = info != NULL ? lsp_file_read(use, info, error) : NULL;
-    if (text == NULL)
+    if (info == NULL)
         return NULL;
     const char *real = kerf_json_get_string(info, "path", "");
+    g_autofree char *stamp = lsp_file_stamp(server, real);
+    g_autoptr(LspText) text = lsp_file_read(use, info, error);
+    if (text == NULL)
+        return NULL;
     LspDocument *document = g_hash_table_lookup(server->documents, real);
     if (document == NULL) {
         document = g_new(LspDocument, 1);
@@ -116,7 +120,7 @@ lsp_document_open(LspUse *use, const char *path, GError **error)
         if (cJSON_IsTrue(save) || cJSON_IsObject(save))
             lsp_use_notify(use, "textDocument/didSave", lsp_document_params(use, document));
     }
-    set_source(use, document, info);
+    set_source(use, document, stamp);
     document->used = ++server->serial;
     return document;
 }
@@ -163,7 +167,7 @@ lsp_documents_sync(LspUse *use, GError **error)
         g_autoptr(cJSON) info = lsp_file_admit(use->call, document->path, NULL);
         if (++kept > MOST_OPEN) {
             close_document(use, document);
-        } else if (!lsp_document_is_current(document, info) &&
+        } else if ((info == NULL || !lsp_document_is_current(use->server, document)) &&
                    lsp_document_open(use, document->path, NULL) != document) {
             close_document(use, document);
             use->server->epoch++;

@@ -7,7 +7,7 @@
 typedef struct {
     char *path;
     LspText *text;
-    gint64 size, modified; /* of the file that `text` came from; -1 if it did not */
+    char *stamp;           /* of the file that `text` came from; NULL if it did not */
     gint64 version, epoch; /* as last sent */
     gint64 used;
     cJSON *diagnostics; /* of this version; NULL until they come */
@@ -29,8 +29,8 @@ void lsp_document_resend(LspUse *use, LspDocument *document);
 /* Has the server suppose another text until the next sync. */
 void lsp_document_suppose(LspUse *use, LspDocument *document, LspText *text);
 
-/* Whether the result of fs.stat is of the file as it was read. */
-gboolean lsp_document_is_current(const LspDocument *document, const cJSON *info);
+/* Whether the file is still as it was read. */
+gboolean lsp_document_is_current(const LspServer *server, const LspDocument *document);
 
 /* {textDocument: {uri}} */
 cJSON *lsp_document_params(const LspUse *use, const LspDocument *document);

@@ -118,9 +118,9 @@ lsp_files_list(LspUse *use, const char *word, gboolean whole)
     return g_strv_builder_end(paths);
 }
 
-/* Not through fs.stat, which would judge the rules for each of thousands of files. */
-static char *
-stamp_of(const LspServer *server, const char *path)
+/* Not through fs.stat, which counts whole seconds, and would judge the rules for each file. */
+char *
+lsp_file_stamp(const LspServer *server, const char *path)
 {
     g_autofree char *whole = g_build_filename(server->root, path, NULL);
     struct stat status = { 0 };
@@ -132,7 +132,7 @@ stamp_of(const LspServer *server, const char *path)
 gboolean
 lsp_file_is_announced(const LspServer *server, const char *path)
 {
-    g_autofree char *stamp = stamp_of(server, path);
+    g_autofree char *stamp = lsp_file_stamp(server, path);
     return server->stamps != NULL &&
            g_strcmp0(g_hash_table_lookup(server->stamps, path), stamp) == 0;
 }
@@ -160,7 +160,7 @@ lsp_files_announce(LspUse *use)
     g_autoptr(cJSON) changes = cJSON_CreateArray();
     server->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (char **path = paths; *path != NULL; path++) {
-        char *stamp = stamp_of(server, *path);
+        char *stamp = lsp_file_stamp(server, *path);
         g_hash_table_insert(server->stamps, g_strdup(*path), stamp);
         const char *before = old != NULL ? g_hash_table_lookup(old, *path) : stamp;
         if (g_strcmp0(before, stamp) != 0)

@@ -20,7 +20,10 @@ LspText *lsp_file_read(LspUse *use, const cJSON *admitted, GError **error);
  * `word`, those that hold it; with `whole`, as a whole word in this letter case. */
 GStrv lsp_files_list(LspUse *use, const char *word, gboolean whole);
 
-/* Tells the server of those that are new, changed or gone since the last time. */
+/* A text that differs once the file has changed. */
+char *lsp_file_stamp(const LspServer *server, const char *path);
+
+/* Tells the server of the listed files that are new, changed or gone since the last time. */
 void lsp_files_announce(LspUse *use);
 
 /* Whether the file was among them, and is still as it was then. */

@@ -1,6 +1,7 @@
 """The lsp extension, against a small server that misbehaves on request."""
 
 import json
+import os
 import time
 
 import pytest
@@ -280,4 +281,16 @@ def test_the_server_gets_an_edit_before_the_files_are_listed(kerf):
     coder.text("lsp_hover", **TOP)
     assert coder.edit("a.toy", "fine", "better") == ""
     assert coder.text("lsp_hover", **TOP).splitlines() == ["didChange a.toy", "changed a.toy"]
+    coder.close()
+
+
+def test_a_change_that_keeps_the_size_and_the_second_is_noticed(kerf):
+    coder = start(kerf, text="BAD\n")
+    file = kerf.project / "a.toy"
+    os.utime(file, (1, 1))
+    assert "bad line" in coder.text("lsp_diagnostics", path="a.toy")
+    file.write_text("ok!\n")
+    os.utime(file, (1, 1))
+    assert not coder.ask("describe_file", path="a.toy")["result"].get("diagnostics")
+    assert coder.text("lsp_diagnostics", path="*").startswith("No errors")
     coder.close()
