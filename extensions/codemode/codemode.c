@@ -116,7 +116,8 @@ static const KerfTool execute_tool = {
         "`await external_TOOL(args)` calls any tool, gives {text, data}, and throws if that fails. "
         "data of read_file: {lines: string[], truncated}; glob: {paths, truncated}; list_file: "
         "{entries: {name, type, size}[]}; run_command: {stdout, stderr}. For grep and tree use "
-        "text. For a name with a dash: external(name, args).",
+        "text. For a name with a dash: external(name, args). If truncated, lines are missing or "
+        "cut: do not write them back.",
     .effect = KERF_EFFECT_EXECUTE,
     .on_demand = TRUE,
     .gated = TRUE,
