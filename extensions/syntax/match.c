@@ -101,6 +101,18 @@ cover(Matcher *matcher, SyntaxSpan span)
     matcher->match.covered.end = span.end;
 }
 
+/* Notes the first code after the match's start that no goal took. Separators are only layout. */
+static void
+pass_over(Matcher *matcher, TSNode node)
+{
+    SyntaxMatch *match = &matcher->match;
+    SyntaxSpan span = span_of(node, node);
+    if (span.start >= match->covered.start && span.start < match->unmatched.start &&
+        (!ts_node_is_extra(node) || ts_node_has_error(node)) &&
+        span.start + strspn(match->text + span.start, ",;\r\n") < span.end)
+        match->unmatched = span;
+}
+
 static gboolean
 capture(Matcher *matcher, const SyntaxGoal *goal, SyntaxSpan span)
 {
@@ -129,13 +141,20 @@ capture_one(Matcher *matcher, const SyntaxGoal *goal, TSNode node)
     return capture(matcher, goal, span_of(node, node));
 }
 
-/* Captures the nodes from `first` to before `end`, less up to `signs` signs at their end. */
+/* Captures the nodes from `first` to before `end`, less up to `signs` signs at their end and any
+ * comments that follow those. */
 static gboolean
 capture_many(Matcher *matcher, const SyntaxGoal *goal, const TSNode *first, const TSNode *end,
              guint signs)
 {
-    for (; signs > 0 && end > first && !ts_node_is_named(end[-1]); signs--)
-        end--;
+    for (const TSNode *at = end; signs > 0 && at > first; at--) {
+        if (!ts_node_is_named(at[-1])) {
+            end = at - 1;
+            signs--;
+        } else if (!ts_node_is_extra(at[-1]) || ts_node_has_error(at[-1])) {
+            break;
+        }
+    }
     return capture(matcher, goal, end > first ? span_of(*first, end[-1]) : (SyntaxSpan){ 0 });
 }
 
@@ -169,12 +188,14 @@ fit_many(Matcher *matcher, const Row *row, guint goal, guint node)
                fit_row(matcher, row, next, node + 1);
 
     guint32 bound = matcher->bound;
+    SyntaxSpan unmatched = matcher->match.unmatched;
     for (; node < row->node_count && matcher->error == NULL; node++) {
         if (fit(matcher, row->goals[next], row->nodes[node]) == FITS &&
             capture_many(matcher, many, first, row->nodes + node, signs) &&
             fit_row(matcher, row, next + 1, node + 1))
             return TRUE;
         matcher->bound = bound;
+        matcher->match.unmatched = unmatched;
     }
     return FALSE;
 }
@@ -189,8 +210,13 @@ fit_row(Matcher *matcher, const Row *row, guint goal, guint node)
         Fit result = fit(matcher, row->goals[goal], row->nodes[node]);
         if (result == DIFFERS)
             return FALSE;
-        goal += result == FITS;
+        if (result == FITS)
+            goal++;
+        else
+            pass_over(matcher, row->nodes[node]);
     }
+    for (; node < row->node_count; node++)
+        pass_over(matcher, row->nodes[node]);
     return goal == row->goal_count;
 }
 
@@ -226,7 +252,7 @@ fit_root(Matcher *matcher, const SyntaxGoal *goal, TSNode node)
     matcher->bound = 0;
     matcher->last_step = matcher->steps + MAX_STEPS_AT_A_NODE;
     matcher->match.node = node;
-    matcher->match.covered.start = G_MAXUINT32;
+    matcher->match.covered.start = matcher->match.unmatched.start = G_MAXUINT32;
     return fit(matcher, goal, node) == FITS;
 }
 

@@ -14,6 +14,9 @@ typedef struct {
     TSNode root, node;
     SyntaxSpan covered; /* the node, less any first and last parts that the pattern leaves out */
     SyntaxSpan captures[SYNTAX_MAX_VARIABLES];
+    /* The first code after the start of `covered` that the pattern lacks; else it starts at the
+     * largest offset. */
+    SyntaxSpan unmatched;
 } SyntaxMatch;
 
 /* `match` is borrowed. */

@@ -10,6 +10,14 @@ struct SyntaxReplacement {
     GArray *variables; /* of int */
 };
 
+/* $X_old is read as $X_ and "old". Unlike $Foo, it was hardly meant as it stands. */
+static gboolean
+is_joined(const SyntaxPattern *pattern, const char *name, gsize length)
+{
+    return length > 1 && name[length - 1] == '_' &&
+           syntax_pattern_variable(pattern, name, length - 1) >= 0;
+}
+
 SyntaxReplacement *
 syntax_replacement_new(const SyntaxPattern *pattern, const char *text, GError **error)
 {
@@ -28,7 +36,9 @@ syntax_replacement_new(const SyntaxPattern *pattern, const char *text, GError **
             g_ptr_array_add(replacement->texts, g_strndup(plain, at - plain));
             g_array_append_val(replacement->variables, variable);
             plain = at + length;
-        } else if (length > 0 && !g_ascii_islower(at[length]) && !has_own_variables) {
+        } else if (length > 0 && !has_own_variables &&
+                   (!g_ascii_islower(at[length]) ||
+                    is_joined(pattern, at + signs, length - signs))) {
             kerf_fail(error, KERF_ERROR_INVALID,
                       "The replacement uses %.*s, which the pattern does not capture.", (int)length,
                       at);

@@ -1,10 +1,11 @@
 /* rewrite.c: the tool that replaces code by its shape, in one changeset. */
+#include "base/text.h"
 #include "replacement.h"
 #include "scan.h"
 
 #include <string.h>
 
-enum { SHOWN_MATCHES = 50 };
+enum { SHOWN_MATCHES = 50, LOST_CHARACTERS = 40, LARGEST_RESULT_MB = 16 };
 
 static const KerfParam params[] = {
     { "pattern", KERF_PARAM_STRING, KERF_REQUIRED,
@@ -16,13 +17,37 @@ static const KerfParam params[] = {
     { "dry_run", KERF_PARAM_BOOL, KERF_OPTIONAL, "True by default. Give false to write", NULL },
 };
 
+static gboolean
+has_outgrown(const SyntaxScanned *file)
+{
+    return file->rewritten != NULL && file->rewritten->len > LARGEST_RESULT_MB << 20;
+}
+
+/* Replacing it would delete code that the pattern says nothing of. */
+static void
+leave_match(SyntaxScanned *file, const SyntaxMatch *match)
+{
+    if (file->fault != NULL)
+        return;
+    SyntaxSpan span = match->unmatched;
+    g_autofree char *code = kerf_text_from_bytes(match->text + span.start, span.end - span.start);
+    g_autofree char *lost = kerf_text_headline(code, LOST_CHARACTERS);
+    file->fault = g_strdup_printf(
+        "Those with code that the pattern lacks were left, such as `%s` in the one at line %zu.",
+        lost, file->line + ts_node_start_point(match->node).row);
+}
+
 static void
 on_match(SyntaxScanned *file, const SyntaxMatch *match, gconstpointer replacement)
 {
     const char *old = match->text + match->covered.start;
     gsize start = old - file->text->str, length = match->covered.end - match->covered.start;
-    if (start < file->copied)
+    if (start < file->copied || has_outgrown(file))
         return;
+    if (match->unmatched.start < match->covered.end) {
+        leave_match(file, match);
+        return;
+    }
     if (file->rewritten == NULL)
         file->rewritten = g_string_sized_new(file->text->len);
     GString *out = file->rewritten;
@@ -40,6 +65,13 @@ on_match(SyntaxScanned *file, const SyntaxMatch *match, gconstpointer replacemen
 static void
 finish_file(SyntaxScanned *file)
 {
+    if (has_outgrown(file)) {
+        file->count = 0;
+        cJSON_Delete(g_steal_pointer(&file->matches));
+        g_free(file->fault);
+        file->fault =
+            g_strdup_printf("It was left, as it would grow past %d MB.", LARGEST_RESULT_MB);
+    }
     g_autoptr(GString) out = g_steal_pointer(&file->rewritten);
     if (file->count == 0)
         return;

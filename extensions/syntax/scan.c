@@ -85,8 +85,10 @@ scan_file(const SyntaxSource *source, guint index, const gint *cancelled, gpoint
     g_autoptr(GString) text = syntax_source_read(source, &error);
     turn.file = &turn.scan->files[index];
     *turn.file = (SyntaxScanned){ source, text, 1, .matches = cJSON_CreateArray() };
-    if (text == NULL || !scan_text(&turn, cancelled, &error))
+    if (text == NULL || !scan_text(&turn, cancelled, &error)) {
+        g_free(turn.file->fault);
         turn.file->fault = g_strdup(error->message);
+    }
     if (turn.visitor->finish != NULL)
         turn.visitor->finish(turn.file);
     turn.file->text = NULL;

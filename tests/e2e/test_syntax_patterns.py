@@ -183,10 +183,47 @@ def test_a_rewrite_keeps_what_the_pattern_leaves_out(kerf):
     assert kerf.read("a.js") == b"if (!a) b(); else if (!c) d();\ng(1 // one\n);\n"
 
 
-def test_a_replacement_may_use_only_what_is_captured(kerf):
+@pytest.mark.parametrize(
+    ("pattern", "plain", "richer", "lost"),
+    [
+        (
+            "for (const $A of $B) $C",
+            "for (const a of b) {}",
+            "for await (const a of b) {}",
+            "await",
+        ),
+        (
+            "if ($A) { if ($B) $C }",
+            "if (a) { if (b) c; }",
+            "if (a) { if (b) c; else d; }",
+            "else d;",
+        ),
+    ],
+)
+def test_a_rewrite_does_not_drop_code_inside_a_match(kerf, pattern, plain, richer, lost):
+    kerf.write("a.ts", f"{plain}\n{richer}\n")
+    result = rewrite(kerf, "ts", pattern, "g($A)")
+    assert kerf.read("a.ts").decode() == f"g(a)\n{richer}\n"
+    assert f"`{lost}` in the one at line 2" in result["text"]
+
+
+def test_a_comment_does_not_bring_a_comma_into_a_capture(kerf):
+    kerf.write("a.js", "f(a, // why\n  b,)\n")
+    rewrite(kerf, "js", "f($$$FIRST, $LAST)", "g($$$FIRST, 0, $LAST)")
+    assert kerf.read("a.js") == b"g(a, 0, b)\n"
+
+
+def test_a_rewrite_cannot_fill_the_memory(kerf):
+    kerf.write("a.js", "f(1)\n" * 400)
+    result = rewrite(kerf, "js", "f($A)", "x" * 50000)
+    assert "grow past 16 MB" in result["text"] and kerf.read("a.js") == b"f(1)\n" * 400
+
+
+@pytest.mark.parametrize(("replacement", "name"), [("g($B)", "$B"), ("$A_old", "$A_")])
+def test_a_replacement_may_use_only_what_is_captured(kerf, replacement, name):
     kerf.write("a.js", "f(1)")
-    result = rewrite(kerf, "js", "f($A)", "g($B)")
-    assert result["error"] and "uses $B" in result["text"] and kerf.read("a.js") == b"f(1)"
+    result = rewrite(kerf, "js", "f($A)", replacement)
+    assert result["error"] and f"uses {name}," in result["text"] and kerf.read("a.js") == b"f(1)"
 
 
 def test_a_rewrite_is_one_changeset_that_fails_whole_if_a_file_changes(kerf, model):
