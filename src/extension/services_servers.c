@@ -121,6 +121,11 @@ serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
     const cJSON *limits = kerf_json_get(request->params, "isolated");
     if (limits != NULL && !isolate(limits, &command, argv, error))
         return NULL;
+    if (!outside && limits == NULL && kerf_sandbox_is_lost(workspace->sandbox)) {
+        kerf_fail(error, KERF_ERROR_DENIED,
+                  "The sandbox failed, and --sandbox none was not given to do without it.");
+        return NULL;
+    }
     const char *text = kerf_json_get_string(request->params, "input", NULL);
     g_autoptr(GBytes) input = text != NULL ? g_bytes_new(text, strlen(text)) : NULL;
     command.input = input;

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support.commands import processes_naming
 from support.kerf import wait_until
+from support.lsp import configure
 from support.model import call, say
 from support.sandbox import at_every_level, in_namespaces, shell, with_landlock
 
@@ -56,6 +57,10 @@ def test_without_landlock_kerf_says_why_and_runs_nothing_unasked(
     assert "no sandbox" in notice["text"] and "basic sandbox failed" in notice["text"]
     assert ("full sandbox failed" in notice["text"]) == (wanted == "full")
     assert run.events("tool_result")[0]["denied"]
+    kerf.write("a.toy", "")
+    configure(kerf, servers={"toy": {"command": "touch", "args": ["ran"]}})
+    run = kerf.run("tool", "lsp_diagnostics", '{"path": "a.toy"}', prefix=prefix)
+    assert "The sandbox failed" in run.stdout + run.stderr
     assert "add --sandbox none" in shell(kerf, "touch ran", prefix=prefix).stderr
     assert not (kerf.project / "ran").exists()
     assert not list((kerf.root / "tmp").iterdir())
