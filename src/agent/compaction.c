@@ -263,7 +263,8 @@ kerf_compact(const KerfAgent *agent, KerfCompaction reason, const char *focus,
     kerf_history_emit(agent->history, kerf_json_typed("compaction_start", "reason",
                                                       kerf_json_string(reasons[reason]), NULL));
     g_autoptr(GError) fault = NULL;
-    gboolean done = replace(&cut, messages, bytes, reason, focus, cancellable, &fault);
+    replace(&cut, messages, bytes, reason, focus, cancellable, &fault);
+    gboolean done = fault == NULL;
     kerf_window_postpone(agent->window, done ? 0 : fill.used + fill.budget / 20);
     if (done)
         return TRUE;

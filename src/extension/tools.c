@@ -220,7 +220,9 @@ call_at_depth(KerfRegistry *registry, KerfTicket *ticket, guint depth, const cha
     const Call call = { registry, ticket, depth, name, event };
     g_autoptr(GError) error = NULL;
     gint64 began = g_get_monotonic_time();
+    /* What the gate made of the caller, or of its last call, does not hold for this one. */
     gboolean waived = ticket->waived;
+    ticket->waived = ticket->denied = FALSE;
     g_autoptr(cJSON) given = run_tool(&call, &error);
     ticket->waived = waived;
     if (given != NULL)
