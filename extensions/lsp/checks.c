@@ -135,11 +135,24 @@ check_with(KerfCall *call, LspServer *server, gint64 deadline, Findings *finding
 }
 
 char *
+lsp_doubt_listings(KerfCall *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) servers = lsp_hub_servers(call);
+    for (guint i = 0; i < servers->len; i++)
+        g_atomic_int_set(&((LspServer *)servers->pdata[i])->listed, FALSE);
+    return NULL;
+}
+
+char *
 lsp_check_changes(KerfCall *call, GError **error G_GNUC_UNUSED)
 {
     if (g_strcmp0(g_getenv("KERF_LSP"), "off") == 0)
         return NULL;
     gint64 deadline = kerf_deadline_in(EDIT_WAIT_MS);
+    const cJSON *file = kerf_json_first(kerf_call_get(call, "files"));
+    if (file == NULL || file->next != NULL ||
+        !g_str_equal(kerf_json_get_string(file, "status", ""), "modified"))
+        lsp_doubt_listings(call, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     Findings findings = { LSP_LISTING(MOST_NEW_ERRORS + 1), .excuses = text };
     g_autoptr(GPtrArray) servers = lsp_hub_servers(call);

@@ -174,7 +174,8 @@ lsp_documents_sync(LspUse *use, GError **error)
         }
     }
     /* Last, so that the server checks what it was just sent while the files are listed. */
-    if (!first)
+    gboolean listed = g_atomic_int_exchange(&use->server->listed, TRUE);
+    if (!first && !(listed && use->hurried))
         lsp_files_announce(use);
     return TRUE;
 }

@@ -6,6 +6,7 @@
 static char *
 start_chosen(KerfCall *call, GError **error G_GNUC_UNUSED)
 {
+    lsp_doubt_listings(call, NULL);
     g_autoptr(GPtrArray) servers = lsp_hub_servers(call);
     for (guint i = 0; i < servers->len; i++) {
         LspServer *server = servers->pdata[i];
@@ -32,6 +33,7 @@ activate(const KerfHost *host, KerfHostPlugin *plugin)
     };
     static const KerfHook hooks[] = {
         { "turn:start", .run = start_chosen },
+        { "tool:before:run_command", .run = lsp_doubt_listings },
         { "files:changed", .run = lsp_check_changes },
         { "file:describe", .run = lsp_diagnostics_describe },
         { "own:worker", .run = kerf_work_run },

@@ -13,6 +13,8 @@ typedef struct {
     const char *root;
     int turn; /* a flag, raised while nobody uses it */
     int news; /* a flag, raised when it has said something */
+    gint
+        listed; /* atomic: since its files were listed, only edits that it checked have been made */
 
     /* For the call that uses it. */
     GHashTable *stamps; /* of its language's files, by path; NULL until they are listed */

@@ -14,3 +14,6 @@ char *lsp_or_stand_in(KerfCall *call, const char *tool, char *text, GError **err
 
 /* The handler of files:changed. */
 char *lsp_check_changes(KerfCall *call, GError **error);
+
+/* A hook for when files may change unseen, so that the next edit lists them again. */
+char *lsp_doubt_listings(KerfCall *call, GError **error);

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from support.lsp import Coder, configure, small
-from support.model import say
+from support.model import call, say
 
 TOP = {"path": "a.toy", "line": 1, "character": 1}
 
@@ -293,4 +293,21 @@ def test_a_change_that_keeps_the_size_and_the_second_is_noticed(kerf):
     os.utime(file, (1, 1))
     assert not coder.ask("describe_file", path="a.toy")["result"].get("diagnostics")
     assert coder.text("lsp_diagnostics", path="*").startswith("No errors")
+    coder.close()
+
+
+def test_an_edit_lists_the_files_only_if_others_may_have_changed(kerf, model):
+    def edit(old, new):
+        return call("edit_file", path="a.toy", edits=[{"oldString": old, "newString": new}])
+
+    coder = start(kerf)
+    coder.text("lsp_hover", **TOP)
+    model.script(
+        edit("fine", "one"), edit("one", "two"), call("run_command", command="touch b.toy")
+    )
+    model.script(edit("two", "three"), say("Done."))
+    coder.turn("prompt", text="go")
+    heard = coder.text("lsp_hover", **TOP).splitlines()
+    assert heard[:4] == ["didChange a.toy", "changed a.toy", "didChange a.toy", "didChange a.toy"]
+    assert sorted(heard[4:]) == ["changed a.toy", "created b.toy"]
     coder.close()
