@@ -78,7 +78,10 @@ load_run(KerfCall *call, GError **error)
     if (*file == '\0')
         return skills_present(call, skill, skill->body);
     g_autofree char *text = shelf_read(shelf, skill, file, error);
-    return text != NULL ? kerf_markdown_file_clean(text) : NULL;
+    if (text != NULL)
+        return kerf_markdown_file_clean(text);
+    g_prefix_error_literal(error, "Leave out file to get the skill and the names of its files. ");
+    return NULL;
 }
 
 const KerfTool skills_list_tool = {

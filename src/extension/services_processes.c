@@ -23,7 +23,9 @@ kerf_services_find_cwd(const KerfServiceRequest *request, KerfWorkspace *workspa
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, error);
     if (info == NULL || info->kind == KERF_KIND_FOLDER)
         return g_steal_pointer(&info);
-    kerf_fail(error, KERF_ERROR_NOT_FOUND, "cwd must be a folder, and %s is not one.", path);
+    kerf_fail(error, KERF_ERROR_NOT_FOUND,
+              "cwd must be a folder, and %s is not one. Leave cwd out to run in the workspace.",
+              path);
     return NULL;
 }
 

@@ -60,7 +60,7 @@ def test_folder_and_variables_are_taken_literally(kerf):
     ("arguments", "named"),
     [
         ({"command": ""}, "command"),
-        ({"cwd": "missing"}, "missing"),
+        ({"cwd": "missing"}, "missing is not one. Leave cwd out"),
         ({"timeout": 5}, "timeout"),
         ({"command": "touch ran #" + "x" * 3_000_000}, "too long"),
     ],

@@ -155,6 +155,7 @@ def test_a_skills_files_are_listed_read_and_run(kerf, model, own):
     assert "Commands cannot see that folder" in results[1]
     assert results[2] == "The API.\n"
     assert "Cannot read nothing.md of the skill near" in results[3]
+    assert "Leave out file" in results[3]
     assert results[4].strip() == "hello"
 
 
