@@ -17,8 +17,9 @@
     X(errstr)                                                                                      \
     X(prepare_v2)                                                                                  \
     X(step)                                                                                        \
-    X(finalize) X(bind_text) X(bind_int64) X(bind_blob) X(column_text) X(column_int64)             \
-        X(column_blob) X(column_bytes)
+    X(finalize)                                                                                    \
+    X(bind_text) X(bind_int64) X(bind_blob) X(column_text) X(column_int64) X(column_blob)          \
+        X(column_bytes)
 #define DECLARE(name) static typeof(sqlite3_##name) *lite_##name;
 #define BIND(name) lite_##name = dlsym(library, "sqlite3_" #name);
 

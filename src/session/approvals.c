@@ -100,7 +100,8 @@ kerf_approvals_ask(KerfApprovals *approvals, KerfHistory *history, const KerfTic
     g_autoptr(cJSON) by_mode = kerf_json_steal(details, "by_mode");
     /* A background command's call has ended and a worker has none, so there is nothing to take up
      * after a restart. */
-    gboolean resumable = !ticket->unattended && (ticket->author == NULL || ticket->author->job == NULL);
+    gboolean resumable =
+        !ticket->unattended && (ticket->author == NULL || ticket->author->job == NULL);
     g_autofree char *id = open_question(approvals, by_mode != NULL, resumable, ticket->cancellable);
     if (id == NULL)
         return g_cancellable_is_cancelled(ticket->cancellable) ? NULL : yes();

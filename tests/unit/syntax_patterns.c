@@ -59,7 +59,9 @@ test_any_text_is_a_pattern_or_an_error(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     const char *const languages[] = { "c", "go", "json", "bash", "python", "yaml", "css", "rust" };
-    const char *const parts[] = { "$", "$A", "$$$", "(", ")", "{", "}", "\"", ";", "\n", "é", ": " };
+    const char *const parts[] = {
+        "$", "$A", "$$$", "(", ")", "{", "}", "\"", ";", "\n", "é", ": "
+    };
     for (guint round = 0; round < 400; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
         for (int count = g_rand_int_range(random, 0, 7); count > 0; count--)
