@@ -11,15 +11,12 @@
 
 /* Every session loads this extension and few search, so SQLite is not linked but opened late. */
 #define LIBRARY "libsqlite3.so.0"
-#define FUNCTIONS(X)                                                                               \
-    X(open_v2)                                                                                     \
-    X(close)                                                                                       \
-    X(errstr)                                                                                      \
-    X(prepare_v2)                                                                                  \
-    X(step)                                                                                        \
-    X(finalize)                                                                                    \
-    X(bind_text) X(bind_int64) X(bind_blob) X(column_text) X(column_int64) X(column_blob)          \
-        X(column_bytes)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(open_v2) X(close) X(errstr) X(prepare_v2) X(step) \
+    X(finalize) X(bind_text) X(bind_int64) X(bind_blob) X(column_text) \
+    X(column_int64) X(column_blob) X(column_bytes)
+/* clang-format on */
 #define DECLARE(name) static typeof(sqlite3_##name) *lite_##name;
 #define BIND(name) lite_##name = dlsym(library, "sqlite3_" #name);
 
