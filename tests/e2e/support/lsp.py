@@ -27,6 +27,8 @@ def use_real_servers(kerf):
     folders = [npm.TOOLS / "gopls/bin", npm.TOOLS / "npm/node_modules/.bin"]
     folders += [Path(program).parent for program in (npm.NODE, shutil.which("go"))]
     kerf.env["PATH"] = os.pathsep.join([*map(str, folders), kerf.env["PATH"]])
+    # The sandbox would hide a checkout in /tmp, but for the folders on PATH.
+    kerf.settings(add_dirs=[str(npm.TOOLS / "npm")])
 
 
 class Coder(Session):
