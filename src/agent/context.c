@@ -108,7 +108,7 @@ kerf_context_subagent_header(const KerfAgent *agent, const char *prompt)
     for (const char *const *name = agent->role->tools; *name != NULL; name++) {
         const cJSON *tool = kerf_registry_tool(agent->registry, *name);
         if (tool != NULL) /* It may have just been switched off. */
-            cJSON_AddItemToArray(tools, kerf_toolset_entry(tool));
+            cJSON_AddItemToArray(tools, kerf_definition_as_sent(tool));
     }
     return kerf_json_typed("header", "system", kerf_json_string(system->str), "tools", tools, NULL);
 }

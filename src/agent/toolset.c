@@ -32,28 +32,6 @@ spell(const GPtrArray *tools)
     return g_string_free(names, names->len == 0);
 }
 
-/* llama.cpp unrolls such bounds into its grammar, and if that grows too large it lets the model
- * write any call at all. kerf still checks them. */
-static void
-drop_upper_bounds(cJSON *schema)
-{
-    for (const char *const *key = (const char *const[]){ "maxLength", "maxItems", NULL };
-         *key != NULL; key++) {
-        if (cJSON_IsNumber(kerf_json_get(schema, *key)))
-            kerf_json_set(schema, *key, NULL);
-    }
-    KERF_JSON_FOREACH(member, schema)
-        drop_upper_bounds(member);
-}
-
-cJSON *
-kerf_toolset_entry(const cJSON *tool)
-{
-    cJSON *entry = kerf_json_pick(tool, "name", "description", "parameters", NULL);
-    drop_upper_bounds(entry);
-    return entry;
-}
-
 cJSON *
 kerf_toolset_offer(const KerfAgent *agent, GString *system)
 {
@@ -63,7 +41,7 @@ kerf_toolset_offer(const KerfAgent *agent, GString *system)
         if (kerf_json_get_bool(tool, "on_demand", FALSE))
             g_ptr_array_add(others, tool);
         else if (!kerf_json_get_bool(tool, "for_subagents", FALSE))
-            cJSON_AddItemToArray(offered, kerf_toolset_entry(tool));
+            cJSON_AddItemToArray(offered, kerf_definition_as_sent(tool));
     }
     g_autofree char *names = spell(others);
     if (names != NULL)

@@ -3,9 +3,6 @@
 
 #include "agent/agent.h"
 
-/* A definition as a header has it. */
-cJSON *kerf_toolset_entry(const cJSON *tool);
-
 /* Returns the tools to send, and names the others in `system`. */
 cJSON *kerf_toolset_offer(const KerfAgent *agent, GString *system);
 

@@ -45,3 +45,25 @@ kerf_definition_check(KerfPart part, const cJSON *definition, GError **error)
                          "The tool %s needs a description, parameters and a known effect.", name);
     return TRUE;
 }
+
+/* llama.cpp unrolls such bounds into its grammar, and if that grows too large it lets the model
+ * write any call at all. kerf still checks them. */
+static void
+drop_upper_bounds(cJSON *schema)
+{
+    for (const char *const *key = (const char *const[]){ "maxLength", "maxItems", NULL };
+         *key != NULL; key++) {
+        if (cJSON_IsNumber(kerf_json_get(schema, *key)))
+            kerf_json_set(schema, *key, NULL);
+    }
+    KERF_JSON_FOREACH(member, schema)
+        drop_upper_bounds(member);
+}
+
+cJSON *
+kerf_definition_as_sent(const cJSON *tool)
+{
+    cJSON *entry = kerf_json_pick(tool, "name", "description", "parameters", NULL);
+    drop_upper_bounds(entry);
+    return entry;
+}

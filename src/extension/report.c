@@ -47,7 +47,7 @@ groups_go_by_pattern(const KerfRoster *roster)
 static gint64
 tokens_of(const cJSON *tool, gboolean by_pattern)
 {
-    g_autoptr(cJSON) sent = kerf_json_pick(tool, "name", "description", "parameters", NULL);
+    g_autoptr(cJSON) sent = kerf_definition_as_sent(tool);
     g_autofree char *printed = kerf_json_print(sent);
     gboolean named = !by_pattern || *kerf_json_get_string(tool, "prefix", "") == '\0';
     gsize bytes = kerf_json_get_bool(tool, "for_subagents", FALSE) ? 0
