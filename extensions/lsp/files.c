@@ -42,14 +42,6 @@ lsp_file_admit(KerfCall *call, const char *path, GError **error)
     return why == NULL ? g_steal_pointer(&info) : NULL;
 }
 
-static int
-collect(int channel, const char *bytes, size_t length, void *data)
-{
-    if (channel == KERF_CHANNEL_OUT)
-        g_string_append_len(data, bytes, (gssize)length);
-    return TRUE;
-}
-
 LspText *
 lsp_file_read(LspUse *use, const cJSON *admitted, GError **error)
 {
@@ -65,8 +57,9 @@ lsp_file_read(LspUse *use, const cJSON *admitted, GError **error)
         return NULL;
     }
     g_autoptr(GString) bytes = g_string_new(NULL);
-    g_autoptr(cJSON) read = kerf_call_stream(
-        use->call, "fs.read", kerf_json_pick(admitted, "path", NULL), collect, bytes, error);
+    g_autoptr(cJSON) read =
+        kerf_call_stream(use->call, "fs.read", kerf_json_pick(admitted, "path", NULL),
+                         kerf_sink_append, bytes, error);
     if (read == NULL || (!g_utf8_validate_len(bytes->str, bytes->len, NULL) &&
                          !kerf_fail(error, KERF_ERROR_INVALID, "%s is not UTF-8 text.", path)))
         return NULL;
@@ -107,7 +100,7 @@ lsp_files_list(LspUse *use, const char *word, gboolean whole)
         use->call, "process.inspect",
         kerf_json_object("argv", ripgrep_argv(lsp_server_setup(use->server), word, whole),
                          "timeout_ms", kerf_json_int(timeout), NULL),
-        collect, output, NULL);
+        kerf_sink_append, output, NULL);
     if (!g_str_equal(kerf_json_get_string(end, "end", ""), "exited"))
         return NULL;
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();

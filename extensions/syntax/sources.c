@@ -141,14 +141,6 @@ pass_gate(KerfCall *call, const char *path, const cJSON *stat, GError **error)
     return result != NULL;
 }
 
-static int
-collect(int channel, const char *bytes, size_t length, void *data)
-{
-    if (channel == KERF_CHANNEL_OUT)
-        g_string_append_len(data, bytes, length);
-    return TRUE;
-}
-
 /* Paths that each end with NUL, and start with ./ in place of `folder` if that is `inside`. */
 static GString *
 list_names(KerfCall *call, const char *folder, gboolean inside, GError **error)
@@ -174,7 +166,7 @@ list_names(KerfCall *call, const char *folder, gboolean inside, GError **error)
                                      kerf_json_int(LIST_SECONDS * 1000), NULL);
     g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(cJSON) result =
-        kerf_call_stream(call, "process.inspect", params, collect, names, error);
+        kerf_call_stream(call, "process.inspect", params, kerf_sink_append, names, error);
     if (result == NULL)
         return NULL;
     const char *end = kerf_json_get_string(result, "end", "");

@@ -127,3 +127,11 @@ kerf_call_warn(KerfCall *call, const char *format, ...)
                                                     kerf_json_string(text), NULL),
                                    NULL));
 }
+
+int
+kerf_sink_append(int channel, const char *bytes, size_t length, void *string)
+{
+    if (channel == KERF_CHANNEL_OUT)
+        g_string_append_len(string, bytes, (gssize)length);
+    return TRUE;
+}

@@ -83,6 +83,9 @@ cJSON *kerf_call_request(KerfCall *call, const char *service, cJSON *params, GEr
 cJSON *kerf_call_stream(KerfCall *call, const char *service, cJSON *params, KerfSink sink,
                         gpointer data, GError **error);
 
+/* A sink that appends a file's bytes, or a process's standard output, to a GString. */
+int kerf_sink_append(int channel, const char *bytes, size_t length, void *string);
+
 /* A few words for the tool's row on screen, such as "36 lines". */
 void kerf_call_set_summary(KerfCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
