@@ -187,13 +187,14 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     agent->history = kerf_history_new(journal, emit, data);
     open_agent(parts, options, closing, notices);
     open_tools(parts, options, mode);
+    /* First, so that `history` follows `session` at once. */
+    cJSON *past = records->len > 0 ? kerf_history_replay(agent->history, records) : NULL;
+    kerf_extensions_load(parts, closing, notices);
 
     cJSON *session = describe(parts);
     kerf_place_describe(parts, session);
     kerf_switching_describe(agent, session);
     emit(session, data);
-    cJSON *past = records->len > 0 ? kerf_history_replay(agent->history, records) : NULL;
-    kerf_extensions_load(parts, closing, notices);
     if (past != NULL)
         replay(parts, options, past);
     kerf_extensions_start(parts, closing, notices);
