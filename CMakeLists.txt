@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(kerf VERSION 0.1.0 LANGUAGES C)
 
-option(KERF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(KERF_SANITIZE OFF CACHE STRING
+  "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread for ThreadSanitizer")
 option(KERF_TESTS "Build the C tests, and treat warnings as errors" OFF)
 option(KERF_STATIC_LAUNCHER "Link kerf-sandbox statically, so that commands start sooner" ON)
 
@@ -19,11 +20,13 @@ add_link_options(LINKER:--as-needed LINKER:--no-undefined)
 if(KERF_TESTS)
   add_compile_options(-Werror)
 endif()
-if(KERF_SANITIZE)
+if(KERF_SANITIZE STREQUAL thread)
+  set(sanitizers -fsanitize=thread -fno-omit-frame-pointer)
+elseif(KERF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_compile_options(${sanitizers})
-  add_link_options(${sanitizers})
 endif()
+add_compile_options(${sanitizers})
+add_link_options(${sanitizers})
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
@@ -39,6 +42,9 @@ pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
 include(cmake/targets.cmake)
+if(KERF_SANITIZE STREQUAL thread)
+  include(tests/races/build.cmake)
+endif()
 
 # The public contracts. Every other header is seen only by the targets that name its folder here.
 add_library(contracts INTERFACE)

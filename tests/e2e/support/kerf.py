@@ -55,6 +55,7 @@ class Kerf:
             # GCC 12 misreads the thread-local data of a loaded library, and its leak check crashes.
             "ASAN_OPTIONS": f"log_path={self.reports}/asan:handle_abort=1:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": f"log_path={self.reports}/ubsan:print_stacktrace=1",
+            "TSAN_OPTIONS": f"log_path={self.reports}/tsan:second_deadlock_stack=1",
         }
         self._started = []
 
