@@ -59,28 +59,51 @@ write_new(const char *name, const char *folder, GError **error)
     return TRUE;
 }
 
-int
-kerf_cli_extension(KerfInvocation *invocation, char **words)
+static int
+list(KerfInvocation *invocation, char **words G_GNUC_UNUSED)
 {
-    guint count = g_strv_length(words);
-    const char *verb = count > 0 ? words[0] : "list";
-    KerfReporter reporter = { .show = show };
-    if (g_str_equal(verb, "list") && count <= 1)
-        return kerf_headless_run(
-            invocation, kerf_json_typed("list_extensions", "id", kerf_json_int(1), NULL), reporter);
-    if ((g_str_equal(verb, "on") || g_str_equal(verb, "off")) && count == 2)
-        return kerf_headless_run(invocation,
-                                 kerf_json_typed("switch_extension", "id", kerf_json_int(1),
-                                                 "extension", kerf_json_string(words[1]), "on",
-                                                 kerf_json_bool(g_str_equal(verb, "on")), NULL),
-                                 reporter);
-    if (!g_str_equal(verb, "new") || count < 2 || count > 3)
-        return kerf_console_misuse(
-            "kerf extension takes list, on NAME, off NAME, or new NAME [FOLDER].");
-    if (!g_regex_match_simple("^[a-z][a-z0-9_-]{0,39}\\z", words[1], G_REGEX_RAW, 0))
+    return kerf_headless_run(invocation,
+                             kerf_json_typed("list_extensions", "id", kerf_json_int(1), NULL),
+                             (KerfReporter){ .show = show });
+}
+
+static int
+set_switch(const KerfInvocation *invocation, const char *name, gboolean on)
+{
+    return kerf_headless_run(invocation,
+                             kerf_json_typed("switch_extension", "id", kerf_json_int(1),
+                                             "extension", kerf_json_string(name), "on",
+                                             kerf_json_bool(on), NULL),
+                             (KerfReporter){ .show = show });
+}
+
+static int
+switch_on(KerfInvocation *invocation, char **words)
+{
+    return set_switch(invocation, words[0], TRUE);
+}
+
+static int
+switch_off(KerfInvocation *invocation, char **words)
+{
+    return set_switch(invocation, words[0], FALSE);
+}
+
+static int
+start_new(KerfInvocation *invocation G_GNUC_UNUSED, char **words)
+{
+    if (!g_regex_match_simple("^[a-z][a-z0-9_-]{0,39}\\z", words[0], G_REGEX_RAW, 0))
         return kerf_console_misuse(
             "A name starts with a letter, and has up to 40 small letters, digits, - and _.");
     g_autoptr(GError) error = NULL;
-    write_new(words[1], words[2], &error);
+    write_new(words[0], words[1], &error);
     return kerf_console_outcome(error);
 }
+
+const KerfForm kerf_cli_extension[] = {
+    { "list", "list the extensions", list },
+    { "on EXTENSION", "switch an extension on", switch_on },
+    { "off EXTENSION", "switch an extension off", switch_off },
+    { "new NAME [FOLDER]", "write the start of an extension, in C", start_new },
+    { 0 },
+};

@@ -10,7 +10,7 @@ typedef struct {
     cJSON *session; /* the options of docs/session.md */
     char *weights;  /* the file after --local, or NULL */
     char *profile;  /* by the flag or KERF_PROFILE, else the default; not checked */
-    gboolean json, local, yes, list, help, version;
+    gboolean json, local, yes, list, help, manual, version;
 } KerfInvocation;
 
 /* Blanks a key in `argv`, since other users can see a process's arguments. */

@@ -38,8 +38,9 @@ find_server(GError **error)
     char *program = g_find_program_in_path("llama-server");
     if (program == NULL && (program = g_find_program_in_path(installed)) == NULL)
         kerf_fail(error, KERF_ERROR_NOT_FOUND,
-                  "--local needs llama.cpp, and its llama-server is not on your PATH. To install "
-                  "it, run kerf's scripts/run --local.");
+                  "--local needs llama.cpp, and its llama-server is not on your PATH. Put one "
+                  "there: conda-forge has it, as the package llama.cpp. In a checkout of kerf, "
+                  "scripts/run --local installs that.");
     return program;
 }
 

@@ -77,27 +77,38 @@ make(const cJSON *packed, GError **error)
     return TRUE;
 }
 
-static gboolean
-list(const KerfInvocation *invocation, char **words G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+GPtrArray *
+kerf_cli_profile_names(void)
 {
     g_autofree char *root = kerf_path_config_root();
     g_autofree char *folder = g_build_filename(root, KERF_PROFILES_FOLDER, NULL);
-    g_autoptr(GPtrArray) names = kerf_sorted_names(folder);
+    GPtrArray *names = kerf_sorted_names(folder);
     g_ptr_array_insert(names, 0, g_strdup(KERF_DEFAULT_PROFILE));
+    for (guint i = 0; i < names->len;) {
+        if (kerf_cli_use_profile(names->pdata[i], NULL))
+            i++;
+        else
+            g_ptr_array_remove_index(names, i);
+    }
+    return names;
+}
 
+static int
+list(KerfInvocation *invocation, char **words G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) names = kerf_cli_profile_names();
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        if (!kerf_cli_use_profile(name, NULL))
-            continue;
+        kerf_path_use_profile(name, NULL);
         g_autofree char *path = kerf_path_config(NULL), *shown = kerf_path_abbreviate(path);
         kerf_console_say("%c %-16s %s", g_ascii_strcasecmp(name, invocation->profile) ? ' ' : '*',
                          name, shown);
     }
-    return TRUE;
+    return kerf_console_outcome(NULL);
 }
 
 static gboolean
-create(const KerfInvocation *invocation G_GNUC_UNUSED, char **words, GError **error)
+make_empty(const KerfInvocation *invocation G_GNUC_UNUSED, char **words, GError **error)
 {
     return use_new_profile(words[0], error) && make(NULL, error);
 }
@@ -190,32 +201,45 @@ delete_all(const KerfInvocation *invocation, char **words, GError **error)
     return keys_removed;
 }
 
-/* One that fails without an error has said why. */
-static const struct {
-    const char *name;
-    guint fewest, most;
-    gboolean (*run)(const KerfInvocation *invocation, char **words, GError **error);
-} verbs[] = {
-    { "list", 0, 0, list },
-    { "create", 1, 1, create },
-    { "export", 2, 2, export_to_file },
-    { "import", 1, 2, import_from_file },
-    { "delete", 1, 1, delete_all },
-};
-
-int
-kerf_cli_profile(KerfInvocation *invocation, char **words)
+/* Work that fails without an error has said why. */
+static int
+attempt(gboolean (*work)(const KerfInvocation *invocation, char **words, GError **error),
+        const KerfInvocation *invocation, char **words)
 {
-    const char *verb = words[0] != NULL ? *words++ : "list";
-    guint count = g_strv_length(words);
-    for (gsize i = 0; i < G_N_ELEMENTS(verbs); i++) {
-        if (!g_str_equal(verb, verbs[i].name) || count < verbs[i].fewest || count > verbs[i].most)
-            continue;
-        g_autoptr(GError) error = NULL;
-        gboolean done = verbs[i].run(invocation, words, &error);
-        return done || error != NULL ? kerf_console_outcome(error) : KERF_EXIT_FAILED;
-    }
-    return kerf_console_misuse(
-        "kerf profile takes list, create NAME, export NAME FILE, import FILE "
-        "[NAME] or delete NAME. To send that as a prompt, quote all of it.");
+    g_autoptr(GError) error = NULL;
+    gboolean done = work(invocation, words, &error);
+    return done || error != NULL ? kerf_console_outcome(error) : KERF_EXIT_FAILED;
 }
+
+static int
+run_create(KerfInvocation *invocation, char **words)
+{
+    return attempt(make_empty, invocation, words);
+}
+
+static int
+run_export(KerfInvocation *invocation, char **words)
+{
+    return attempt(export_to_file, invocation, words);
+}
+
+static int
+run_import(KerfInvocation *invocation, char **words)
+{
+    return attempt(import_from_file, invocation, words);
+}
+
+static int
+run_delete(KerfInvocation *invocation, char **words)
+{
+    return attempt(delete_all, invocation, words);
+}
+
+const KerfForm kerf_cli_profile[] = {
+    { "list", "list the profiles", list },
+    { "create NAME", "make an empty profile", run_create },
+    { "export PROFILE FILE", "write a profile to a file, without its keys", run_export },
+    { "import FILE [NAME]", "make a profile from such a file", run_import },
+    { "delete PROFILE", "delete a profile, with its keys and history", run_delete },
+    { 0 },
+};

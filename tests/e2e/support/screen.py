@@ -39,7 +39,7 @@ class Screen:
         assert run.returncode == 0, run.stderr
         return run.stdout.decode()
 
-    def _open_window(self, columns, rows):
+    def open_window(self, columns, rows):
         (self._files / "config").write_text(CONFIG)
         size = ["-x", columns, "-y", rows]
         self.tmux(
@@ -52,7 +52,7 @@ class Screen:
     def start(self, *arguments, size=(80, 24), env=None, ready="sandbox:"):
         """Runs kerf and waits for `ready`, which by default shows that the session is open."""
         if self._found_modes is None:
-            self._open_window(*size)
+            self.open_window(*size)
         variables = [f"{name}={value}" for name, value in (env or {}).items()]
         launcher = self._files / "start"
         launcher.write_text(
@@ -65,7 +65,7 @@ class Screen:
 
     def watch(self, other):
         """Attaches to another screen's tmux, and so gets what that sends to a real terminal."""
-        self._open_window(80, 24)
+        self.open_window(80, 24)
         self.send(f"TMUX= TERM=xterm-256color tmux -u -S {other._files / 'socket'} attach")
         self.wait_for("sandbox:")
 
