@@ -98,6 +98,7 @@ endforeach()
 
 configure_file(examples/c/example.c ${KERF_LIB_DIR}/example.c COPYONLY)
 include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(KERF_TESTS)
   add_subdirectory(tests/unit)
