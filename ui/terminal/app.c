@@ -1,13 +1,9 @@
 #include "terminal/app.h"
 
 #include "terminal/alarm.h"
-#include "terminal/attention.h"
-#include "terminal/commands.h"
 #include "terminal/events.h"
 #include "terminal/highlight.h"
 #include "terminal/highlight_worker.h"
-#include "terminal/input/completion.h"
-#include "terminal/models/picker.h"
 #include "terminal/preferences.h"
 #include "terminal/tty.h"
 
@@ -39,6 +35,15 @@ on_changed(gpointer app)
 }
 
 static void
+on_events(gpointer data)
+{
+    KerfApp *app = data;
+    app->react(app);
+    kerf_transcript_prepare(app->chat->transcript);
+    on_changed(app);
+}
+
+static void
 on_broken_grammar(const char *message, gpointer data)
 {
     KerfApp *app = data;
@@ -47,11 +52,14 @@ on_broken_grammar(const char *message, gpointer data)
 }
 
 KerfApp *
-kerf_app_new(const KerfTerminalOptions *options)
+kerf_app_new(const KerfTerminalOptions *options, const KerfSlashCommand *commands,
+             void (*react)(KerfApp *app))
 {
     KerfApp *app = g_new0(KerfApp, 1);
     kerf_preferences_open(options->settings, kerf_json_get(options->session, "flags"));
     app->options = options;
+    app->commands = commands;
+    app->react = react;
     app->loop = g_main_loop_new(NULL, FALSE);
     app->chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
     app->closed_chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
@@ -94,43 +102,6 @@ kerf_app_quit(KerfApp *app, int status)
 {
     app->status = status;
     g_main_loop_quit(app->loop);
-}
-
-static void
-follow_commands(KerfApp *app)
-{
-    KerfExtensions *extensions = &app->chat->extensions;
-    if (extensions->news)
-        kerf_completion_refresh(app);
-    extensions->news = FALSE;
-    /* With the list, it can say what may have been meant. */
-    if (extensions->unknown != NULL && kerf_extensions_are_listed(extensions)) {
-        kerf_command_say_unknown(app, extensions->unknown);
-        g_clear_pointer(&extensions->unknown, g_free);
-    }
-}
-
-static void
-on_events(gpointer data)
-{
-    KerfApp *app = data;
-    for (guint i = 0; i < app->chats->len; i++) {
-        KerfChat *chat = app->chats->pdata[i];
-        const char *call = g_steal_pointer(&chat->tally.call);
-        chat->tally.unread |= call != NULL && chat != app->chat;
-        if (call != NULL && !app->focused)
-            kerf_attention_call(chat->title, call);
-    }
-    if (app->first_command != NULL && app->chat->open)
-        kerf_command_run(app, g_steal_pointer(&app->first_command));
-    /* Never over something that the user has begun to type, as it would take their keys. */
-    if (app->chat->tally.needs_model && app->views->len == 1 && app->chat->typed_at == 0 &&
-        app->chat->turn == KERF_TURN_NONE && kerf_json_get_bool(kerf_preferences(), "detect", TRUE))
-        kerf_model_picker_open(app);
-    app->chat->tally.needs_model = FALSE;
-    follow_commands(app);
-    kerf_transcript_prepare(app->chat->transcript);
-    on_changed(app);
 }
 
 /* A question that comes into view must be seen for a moment before a key can answer it. */

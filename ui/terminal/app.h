@@ -6,6 +6,7 @@
 
 typedef struct KerfApp KerfApp;
 typedef struct KerfView KerfView;
+typedef struct KerfSlashCommand KerfSlashCommand;
 
 typedef struct {
     void (*draw)(KerfView *view, KerfRect screen);
@@ -26,6 +27,8 @@ struct KerfView {
 
 struct KerfApp {
     const KerfTerminalOptions *options;
+    const KerfSlashCommand *commands; /* kerf's own; they end with a NULL name */
+    void (*react)(KerfApp *app);      /* to each batch of events */
     GMainLoop *loop;
     int status;
 
@@ -43,7 +46,9 @@ struct KerfApp {
     KerfRect activity_row; /* where that is shown; an overlay may take it for a line of its own */
 };
 
-KerfApp *kerf_app_new(const KerfTerminalOptions *options);
+/* `commands` and `react` open views and chats, so they are handed in from above. */
+KerfApp *kerf_app_new(const KerfTerminalOptions *options, const KerfSlashCommand *commands,
+                      void (*react)(KerfApp *app));
 void kerf_app_free(KerfApp *app);
 void kerf_app_quit(KerfApp *app, int status);
 

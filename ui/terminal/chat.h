@@ -39,7 +39,7 @@ typedef struct {
     cJSON *saved;  /* the saved plans as last listed, for completion */
 } KerfPlan;
 
-typedef struct {
+typedef struct KerfChat {
     KerfLink *link;
     void (*changed)(gpointer user_data); /* events have come */
     gpointer user_data;

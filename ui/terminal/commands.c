@@ -2,30 +2,6 @@
 
 #include "base/text.h"
 
-static gpointer
-join_groups(G_GNUC_UNUSED gpointer unused)
-{
-    const KerfSlashCommand *const groups[] = { kerf_commands_help,        kerf_commands_sessions,
-                                               kerf_commands_modes,       kerf_commands_work,
-                                               kerf_commands_context,     kerf_commands_models,
-                                               kerf_commands_undo,        kerf_commands_git,
-                                               kerf_commands_reading,     kerf_commands_input,
-                                               kerf_commands_permissions, kerf_commands_appearance,
-                                               kerf_commands_extensions };
-    GArray *all = g_array_new(TRUE, TRUE, sizeof(KerfSlashCommand));
-    for (gsize i = 0; i < G_N_ELEMENTS(groups); i++)
-        for (const KerfSlashCommand *command = groups[i]; command->name != NULL; command++)
-            g_array_append_vals(all, command, 1);
-    return g_array_free(all, FALSE);
-}
-
-const KerfSlashCommand *
-kerf_commands(void)
-{
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, join_groups, NULL);
-}
-
 static const KerfSlashCommand *
 find_named(const KerfSlashCommand *commands, const char *name)
 {
@@ -36,17 +12,17 @@ find_named(const KerfSlashCommand *commands, const char *name)
 }
 
 GArray *
-kerf_commands_of(const KerfChat *chat)
+kerf_commands_of(const KerfApp *app)
 {
     GArray *all = g_array_new(TRUE, TRUE, sizeof(KerfSlashCommand));
-    for (const KerfSlashCommand *command = kerf_commands(); command->name != NULL; command++)
+    for (const KerfSlashCommand *command = app->commands; command->name != NULL; command++)
         g_array_append_vals(all, command, 1);
-    KERF_JSON_FOREACH(entry, chat->extensions.commands) {
+    KERF_JSON_FOREACH(entry, app->chat->extensions.commands) {
         KerfSlashCommand command = { kerf_json_get_string(entry, "name", ""),
                                      kerf_json_get_string(entry, "description", ""),
                                      .usage = kerf_json_get_string(entry, "usage", NULL),
                                      .completes = kerf_json_get_bool(entry, "completes", FALSE) };
-        if (find_named(kerf_commands(), command.name) == NULL)
+        if (find_named(app->commands, command.name) == NULL)
             g_array_append_val(all, command);
     }
     return all;
@@ -60,9 +36,9 @@ find_typed(const KerfSlashCommand *commands, const char *text)
 }
 
 const KerfSlashCommand *
-kerf_command_find(const char *text)
+kerf_command_find(const KerfApp *app, const char *text)
 {
-    return find_typed(kerf_commands(), text);
+    return find_typed(app->commands, text);
 }
 
 const KerfSlashCommand *
@@ -75,7 +51,7 @@ void
 kerf_command_say_unknown(KerfApp *app, const char *text)
 {
     g_autofree char *name = kerf_command_name(text);
-    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    g_autoptr(GArray) commands = kerf_commands_of(app);
     g_autofree const char **names = g_new0(const char *, commands->len + 1);
     for (guint i = 0; i < commands->len; i++)
         names[i] = g_array_index(commands, KerfSlashCommand, i).name;
@@ -97,7 +73,7 @@ is_list_settled(const KerfChat *chat)
 gboolean
 kerf_command_check(KerfApp *app, const char *text)
 {
-    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    g_autoptr(GArray) commands = kerf_commands_of(app);
     if (kerf_command_find_in(commands, text) != NULL ||
         (!is_list_settled(app->chat) && app->chat->fatal == NULL))
         return TRUE;
@@ -108,7 +84,7 @@ kerf_command_check(KerfApp *app, const char *text)
 gboolean
 kerf_command_run(KerfApp *app, const char *text)
 {
-    const KerfSlashCommand *own = kerf_command_find(text);
+    const KerfSlashCommand *own = kerf_command_find(app, text);
     if (own != NULL) {
         g_autofree char *arguments = g_strstrip(g_strdup(text + 1 + strlen(own->name)));
         own->run(app, arguments);

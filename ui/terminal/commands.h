@@ -1,17 +1,14 @@
-/* commands.h: the one table of slash commands. */
+/* commands.h: finds and runs slash commands. */
 #pragma once
 
 #include "terminal/commands/groups.h"
 
-/* Ends with a NULL name. */
-const KerfSlashCommand *kerf_commands(void);
-
-/* Those, and then the commands of this chat's extensions, which have no `run`. Of KerfSlashCommand,
- * whose strings last until the chat's next events. */
-GArray *kerf_commands_of(const KerfChat *chat);
+/* kerf's own, and then those of the shown chat's extensions, which have no `run`. Of
+ * KerfSlashCommand, whose strings last until the chat's next events. */
+GArray *kerf_commands_of(const KerfApp *app);
 
 /* The one of kerf's own that `text` names, or NULL. */
-const KerfSlashCommand *kerf_command_find(const char *text);
+const KerfSlashCommand *kerf_command_find(const KerfApp *app, const char *text);
 
 /* The same among `commands`. */
 const KerfSlashCommand *kerf_command_find_in(const GArray *commands, const char *text);

@@ -7,6 +7,7 @@
 #include "terminal/items/start.h"
 #include "terminal/panes/conversation.h"
 #include "terminal/panes/resume.h"
+#include "terminal/reactions.h"
 #include "terminal/tty.h"
 
 #include <stdio.h>
@@ -59,7 +60,7 @@ open_first_views(KerfApp *app)
         return;
     }
     kerf_app_open_chat(app, kerf_json_object("resume", kerf_json_copy(resume), NULL));
-    if (options->prompt != NULL && kerf_command_find(options->prompt) != NULL)
+    if (options->prompt != NULL && kerf_command_find(app, options->prompt) != NULL)
         app->first_command = options->prompt;
     else if (options->prompt != NULL)
         kerf_chat_prompt(app->chat, options->prompt);
@@ -90,7 +91,7 @@ say_goodbye(KerfApp *app)
 int
 kerf_terminal_run(const KerfTerminalOptions *options)
 {
-    g_autoptr(KerfApp) app = kerf_app_new(options);
+    g_autoptr(KerfApp) app = kerf_app_new(options, kerf_commands_all(), kerf_react_to_events);
     g_autoptr(GError) error = NULL;
     if (!kerf_tty_open(&(KerfTtyHandlers){ on_input, on_stale, on_ended, app }, &error)) {
         print_line(stderr, "kerf: ", error->message);

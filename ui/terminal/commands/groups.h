@@ -3,7 +3,7 @@
 
 #include "terminal/app.h"
 
-typedef struct {
+struct KerfSlashCommand {
     const char *name; /* without the slash */
     const char *help;
     void (*run)(KerfApp *app, const char *arguments); /* trimmed; "" if there are none */
@@ -11,7 +11,10 @@ typedef struct {
     /* What may follow `before`, the whole words typed so far after the name. May be NULL. */
     GStrv (*complete)(KerfApp *app, const char *before);
     gboolean completes; /* it is an extension's, and the engine can say what may follow */
-} KerfSlashCommand;
+};
+
+/* All the parts below, as one. */
+const KerfSlashCommand *kerf_commands_all(void);
 
 extern const KerfSlashCommand kerf_commands_help[];
 extern const KerfSlashCommand kerf_commands_sessions[];

@@ -34,7 +34,7 @@ run_help(KerfApp *app, G_GNUC_UNUSED const char *arguments)
     KerfTranscript *page = kerf_pager_open(app, "Help");
     KerfItem *list = kerf_transcript_add(page, kerf_glossary_new("Commands"));
     KerfItem *added = NULL;
-    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    g_autoptr(GArray) commands = kerf_commands_of(app);
     for (guint i = 0; i < commands->len; i++) {
         const KerfSlashCommand *command = &g_array_index(commands, KerfSlashCommand, i);
         if (command->run == NULL && added == NULL)

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "terminal/commands/groups.h"
+#include "terminal/input/paste.h"
 #include "terminal/preferences.h"
 
 static void

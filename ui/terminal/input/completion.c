@@ -202,7 +202,7 @@ offer(KerfApp *app, const char *text, gboolean whole, gsize *start)
         return KERF_COMPLETING_NOTHING;
     const char *space = strrchr(text, ' ');
     *start = space != NULL ? space + 1 - text : 0;
-    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    g_autoptr(GArray) commands = kerf_commands_of(app);
     if (space == NULL) {
         offer_commands(&completion->menu, commands, text + 1);
         return completion->menu.list.count > 0 ? KERF_COMPLETING_COMMAND : KERF_COMPLETING_NOTHING;
@@ -239,7 +239,7 @@ kerf_completion_refresh(KerfApp *app)
     const KerfEditor *draft = app->chat->draft;
     const KerfCompletion *completion = &app->chat->composer.completion;
     const char *text = kerf_editor_text(draft);
-    if (*text == '/' && kerf_command_find(text) == NULL && !completion->menu.moved &&
+    if (*text == '/' && kerf_command_find(app, text) == NULL && !completion->menu.moved &&
         completion->version == kerf_editor_version(draft))
         kerf_completion_update(app);
 }
@@ -270,7 +270,7 @@ on_enter(KerfApp *app)
     gboolean stale = completion->what == KERF_COMPLETING_FILE && completion->asked != NULL;
     if (!menu->moved && (stale || !menu->seen || *word == '\0' || kerf_menu_offers(menu, word)))
         return FALSE;
-    g_autoptr(GArray) commands = kerf_commands_of(app->chat);
+    g_autoptr(GArray) commands = kerf_commands_of(app);
     const KerfSlashCommand *command = completion->what == KERF_COMPLETING_COMMAND
                                           ? kerf_command_find_in(commands, kerf_menu_selected(menu))
                                           : NULL;

@@ -18,5 +18,5 @@ kerf_composer_clear(KerfComposer *composer)
     g_free(recall->stash);
 
     g_clear_pointer(&composer->vi, kerf_vi_free);
-    g_clear_pointer(&composer->paste, kerf_paste_free);
+    g_clear_pointer(&composer->paste.run, kerf_subprocess_free);
 }

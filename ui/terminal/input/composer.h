@@ -2,8 +2,8 @@
 #pragma once
 
 #include "terminal/input/menu.h"
-#include "terminal/input/paste.h"
 #include "terminal/input/vi.h"
+#include "terminal/subprocess.h"
 
 typedef enum {
     KERF_COMPLETING_NOTHING,
@@ -36,13 +36,21 @@ typedef struct {
     gboolean warned; /* that the history cannot be saved */
 } KerfRecall;
 
+typedef struct {
+    struct KerfApp *app;
+    struct KerfChat *chat;
+    const struct KerfPasteProgram *program;
+    const char *type;    /* NULL while they are listed */
+    KerfSubprocess *run; /* NULL unless the clipboard is being read */
+} KerfPaste;
+
 /* Starts zeroed. */
 typedef struct {
     KerfCompletion completion;
     KerfRecall recall;
-    KerfVi *vi;       /* NULL while the setting is off */
-    KerfPaste *paste; /* while the clipboard is read */
-    guint images;     /* the number of the latest that was pasted */
+    KerfVi *vi; /* NULL while the setting is off */
+    KerfPaste paste;
+    guint images; /* the number of the latest that was pasted */
 } KerfComposer;
 
 void kerf_composer_clear(KerfComposer *composer);

@@ -2,13 +2,12 @@
 
 #include "base/picture.h"
 #include "base/text.h"
-#include "terminal/app.h"
 #include "terminal/decoder.h"
 #include "terminal/subprocess.h"
 
 enum { PATIENCE_MS = 10000, MAX_COMPLAINT = 200 };
 
-typedef struct {
+typedef struct KerfPasteProgram {
     const char *display; /* the variable that says it can work */
     const char *package;
     const char *list[7], *fetch[6]; /* `fetch` is followed by a type */
@@ -30,21 +29,6 @@ static const char *const types[] = {
     "image/png",   "image/jpeg", "image/webp", "image/gif", "text/plain;charset=utf-8",
     "UTF8_STRING", "text/plain", "STRING",     NULL,
 };
-
-struct KerfPaste {
-    KerfApp *app;
-    KerfChat *chat;
-    const Program *program;
-    const char *type; /* NULL while they are listed */
-    KerfSubprocess *run;
-};
-
-void
-kerf_paste_free(KerfPaste *paste)
-{
-    g_clear_pointer(&paste->run, kerf_subprocess_free);
-    g_free(paste);
-}
 
 /* Each returns NULL, or why nothing was pasted. */
 
@@ -117,8 +101,6 @@ settle(KerfPaste *paste, char *problem)
         kerf_app_flash(paste->app, "%s", problem);
     g_free(problem);
     kerf_app_draw_soon(paste->app);
-    if (paste->run == NULL)
-        g_clear_pointer(&paste->chat->composer.paste, kerf_paste_free);
 }
 
 static void
@@ -156,11 +138,10 @@ find_program(KerfApp *app)
 void
 kerf_paste_start(KerfApp *app)
 {
-    KerfComposer *composer = &app->chat->composer;
-    const Program *program = composer->paste == NULL ? find_program(app) : NULL;
+    KerfPaste *paste = &app->chat->composer.paste;
+    const Program *program = paste->run == NULL ? find_program(app) : NULL;
     if (program == NULL)
         return;
-    composer->paste = g_new(KerfPaste, 1);
-    *composer->paste = (KerfPaste){ app, app->chat, .program = program };
-    settle(composer->paste, run(composer->paste));
+    *paste = (KerfPaste){ app, app->chat, .program = program };
+    settle(paste, run(paste));
 }

@@ -2,11 +2,7 @@
  * while the screen goes on. */
 #pragma once
 
-typedef struct KerfApp KerfApp;
-typedef struct KerfPaste KerfPaste;
+#include "terminal/app.h"
 
-/* Until it is done, it is the `paste` of the composer of the chat that is on the screen now. */
+/* Into the draft of the chat that is on the screen now. */
 void kerf_paste_start(KerfApp *app);
-
-/* Stops it. */
-void kerf_paste_free(KerfPaste *paste);

@@ -60,7 +60,7 @@ submit(KerfApp *app)
     KerfForm *form = app->chat->approval.form;
     g_autoptr(cJSON) answer = kerf_form_submit(form);
     const char *text = kerf_json_get_string(answer, "text", "");
-    if (kerf_command_find(text) != NULL) {
+    if (kerf_command_find(app, text) != NULL) {
         kerf_editor_clear(kerf_form_editor(form));
         kerf_command_run(app, text);
     } else if (answer != NULL) {

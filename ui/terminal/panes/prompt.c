@@ -4,6 +4,7 @@
 #include "terminal/commands.h"
 #include "terminal/external.h"
 #include "terminal/input/completion.h"
+#include "terminal/input/paste.h"
 #include "terminal/input/recall.h"
 #include "terminal/modes.h"
 #include "terminal/panes/plan.h"
@@ -140,7 +141,7 @@ send_draft(KerfApp *app)
     const char *seen = kerf_editor_text(chat->draft);
     gboolean slash = kerf_is_command(seen), shell = kerf_is_shell_command(seen);
     g_autofree char *text = g_strchomp(kerf_editor_unfolded(chat->draft));
-    if (chat->composer.paste != NULL && !slash) {
+    if (chat->composer.paste.run != NULL && !slash) {
         kerf_app_flash(app, "Not sent: the clipboard is still being read.");
         return;
     }

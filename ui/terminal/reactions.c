@@ -1,0 +1,41 @@
+#include "terminal/reactions.h"
+
+#include "terminal/attention.h"
+#include "terminal/commands.h"
+#include "terminal/input/completion.h"
+#include "terminal/models/picker.h"
+#include "terminal/preferences.h"
+
+static void
+follow_commands(KerfApp *app)
+{
+    KerfExtensions *extensions = &app->chat->extensions;
+    if (extensions->news)
+        kerf_completion_refresh(app);
+    extensions->news = FALSE;
+    /* With the list, it can say what may have been meant. */
+    if (extensions->unknown != NULL && kerf_extensions_are_listed(extensions)) {
+        kerf_command_say_unknown(app, extensions->unknown);
+        g_clear_pointer(&extensions->unknown, g_free);
+    }
+}
+
+void
+kerf_react_to_events(KerfApp *app)
+{
+    for (guint i = 0; i < app->chats->len; i++) {
+        KerfChat *chat = app->chats->pdata[i];
+        const char *call = g_steal_pointer(&chat->tally.call);
+        chat->tally.unread |= call != NULL && chat != app->chat;
+        if (call != NULL && !app->focused)
+            kerf_attention_call(chat->title, call);
+    }
+    if (app->first_command != NULL && app->chat->open)
+        kerf_command_run(app, g_steal_pointer(&app->first_command));
+    /* Never over something that the user has begun to type, as it would take their keys. */
+    if (app->chat->tally.needs_model && app->views->len == 1 && app->chat->typed_at == 0 &&
+        app->chat->turn == KERF_TURN_NONE && kerf_json_get_bool(kerf_preferences(), "detect", TRUE))
+        kerf_model_picker_open(app);
+    app->chat->tally.needs_model = FALSE;
+    follow_commands(app);
+}
