@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "hub.h"
+#include "reader.h"
 #include "tools.h"
 
 #include <string.h>

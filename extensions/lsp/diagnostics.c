@@ -1,8 +1,7 @@
 #include "diagnostics.h"
 
 #include "hub.h"
-
-#define TSSERVER_COMMAND "typescript.tsserverRequest"
+#include "reports.h"
 
 enum { ERROR = 1, WARNING, HINT = 4, MOST_DIAGNOSTICS = 1000 };
 
@@ -14,45 +13,6 @@ severity_of(const cJSON *diagnostic)
 {
     gint64 severity = kerf_json_get_int(diagnostic, "severity", ERROR);
     return severity == ERROR || severity == WARNING ? severities[severity] : NULL;
-}
-
-static void
-keep(LspDocument *document, cJSON *diagnostics)
-{
-    cJSON_Delete(document->diagnostics);
-    document->diagnostics = diagnostics != NULL ? diagnostics : cJSON_CreateArray();
-}
-
-static gboolean
-wraps_tsserver(const LspServer *server)
-{
-    return lsp_server_runs(server, TSSERVER_COMMAND);
-}
-
-/* A report without a version is doubted once if the text before was never reported on, since it
- * may be of that. */
-char *
-lsp_diagnostics_take(LspServer *server, cJSON *params)
-{
-    g_autofree char *path = lsp_uri_path(server, kerf_json_get_string(params, "uri", ""));
-    LspDocument *document = path != NULL ? g_hash_table_lookup(server->documents, path) : NULL;
-    if (document == NULL || server->pulls || wraps_tsserver(server))
-        return NULL;
-    if (kerf_json_get_int(params, "version", document->version) != document->version)
-        return NULL;
-    gboolean doubted = document->doubted && !cJSON_IsNumber(kerf_json_get(params, "version"));
-    document->doubted = document->unanswered = FALSE;
-    if (doubted)
-        return NULL;
-    keep(document, kerf_json_steal(params, "diagnostics"));
-    return g_steal_pointer(&path);
-}
-
-void
-lsp_diagnostics_show(KerfCall *call, const char *path)
-{
-    cJSON_Delete(kerf_call_request(call, "ui.refresh",
-                                   kerf_json_object("path", kerf_json_string(path), NULL), NULL));
 }
 
 static cJSON *
@@ -93,7 +53,7 @@ ask_tsserver(LspUse *use, const LspDocument *document, GError **error)
                              kerf_json_object("file", lsp_uri(use->server, document->path), NULL));
         g_autoptr(cJSON) response =
             lsp_use_request(use, "workspace/executeCommand",
-                            kerf_json_object("command", kerf_json_string(TSSERVER_COMMAND),
+                            kerf_json_object("command", kerf_json_string(LSP_TSSERVER_COMMAND),
                                              "arguments", arguments, NULL),
                             error);
         if (response == NULL)
@@ -104,17 +64,11 @@ ask_tsserver(LspUse *use, const LspDocument *document, GError **error)
     return kerf_json_object("items", g_steal_pointer(&all), NULL);
 }
 
-static gboolean
-can_be_asked(const LspServer *server)
-{
-    return server->pulls || wraps_tsserver(server);
-}
-
 /* A server may offer to be asked only after it has started. */
 static gboolean
 has_reported(const LspServer *server, gconstpointer document)
 {
-    return can_be_asked(server) || !((const LspDocument *)document)->unanswered;
+    return lsp_reports_are_pulled(server) || !((const LspDocument *)document)->unanswered;
 }
 
 /* The text is sent again if other files have changed since, or if the only report was doubted. */
@@ -125,7 +79,8 @@ lsp_diagnostics_await(LspUse *use, LspDocument *document, GError **error)
     for (gboolean waited = FALSE;; waited = TRUE) {
         g_mutex_lock(&server->lock);
         gboolean doubted = !document->unanswered && document->diagnostics == NULL;
-        gboolean again = !can_be_asked(server) && (doubted || document->epoch != server->epoch);
+        gboolean again =
+            !lsp_reports_are_pulled(server) && (doubted || document->epoch != server->epoch);
         g_mutex_unlock(&server->lock);
         if (again)
             lsp_document_resend(use, document);
@@ -143,7 +98,7 @@ lsp_diagnostics_get(LspUse *use, LspDocument *document, GError **error)
     if (!lsp_diagnostics_await(use, document, error))
         return NULL;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
-    if (!can_be_asked(server))
+    if (!lsp_reports_are_pulled(server))
         return kerf_json_copy(document->diagnostics);
     gboolean pulls = server->pulls;
     g_clear_pointer(&locker, g_mutex_locker_free);
@@ -153,9 +108,9 @@ lsp_diagnostics_get(LspUse *use, LspDocument *document, GError **error)
     if (report == NULL)
         return NULL;
     g_mutex_lock(&server->lock);
-    keep(document, kerf_json_steal(report, "items"));
+    lsp_reports_keep(document, kerf_json_steal(report, "items"));
     g_mutex_unlock(&server->lock);
-    lsp_diagnostics_show(use->call, document->path);
+    lsp_reports_show(use->call, document->path);
     return kerf_json_copy(document->diagnostics);
 }
 

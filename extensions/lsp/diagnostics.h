@@ -4,12 +4,6 @@
 #include "documents.h"
 #include "listing.h"
 
-/* Takes in textDocument/publishDiagnostics, under the lock. Returns the path if they count. */
-char *lsp_diagnostics_take(LspServer *server, cJSON *params);
-
-/* Has the screen ask for them again. */
-void lsp_diagnostics_show(KerfCall *call, const char *path);
-
 /* Waits for them if the server cannot be asked. It has then read the document. */
 gboolean lsp_diagnostics_await(LspUse *use, LspDocument *document, GError **error);
 

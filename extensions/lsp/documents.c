@@ -1,6 +1,7 @@
 #include "documents.h"
 
-#include "diagnostics.h"
+#include "reader.h"
+#include "reports.h"
 
 enum { MOST_OPEN = 64 };
 
@@ -44,7 +45,7 @@ send_text(LspUse *use, LspDocument *document, LspText *text)
     document->unanswered = TRUE;
     g_mutex_unlock(&server->lock);
     if (kerf_json_first(outdated) != NULL)
-        lsp_diagnostics_show(use->call, document->path);
+        lsp_reports_show(use->call, document->path);
 
     cJSON *params = lsp_document_params(use, document);
     cJSON *item = kerf_json_get(params, "textDocument"), *content = item;
@@ -133,7 +134,7 @@ close_document(LspUse *use, LspDocument *document)
     g_mutex_lock(&use->server->lock);
     g_hash_table_remove(use->server->documents, path);
     g_mutex_unlock(&use->server->lock);
-    lsp_diagnostics_show(use->call, path);
+    lsp_reports_show(use->call, path);
 }
 
 static gboolean

@@ -1,5 +1,7 @@
 #include "hub.h"
 
+#include "documents.h"
+
 typedef struct {
     GRecMutex lock;
     char *root;
@@ -35,6 +37,28 @@ hub_of(KerfCall *call)
     return kerf_call_session_data(call, make_hub, free_hub);
 }
 
+static void
+show_status(KerfCall *call)
+{
+    static const char *const marks[] = {
+        [LSP_STARTING] = " starting", [LSP_READY] = "", [LSP_FAILED] = " failed"
+    };
+    Hub *hub = hub_of(call);
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&hub->lock);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < hub->servers->len; i++) {
+        LspServer *server = hub->servers->pdata[i];
+        const char *mark = marks[lsp_server_state(server)];
+        if (mark != NULL)
+            g_string_append_printf(text, "%s%s%s",
+                                   text->len > 0 ? ", " : "lsp: ", lsp_server_setup(server)->string,
+                                   mark);
+    }
+    cJSON_Delete(kerf_call_request(
+        call, "ui.status",
+        kerf_json_object("text", kerf_json_string(text->len > 0 ? text->str : NULL), NULL), NULL));
+}
+
 void
 lsp_hub_reload(KerfCall *call)
 {
@@ -50,7 +74,8 @@ lsp_hub_reload(KerfCall *call)
         if (server != NULL)
             g_atomic_pointer_set(&server->setup, setup);
         else
-            g_ptr_array_add(hub->servers, lsp_server_new(setup, hub->root));
+            g_ptr_array_add(hub->servers,
+                            lsp_server_new(setup, hub->root, lsp_documents_new(), show_status));
     }
 }
 
@@ -85,26 +110,4 @@ lsp_hub_for_id(KerfCall *call, const char *id)
             return servers->pdata[i];
     }
     return NULL;
-}
-
-void
-lsp_hub_show_status(KerfCall *call)
-{
-    static const char *const marks[] = {
-        [LSP_STARTING] = " starting", [LSP_READY] = "", [LSP_FAILED] = " failed"
-    };
-    Hub *hub = hub_of(call);
-    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&hub->lock);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < hub->servers->len; i++) {
-        LspServer *server = hub->servers->pdata[i];
-        const char *mark = marks[lsp_server_state(server)];
-        if (mark != NULL)
-            g_string_append_printf(text, "%s%s%s",
-                                   text->len > 0 ? ", " : "lsp: ", lsp_server_setup(server)->string,
-                                   mark);
-    }
-    cJSON_Delete(kerf_call_request(
-        call, "ui.status",
-        kerf_json_object("text", kerf_json_string(text->len > 0 ? text->str : NULL), NULL), NULL));
 }

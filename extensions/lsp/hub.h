@@ -12,5 +12,3 @@ void lsp_hub_reload(KerfCall *call);
 /* Each may be NULL. */
 LspServer *lsp_hub_for_file(KerfCall *call, const char *path);
 LspServer *lsp_hub_for_id(KerfCall *call, const char *id);
-
-void lsp_hub_show_status(KerfCall *call);

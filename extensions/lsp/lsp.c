@@ -1,6 +1,7 @@
 /* lsp.c: the client of the Language Server Protocol. */
 #include "diagnostics.h"
 #include "hub.h"
+#include "reader.h"
 #include "tools.h"
 
 static char *

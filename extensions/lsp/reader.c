@@ -1,10 +1,11 @@
 #include "reader.h"
 
 #include "base/clipping.h"
+#include "base/error.h"
 #include "base/text.h"
-#include "diagnostics.h"
+#include "files.h"
 #include "frame.h"
-#include "hub.h"
+#include "reports.h"
 
 enum { LOG_BYTES = 400, GREETING_ID = 0, METHOD_NOT_FOUND = -32601 };
 
@@ -91,7 +92,7 @@ take_greeting(Reader *reader, cJSON *message)
     }
     g_mutex_unlock(&server->lock);
     cJSON_Delete(offered);
-    lsp_hub_show_status(reader->call);
+    server->on_state(reader->call);
 }
 
 static cJSON *
@@ -161,7 +162,7 @@ take_message(const char *body, gsize length, gpointer data)
         server->heard = kerf_deadline_in(0);
         server->late = server->late && method != NULL && !publishes;
         if (publishes)
-            changed = lsp_diagnostics_take(server, params);
+            changed = lsp_reports_take(server, params);
         else if (method != NULL)
             result = serve(reader, method, params);
         else if (id == server->awaited && server->reply == NULL)
@@ -171,7 +172,7 @@ take_message(const char *body, gsize length, gpointer data)
     kerf_flag_raise(server->news);
 
     if (changed != NULL)
-        lsp_diagnostics_show(reader->call, changed);
+        lsp_reports_show(reader->call, changed);
     if (method == NULL || kerf_json_get(message, "id") == NULL)
         return;
     cJSON *reply = kerf_json_pick(message, "id", NULL);
@@ -234,8 +235,9 @@ free_reader(gpointer data)
     g_free(data);
 }
 
-guint
-lsp_reader_start(LspServer *server, KerfCall *call, cJSON *argv)
+/* Takes `argv`, and returns the worker's number. */
+static guint
+start_worker(LspServer *server, KerfCall *call, cJSON *argv)
 {
     Reader reader = { server, lsp_server_setup(server), server->run, .argv = argv };
     g_autoptr(GError) error = NULL;
@@ -245,4 +247,22 @@ lsp_reader_start(LspServer *server, KerfCall *call, cJSON *argv)
     if (how != NULL)
         lsp_server_end(server, call, server->run, how);
     return worker;
+}
+
+gboolean
+lsp_use_start(LspUse *use, GError **error)
+{
+    LspServer *server = use->server;
+    if (lsp_server_state(server) != LSP_STOPPED)
+        return TRUE;
+    const cJSON *setup = lsp_server_setup(server);
+    cJSON *argv = lsp_setup_argv(setup, server->root);
+    if (argv == NULL)
+        return kerf_fail(error, KERF_ERROR_NOT_FOUND,
+                         "No language server for %s is installed. Install %s, or name another with "
+                         "/lsp-config.",
+                         setup->string, kerf_json_get_string(setup, "command", "one"));
+    lsp_use_begin_run(use, LSP_STARTING);
+    server->worker = start_worker(server, use->call, argv);
+    return TRUE;
 }

@@ -3,5 +3,5 @@
 
 #include "server.h"
 
-/* For the server's current run. Takes `argv`, and returns the worker's number. */
-guint lsp_reader_start(LspServer *server, KerfCall *call, cJSON *argv);
+/* Starts a stopped server, and does not wait. KERF_ERROR_NOT_FOUND if it is not installed. */
+gboolean lsp_use_start(LspUse *use, GError **error);

@@ -2,9 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "documents.h"
-#include "hub.h"
-#include "reader.h"
 
 #include <string.h>
 #include <sys/eventfd.h>
@@ -14,11 +11,15 @@ enum { TIMEOUT_MS = 30000, MOST_RESTARTS = 3, RETRY_MS = 50, MESSAGE_CHARACTERS 
 enum { METHOD_NOT_FOUND = -32601, CONTENT_MODIFIED = -32801, SERVER_CANCELLED = -32802 };
 
 LspServer *
-lsp_server_new(const cJSON *setup, const char *root)
+lsp_server_new(const cJSON *setup, const char *root, GHashTable *documents, LspStateFunc on_state)
 {
     LspServer *server = g_new(LspServer, 1);
-    *server = (LspServer){ setup, root, kerf_flag_new(), kerf_flag_new(),
-                           .documents = lsp_documents_new() };
+    *server = (LspServer){ setup,
+                           root,
+                           on_state,
+                           .turn = kerf_flag_new(),
+                           .news = kerf_flag_new(),
+                           .documents = documents };
     g_mutex_init(&server->lock);
     kerf_flag_raise(server->turn);
     return server;
@@ -99,7 +100,7 @@ lsp_server_end(LspServer *server, KerfCall *call, guint run, const char *how)
             last ? "It stays off until the user runs /lsp-restart." : "Its next use restarts it.");
     }
     g_mutex_unlock(&server->lock);
-    lsp_hub_show_status(call);
+    server->on_state(call);
     kerf_flag_raise(server->news);
 }
 
@@ -133,8 +134,8 @@ lsp_use_end(LspUse *use)
     use->server = NULL;
 }
 
-static void
-begin_run(LspUse *use, LspState state)
+void
+lsp_use_begin_run(LspUse *use, LspState state)
 {
     LspServer *server = use->server;
     g_mutex_lock(&server->lock);
@@ -144,32 +145,14 @@ begin_run(LspUse *use, LspState state)
     server->heard = kerf_deadline_in(0);
     server->run++;
     g_mutex_unlock(&server->lock);
-    lsp_hub_show_status(use->call);
-}
-
-gboolean
-lsp_use_start(LspUse *use, GError **error)
-{
-    LspServer *server = use->server;
-    if (lsp_server_state(server) != LSP_STOPPED)
-        return TRUE;
-    const cJSON *setup = lsp_server_setup(server);
-    cJSON *argv = lsp_setup_argv(setup, server->root);
-    if (argv == NULL)
-        return kerf_fail(error, KERF_ERROR_NOT_FOUND,
-                         "No language server for %s is installed. Install %s, or name another with "
-                         "/lsp-config.",
-                         setup->string, kerf_json_get_string(setup, "command", "one"));
-    begin_run(use, LSP_STARTING);
-    server->worker = lsp_reader_start(server, use->call, argv);
-    return TRUE;
+    server->on_state(use->call);
 }
 
 void
 lsp_use_reset(LspUse *use)
 {
     LspServer *server = use->server;
-    begin_run(use, LSP_STOPPED);
+    lsp_use_begin_run(use, LSP_STOPPED);
     kerf_work_stop(use->call, server->worker);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     server->crashes = 0;

@@ -8,9 +8,13 @@
 
 typedef enum { LSP_STOPPED, LSP_STARTING, LSP_READY, LSP_FAILED } LspState;
 
+/* Hears that a state has changed. No lock is held. */
+typedef void (*LspStateFunc)(KerfCall *call);
+
 typedef struct {
     const cJSON *setup; /* replaced atomically; each lasts as long as the session */
     const char *root;
+    LspStateFunc on_state;
     int turn; /* a flag, raised while nobody uses it */
     int news; /* a flag, raised when it has said something */
     gint
@@ -48,7 +52,9 @@ typedef struct {
     gboolean hurried; /* the deadline is an edit's, so a server that misses it need not have hung */
 } LspUse;
 
-LspServer *lsp_server_new(const cJSON *setup, const char *root);
+/* Takes `documents`, which is empty. */
+LspServer *lsp_server_new(const cJSON *setup, const char *root, GHashTable *documents,
+                          LspStateFunc on_state);
 void lsp_server_free(LspServer *server);
 
 const cJSON *lsp_server_setup(LspServer *server);
@@ -60,9 +66,6 @@ gboolean lsp_use_begin(LspUse *use, KerfCall *call, LspServer *server, gint64 de
                        GError **error);
 void lsp_use_end(LspUse *use);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LspUse, lsp_use_end)
-
-/* Starts it if it is stopped, and does not wait. KERF_ERROR_NOT_FOUND if it is not installed. */
-gboolean lsp_use_start(LspUse *use, GError **error);
 
 /* Stops it, and forgets its faults. */
 void lsp_use_reset(LspUse *use);
@@ -82,3 +85,4 @@ gboolean lsp_server_runs(const LspServer *server, const char *command);
 void lsp_server_send(LspServer *server, KerfCall *call, guint run, cJSON *message);
 char *lsp_server_name(const LspServer *server, guint run);
 void lsp_server_end(LspServer *server, KerfCall *call, guint run, const char *how);
+void lsp_use_begin_run(LspUse *use, LspState state);
