@@ -2,21 +2,13 @@
  * closed it stays so. */
 #pragma once
 
+#include "failure.h"
 #include "http.h"
 #include "setup.h"
 
 /* The one version of the era without a handshake, and the last of the era before. */
 #define MCP_MODERN "2026-07-28"
 #define MCP_OLDER "2025-11-25"
-
-#define MCP_ERROR (mcp_error_quark())
-typedef enum {
-    MCP_ERROR_SILENT,  /* no reply in time */
-    MCP_ERROR_ENDED,   /* the process has ended, or the stream that replies come on */
-    MCP_ERROR_EXPIRED, /* the session is gone, and the request was not run */
-    MCP_ERROR_STATUS,  /* an HTTP status of 4xx with no reply */
-} McpError;
-GQuark mcp_error_quark(void);
 
 typedef struct McpLink McpLink;
 typedef struct McpTransport McpTransport;

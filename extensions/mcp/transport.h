@@ -4,7 +4,7 @@
 #include "base/sse.h"
 #include "link.h"
 
-enum { MCP_LARGEST_MB = 32, MCP_LARGEST = MCP_LARGEST_MB << 20, MCP_METHOD_NOT_FOUND = -32601 };
+enum { MCP_METHOD_NOT_FOUND = -32601 };
 
 typedef struct {
     McpLink *link;
@@ -58,6 +58,3 @@ gboolean mcp_link_receive(McpLink *link, KerfCall *call, int origin, const char 
 void mcp_link_settle(McpLink *link, int id, cJSON *reply, GError *error);
 
 gboolean mcp_link_is_awaited(McpLink *link, int id);
-
-gboolean mcp_fail_too_large(GError **error);
-gboolean mcp_fail_status(GError **error, int status);

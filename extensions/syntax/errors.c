@@ -1,6 +1,7 @@
 #include "errors.h"
 
 #include "base/text.h"
+#include "brackets.h"
 #include "symbols.h"
 #include "syntax/catalog.h"
 #include "syntax/parse.h"
@@ -75,8 +76,9 @@ find_dialect(const char *path)
     return NULL;
 }
 
-void
-syntax_faults_add(GArray *faults, guint line, char *message)
+/* Takes `message`. */
+static void
+add_fault(GArray *faults, guint line, char *message)
 {
     if (faults->len > 0 && g_array_index(faults, SyntaxFault, faults->len - 1).line == line)
         g_free(message);
@@ -144,16 +146,16 @@ add_error(Check *check, TSNode error)
 
     if (open->len > 0) {
         TSNode last = g_array_index(open, TSNode, open->len - 1);
-        syntax_faults_add(check->faults, ts_node_start_point(last).row + 1,
-                          g_strdup_printf("missing '%c'", strchr(pairs, *ts_node_type(last))[1]));
+        add_fault(check->faults, ts_node_start_point(last).row + 1,
+                  g_strdup_printf("missing '%c'", strchr(pairs, *ts_node_type(last))[1]));
         return;
     }
     const char *start = check->text + ts_node_start_byte(blamed);
     g_autofree char *code =
         kerf_text_from_bytes(start, MIN(strcspn(start, "\r\n"), 4 * MAX_QUOTE + 4));
     g_autofree char *quote = kerf_text_headline(code, MAX_QUOTE);
-    syntax_faults_add(check->faults, ts_node_start_point(blamed).row + 1,
-                      g_strdup_printf("cannot parse '%s'", quote));
+    add_fault(check->faults, ts_node_start_point(blamed).row + 1,
+              g_strdup_printf("cannot parse '%s'", quote));
 }
 
 static void
@@ -166,9 +168,9 @@ judge(Check *check, TSNode node)
     if (g_str_equal(ts_node_type(node), "ERROR"))
         add_error(check, node);
     else
-        syntax_faults_add(check->faults, ts_node_start_point(node).row + 1,
-                          g_strdup_printf(ts_node_is_named(node) ? "missing %s" : "missing '%s'",
-                                          ts_node_type(node)));
+        add_fault(check->faults, ts_node_start_point(node).row + 1,
+                  g_strdup_printf(ts_node_is_named(node) ? "missing %s" : "missing '%s'",
+                                  ts_node_type(node)));
 }
 
 static void
@@ -198,10 +200,12 @@ find_faults(const Dialect *dialect, const char *text)
 {
     g_autoptr(GArray) faults = g_array_new(FALSE, FALSE, sizeof(SyntaxFault));
     g_array_set_clear_func(faults, clear_fault);
-    if (dialect->has_macros)
-        syntax_errors_of_brackets(text, faults);
-    if (faults->len > 0)
+    guint line;
+    char *unpaired = dialect->has_macros ? syntax_brackets_fault(text, &line) : NULL;
+    if (unpaired != NULL) {
+        add_fault(faults, line, unpaired);
         return g_steal_pointer(&faults);
+    }
 
     /* Some grammars want the last line ended. */
     g_autofree char *ended = g_strconcat(text, "\n", NULL);

@@ -11,9 +11,3 @@ typedef struct {
 /* The SyntaxFaults of `after`, in order, that `before` does not have. NULL if files like `path`
  * are not checked, or if this one is too much to parse. */
 GArray *syntax_errors_added(const char *path, const char *before, const char *after);
-
-/* For errors.c and errors_c.c. Takes `message`. */
-void syntax_faults_add(GArray *faults, guint line, char *message);
-
-/* Adds the first bracket, string or comment of C or C++ that is not closed, or not opened. */
-void syntax_errors_of_brackets(const char *text, GArray *faults);

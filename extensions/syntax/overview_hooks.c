@@ -1,6 +1,7 @@
 /* What syntax trees add to edits and to the browser. */
 #include "base/json.h"
 #include "errors.h"
+#include "lines.h"
 #include "overview.h"
 #include "symbols_index.h"
 #include "syntax/catalog.h"

@@ -1,6 +1,7 @@
 /* The head of an overview: the folder's own files, its manifests and its subfolders. */
 #include "base/json.h"
 #include "base/text.h"
+#include "lines.h"
 #include "overview.h"
 #include "symbols_index.h"
 

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "errors.h"
+#include "lines.h"
 #include "overview.h"
 #include "sources.h"
 #include "symbols_index.h"

@@ -1,12 +1,6 @@
 /* tasks.c: the extension whose tools organise long work. */
 #include "tools.h"
 
-cJSON *
-tasks_argument(KerfCall *call, const char *name)
-{
-    return kerf_json_copy(kerf_call_get(call, name));
-}
-
 static void
 activate(const KerfHost *host, KerfHostPlugin *plugin)
 {

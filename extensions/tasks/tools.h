@@ -12,4 +12,8 @@ extern const KerfTool tasks_task, tasks_begin_summary, tasks_todo, tasks_ask_use
 extern const KerfTool tasks_create_plan, tasks_update_plan, tasks_complete_plan;
 
 /* A copy of one of the call's arguments, or NULL. */
-cJSON *tasks_argument(KerfCall *call, const char *name);
+static inline cJSON *
+tasks_argument(KerfCall *call, const char *name)
+{
+    return kerf_json_copy(kerf_call_get(call, name));
+}

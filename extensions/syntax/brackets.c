@@ -1,5 +1,5 @@
 /* Macros can make nearly anything valid C, but they leave its brackets in pairs. */
-#include "errors.h"
+#include "brackets.h"
 
 #include <string.h>
 
@@ -57,30 +57,30 @@ take(GArray *open, char sign, guint *line)
     return g_strdup_printf("missing '%c'", last.closer);
 }
 
-void
-syntax_errors_of_brackets(const char *text, GArray *faults)
+char *
+syntax_brackets_fault(const char *text, guint *line)
 {
     static GOnce once = G_ONCE_INIT;
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Bracket));
     g_autoptr(GMatchInfo) match = NULL;
     g_autoptr(GError) error = NULL;
     g_regex_match(g_once(&once, compile, NULL), text, 0, &match);
-    guint line = 1, skipping = 0;
+    guint skipping = 0;
+    *line = 1;
     for (int counted = 0, at; g_match_info_matches(match); g_match_info_next(match, &error)) {
         if (g_match_info_fetch_pos(match, 1, &at, NULL) && at >= 0)
             skipping = skipping_after(text + at, skipping);
         if (skipping > 0 || !g_match_info_fetch_pos(match, 3, &at, NULL) || at < 0)
             continue;
         for (; counted < at; counted++)
-            line += text[counted] == '\n';
-        char *message = take(open, text[at], &line);
-        if (message != NULL) {
-            syntax_faults_add(faults, line, message);
-            return;
-        }
+            *line += text[counted] == '\n';
+        char *message = take(open, text[at], line);
+        if (message != NULL)
+            return message;
     }
-    if (open->len > 0 && error == NULL) {
-        Bracket last = g_array_index(open, Bracket, open->len - 1);
-        syntax_faults_add(faults, last.line, g_strdup_printf("missing '%c'", last.closer));
-    }
+    if (open->len == 0 || error != NULL)
+        return NULL;
+    Bracket last = g_array_index(open, Bracket, open->len - 1);
+    *line = last.line;
+    return g_strdup_printf("missing '%c'", last.closer);
 }
