@@ -4,7 +4,7 @@
 #include "agent/plan_files.h"
 #include "agent/plan_notes.h"
 #include "agent/plan_text.h"
-#include "agent/services.h"
+#include "agent/role.h"
 #include "agent/todos.h"
 #include "base/error.h"
 #include "base/text.h"

@@ -3,8 +3,8 @@
 #include "agent/jobs.h"
 #include "agent/model/completion.h"
 #include "agent/model/embedding.h"
+#include "agent/outbound.h"
 #include "agent/plan.h"
-#include "agent/remote.h"
 #include "agent/secrets.h"
 #include "agent/sign_in.h"
 #include "agent/subagent.h"
@@ -17,14 +17,6 @@ agent_of(const KerfServiceRequest *request, const KerfAgent *own)
 {
     const KerfAuthor *author = request->caller->ticket->author;
     return author != NULL ? author->agent : own;
-}
-
-gboolean
-kerf_agent_require_own(const KerfServiceRequest *request, GError **error)
-{
-    const KerfAuthor *author = request->caller->ticket->author;
-    return author == NULL || author->agent->role == NULL ||
-           kerf_fail(error, KERF_ERROR_DENIED, "A subagent cannot do that.");
 }
 
 static cJSON *
@@ -153,7 +145,7 @@ kerf_agent_add_services(KerfAgent *agent)
           serve_edit },
     };
     kerf_services_add(kerf_registry_services(agent->registry), table, G_N_ELEMENTS(table), agent);
-    kerf_remote_add_services(kerf_registry_services(agent->registry));
+    kerf_outbound_add_services(kerf_registry_services(agent->registry));
     kerf_secrets_add_services(kerf_registry_services(agent->registry));
     kerf_sign_in_add_services(agent);
     kerf_todos_add_services(agent);

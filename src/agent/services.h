@@ -5,6 +5,3 @@
 
 /* Adds these, and those of todos, plans, subagents and background commands. Borrows `agent`. */
 void kerf_agent_add_services(KerfAgent *agent);
-
-/* Fails for a subagent's request. */
-gboolean kerf_agent_require_own(const KerfServiceRequest *request, GError **error);

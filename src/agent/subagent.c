@@ -7,7 +7,7 @@
 #include "agent/kinds.h"
 #include "agent/loop.h"
 #include "agent/progress.h"
-#include "agent/services.h"
+#include "agent/role.h"
 #include "agent/user_calls.h"
 #include "agent/window.h"
 #include "base/error.h"

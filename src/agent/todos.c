@@ -1,6 +1,6 @@
 #include "agent/todos.h"
 
-#include "agent/services.h"
+#include "agent/role.h"
 #include "base/error.h"
 #include "base/text.h"
 

@@ -2,6 +2,7 @@
 #include "permission/blame.h"
 #include "permission/consent.h"
 #include "permission/direct.h"
+#include "permission/leave.h"
 #include "permission/plain.h"
 #include "permission/reach.h"
 #include "permission/staged.h"
@@ -27,7 +28,7 @@ choose_way(const KerfErrand *errand)
     gboolean helps = kerf_consent_mode_asks(errand->gate, errand->ticket) ||
                      (level == KERF_SANDBOX_BASIC && errand->fences.withheld != NULL &&
                       *errand->fences.withheld != NULL);
-    return helps && !kerf_leave_subject(errand).has_env && kerf_plain_text(errand->text)
+    return helps && !kerf_errand_subject(errand).has_env && kerf_plain_text(errand->text)
                ? KERF_WAY_READING
                : KERF_WAY_DIRECT;
 }
@@ -72,7 +73,7 @@ run_staged(KerfErrand *errand, KerfOutcome *outcome, GError **error)
         return started;
 
     gboolean ran = outcome->discarded;
-    errand->way = !ran && !kerf_leave_subject(errand).has_env && kerf_plain_text(errand->text)
+    errand->way = !ran && !kerf_errand_subject(errand).has_env && kerf_plain_text(errand->text)
                       ? KERF_WAY_READING
                       : KERF_WAY_DIRECT;
     const char *question = ran ? "Run it again, on your files?" : "Run it on your files?";

@@ -20,14 +20,6 @@ describe(const KerfErrand *errand)
     return details;
 }
 
-KerfSubject
-kerf_leave_subject(const KerfErrand *errand)
-{
-    const KerfCommand *command = &errand->command;
-    return (KerfSubject){ KERF_RULE_COMMAND, errand->text, command->cwd,
-                          .has_env = command->env != NULL && *command->env != NULL };
-}
-
 /* The basic level cannot hide a file in a folder that a command may write to. */
 static gboolean
 add_exposed_secrets(const KerfErrand *errand, GArray *subjects)
@@ -50,7 +42,7 @@ leave_sandbox(const KerfErrand *errand, KerfSubject place, GError **error)
 {
     /* What is forbidden in the sandbox is forbidden outside it too. */
     KerfSubject subjects[] = {
-        kerf_leave_subject(errand), kerf_leave_subject(errand), place, { 0 }
+        kerf_errand_subject(errand), kerf_errand_subject(errand), place, { 0 }
     };
     subjects[0].free = TRUE;
     subjects[1].kind = KERF_RULE_OUTSIDE;
@@ -75,7 +67,7 @@ kerf_leave_to_start(const KerfErrand *errand, GError **error)
     gboolean lost = kerf_sandbox_is_lost(gate->workspace->sandbox);
     if (ticket->by_user && place.free && !lost && !ticket->unproven)
         return TRUE;
-    KerfSubject command = kerf_leave_subject(errand);
+    KerfSubject command = kerf_errand_subject(errand);
     gboolean escapes = ticket->launched != NULL && kerf_staged_is_for_rules(gate);
     command.free = errand->way == KERF_WAY_DIRECT
                        ? !kerf_consent_mode_asks(gate, ticket) && !escapes
@@ -119,7 +111,7 @@ gboolean
 kerf_leave_to_go_direct(const KerfErrand *errand, const char *question, const char *obstacle,
                         GError **error)
 {
-    KerfSubject subjects[] = { kerf_leave_subject(errand), { 0 } };
+    KerfSubject subjects[] = { kerf_errand_subject(errand), { 0 } };
     subjects[0].free = !kerf_consent_mode_asks(errand->gate, errand->ticket);
     cJSON *details = describe(errand);
     kerf_json_set(details, "obstacle", kerf_json_string(obstacle));

@@ -20,7 +20,7 @@ void kerf_judging_apply(KerfJudging *judging, const KerfRuleEntry *entry, gboole
 /* Notes that no rule allows a subject. Takes the `pattern` of a rule that would, or NULL. */
 void kerf_judging_lack(KerfJudging *judging, KerfRuleKind kind, char *pattern);
 
-/* rules.c: for any kind but the two below. */
+/* For any kind but the two below. */
 void kerf_judging_add(KerfJudging *judging, const KerfSubject *subject);
 
 /* rules_command.c: for `command` and `outside`. */

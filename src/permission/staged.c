@@ -114,7 +114,7 @@ subjects_of(const Review *review, gboolean shows)
 {
     KerfGate *gate = review->gate;
     const KerfStage *stage = review->stage;
-    const KerfSubject command[] = { kerf_leave_subject(review->errand), { 0 } };
+    const KerfSubject command[] = { kerf_errand_subject(review->errand), { 0 } };
     if (!shows || review->ticket->waived || kerf_gate_mode(gate) == KERF_MODE_AUTO ||
         kerf_rules_judge(gate, command, NULL) == KERF_VERDICT_ALLOW)
         return kerf_changes_subjects(gate, stage->changes, FALSE);

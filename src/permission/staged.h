@@ -1,7 +1,7 @@
 /* staged.h: runs a command at once, and asks about what it changed. */
 #pragma once
 
-#include "permission/leave.h"
+#include "permission/errand.h"
 
 /* Whether the mode has this call's command staged. */
 gboolean kerf_staged_is_wanted(KerfGate *gate, const KerfTicket *ticket);

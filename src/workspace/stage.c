@@ -5,7 +5,6 @@
 #include "base/fd.h"
 #include "base/paths.h"
 #include "sandbox/protocol.h"
-#include "workspace/capture.h"
 #include "workspace/prune.h"
 #include "workspace/stage_parts.h"
 
@@ -130,21 +129,6 @@ set_up(Stage *stage, const char *const *folders, GError **error)
     for (; ready && *folders != NULL; folders++)
         ready = add_layer(stage, *folders, error);
     return ready;
-}
-
-GString *
-kerf_stage_capture(Stage *stage, const char *const *argv, const char *const *env, gsize limit)
-{
-    kerf_chores_wait(); /* The last command's overlay may still be mounted. */
-    /* A volatile overlay leaves a mark that keeps it from being mounted again. */
-    for (guint i = 1; i < stage->layers->len; i += 2) {
-        g_autofree char *used =
-            g_build_filename(stage->layers->pdata[i], KERF_LAYER_WORK, "work", NULL);
-        kerf_remove_tree(used);
-    }
-    KerfHelper helper = { argv, env, "/", limit,
-                          .layers = (const char *const *)stage->layers->pdata };
-    return kerf_capture_helper(stage->workspace, &helper, stage->cancellable, NULL);
 }
 
 static gboolean

@@ -1,8 +1,11 @@
 /* stage_git.c: says in a few lines what a command did to git's own data. git reads that data on
  * the real disk and on the staged one, so every format that it knows will do. */
+#include "base/chore.h"
 #include "base/text.h"
+#include "sandbox/protocol.h"
 #include "workspace/capture.h"
 #include "workspace/disk.h"
+#include "workspace/prune.h"
 #include "workspace/stage_parts.h"
 
 #include <string.h>
@@ -92,6 +95,17 @@ read_values(const GString *output, gboolean name_has_tabs)
     return values;
 }
 
+static void
+make_mountable(const GPtrArray *layers)
+{
+    kerf_chores_wait(); /* The last command's overlay may still be mounted. */
+    /* A volatile overlay leaves a mark that keeps it from being mounted again. */
+    for (guint i = 1; i < layers->len; i += 2) {
+        g_autofree char *used = g_build_filename(layers->pdata[i], KERF_LAYER_WORK, "work", NULL);
+        kerf_remove_tree(used);
+    }
+}
+
 static GString *
 read_git(Stage *stage, const char *folder, const char *script, gboolean staged)
 {
@@ -99,8 +113,11 @@ read_git(Stage *stage, const char *folder, const char *script, gboolean staged)
     g_autofree char *variable = g_strconcat("GIT_DIR=", folder, NULL);
     const char *const env[] = { variable, NULL };
     KerfHelper helper = { argv, env, "/", .limit = MAX_OUTPUT };
-    return staged ? kerf_stage_capture(stage, argv, env, MAX_OUTPUT)
-                  : kerf_capture_helper(stage->workspace, &helper, stage->cancellable, NULL);
+    if (staged) {
+        make_mountable(stage->layers);
+        helper.layers = (const char *const *)stage->layers->pdata;
+    }
+    return kerf_capture_helper(stage->workspace, &helper, stage->cancellable, NULL);
 }
 
 static char *

@@ -42,7 +42,3 @@ void kerf_stage_sum_up_git(Stage *stage, const GPtrArray *changes);
 
 /* stage_show.c: reads the files that will be shown, and pairs up renames. */
 void kerf_stage_show(KerfChangeset *changes);
-
-/* stage.c: what a read-only program prints on the disk as the command left it. NULL on failure. */
-GString *kerf_stage_capture(Stage *stage, const char *const *argv, const char *const *env,
-                            gsize limit);

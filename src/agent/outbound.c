@@ -1,4 +1,4 @@
-#include "agent/remote.h"
+#include "agent/outbound.h"
 
 #include "base/error.h"
 #include "base/url.h"
@@ -94,7 +94,7 @@ serve_http(const KerfServiceRequest *request, gpointer unused G_GNUC_UNUSED, GEr
 }
 
 void
-kerf_remote_add_services(KerfServices *services)
+kerf_outbound_add_services(KerfServices *services)
 {
     static const KerfService table[] = { { "server.http", 0, "url", serve_http } };
     kerf_services_add(services, table, G_N_ELEMENTS(table), NULL);

@@ -1,7 +1,0 @@
-/* remote.h: the services through which an extension reaches a server that the user has set up. */
-#pragma once
-
-#include "extension/host.h"
-
-/* server.http. */
-void kerf_remote_add_services(KerfServices *services);
