@@ -1,7 +1,6 @@
 #include "extension/definition.h"
 
 #include "base/error.h"
-#include "extension/host.h"
 
 enum { MAX_NAME = 64 };
 
@@ -66,4 +65,15 @@ kerf_definition_as_sent(const cJSON *tool)
     cJSON *entry = kerf_json_pick(tool, "name", "description", "parameters", NULL);
     drop_upper_bounds(entry);
     return entry;
+}
+
+KerfMay
+kerf_may_from_effect(const char *effect)
+{
+    const char *const names[] = { "read", "write", "execute", "network", "state" };
+    for (guint bit = 0; bit < G_N_ELEMENTS(names); bit++) {
+        if (g_strcmp0(effect, names[bit]) == 0)
+            return 1 << bit;
+    }
+    return 0;
 }

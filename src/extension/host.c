@@ -27,17 +27,6 @@ typedef struct {
     void *data;
 } Delivery;
 
-KerfMay
-kerf_may_from_effect(const char *effect)
-{
-    const char *const names[] = { "read", "write", "execute", "network", "state" };
-    for (guint bit = 0; bit < G_N_ELEMENTS(names); bit++) {
-        if (g_strcmp0(effect, names[bit]) == 0)
-            return 1 << bit;
-    }
-    return 0;
-}
-
 KerfServices *
 kerf_services_new(void)
 {
@@ -89,7 +78,7 @@ deliver(int channel, const char *bytes, size_t length, void *data)
     const Delivery *delivery = data;
     if (delivery->sink == NULL)
         return TRUE;
-    const char *before = kerf_crash_blame(kerf_plugin_mark(delivery->call->caller->member->plugin));
+    const char *before = kerf_crash_blame(delivery->call->caller->member->mark);
     int goes_on = delivery->sink(channel, bytes, length, delivery->data);
     kerf_crash_blame(before);
     return goes_on;
@@ -144,7 +133,13 @@ host_cancel_fd(KerfHostCall *call)
 static void *
 host_session_data(KerfHostCall *call, void *(*make)(void), void (*drop)(void *data))
 {
-    return kerf_member_data(call->caller->member, make, drop);
+    KerfMember *member = call->caller->member;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&member->lock);
+    if (member->data == NULL && make != NULL) {
+        member->data = make();
+        member->drop = drop;
+    }
+    return member->data;
 }
 
 void
@@ -164,7 +159,7 @@ kerf_host_run(const KerfServices *services, const KerfCaller *caller, KerfHandle
 {
     KerfHostCall call = { .services = services, .caller = caller, .cancel_fd = -1 };
     g_autofree char *json = kerf_json_print(input);
-    const char *before = kerf_crash_blame(kerf_plugin_mark(caller->member->plugin));
+    const char *before = kerf_crash_blame(caller->member->mark);
     handler(&call, json, data);
     kerf_crash_blame(before);
     if (call.cancel_fd >= 0)

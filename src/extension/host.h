@@ -1,23 +1,10 @@
 /* host.h: runs a plugin's handler, and answers its requests from a table of services. */
 #pragma once
 
-#include "base/json.h"
+#include "extension/definition.h"
 #include "permission/gate.h"
 
 #include <kerf/extension.h>
-
-/* What a tool declares that it does. */
-typedef enum {
-    KERF_MAY_READ = 1 << 0,
-    KERF_MAY_WRITE = 1 << 1,
-    KERF_MAY_EXECUTE = 1 << 2,
-    KERF_MAY_NETWORK = 1 << 3,
-    KERF_MAY_STATE = 1 << 4,
-    KERF_MAY_ALL = (1 << 5) - 1,
-} KerfMay;
-
-/* 0 for an unknown name. */
-KerfMay kerf_may_from_effect(const char *effect);
 
 typedef struct KerfMember KerfMember;
 

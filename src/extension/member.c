@@ -53,6 +53,7 @@ switch_on(KerfMember *member, KerfWorkspace *workspace, KerfWish wish, GCancella
     g_autofree char *real = realpath(library, NULL);
     gboolean later = real != NULL && !kerf_workspace_contains(workspace, real);
     member->plugin = kerf_plugin_new(library, later, error);
+    member->mark = member->plugin != NULL ? kerf_plugin_mark(member->plugin) : NULL;
     return member->plugin != NULL;
 }
 
@@ -108,7 +109,7 @@ clear(gpointer data)
 {
     KerfMember *member = data;
     if (member->drop != NULL) {
-        const char *before = kerf_crash_blame(kerf_plugin_mark(member->plugin));
+        const char *before = kerf_crash_blame(member->mark);
         member->drop(member->data);
         kerf_crash_blame(before);
     }
@@ -171,17 +172,6 @@ kerf_member_complain(KerfMember *member, const char *problem)
         cJSON_DeleteItemFromArray(member->problems, 0);
     cJSON_AddItemToArray(member->problems, g_steal_pointer(&text));
     return TRUE;
-}
-
-void *
-kerf_member_data(KerfMember *member, void *(*make)(void), void (*drop)(void *data))
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&member->lock);
-    if (member->data == NULL && make != NULL) {
-        member->data = make();
-        member->drop = drop;
-    }
-    return member->data;
 }
 
 cJSON *

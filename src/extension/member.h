@@ -11,6 +11,7 @@ struct KerfMember {
     char *path;
     const char *state;      /* "on", "off", "failed" or "crashed" */
     KerfHostPlugin *plugin; /* NULL unless it is on */
+    const char *mark;       /* its plugin's, as in crash.h */
     cJSON *manifest;        /* NULL if that is not known */
     GCancellable *ending;   /* cancelled when it stops */
 
@@ -49,9 +50,6 @@ cJSON *kerf_member_definitions(KerfMember *member, KerfPart part);
 
 /* FALSE if it has that problem already. */
 gboolean kerf_member_complain(KerfMember *member, const char *problem);
-
-/* As the host's session_data. */
-void *kerf_member_data(KerfMember *member, void *(*make)(void), void (*drop)(void *data));
 
 /* Runs its handler for this `kind` and `name`, as in plugin.h. Returns the object that it
  * passed to `finish`, or an empty one. */

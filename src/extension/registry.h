@@ -18,29 +18,20 @@ void kerf_registry_free(KerfRegistry *registry);
 KerfGate *kerf_registry_gate(KerfRegistry *registry);
 KerfServices *kerf_registry_services(KerfRegistry *registry);
 
-/* Takes in the extensions in `folders`, adding a sentence to `notices` for each that cannot be
- * used. `settings` is copied. */
-void kerf_registry_load(KerfRegistry *registry, const char *const *folders, const cJSON *settings,
-                        GCancellable *cancellable, GPtrArray *notices);
-
-/* Tells them that the session starts. */
-void kerf_registry_start(KerfRegistry *registry, GCancellable *cancellable);
-
-/* Stops them all, and waits for their workers. */
-void kerf_registry_unload(KerfRegistry *registry);
-
-/* Switches the extension with this id, or else the tool, for this session. */
-gboolean kerf_registry_switch(KerfRegistry *registry, const char *id, const char *tool, gboolean on,
-                              GCancellable *cancellable, GError **error);
-
 /* Until this is freed, no other thread loads, stops or switches anything. */
 GRecMutexLocker *kerf_registry_hold(KerfRegistry *registry);
 
 /* How things stand now. */
 KerfRoster *kerf_registry_roster(KerfRegistry *registry);
 
-/* To be called once a member's groups have changed. */
-void kerf_registry_refresh(KerfRegistry *registry);
+/* Makes a new roster, which is also due once a member's groups have changed. NULL keeps the
+ * members, or the settings. The first adds its warnings to `notices`; the second tells the user. */
+void kerf_registry_swap(KerfRegistry *registry, const GPtrArray *members, const cJSON *settings,
+                        GPtrArray *notices);
+void kerf_registry_replace(KerfRegistry *registry, const GPtrArray *members, const cJSON *settings);
+
+/* Tells the screen that the extensions have changed. */
+void kerf_registry_announce(KerfRegistry *registry);
 
 /* Tells the user, and keeps a warning among the problems of `member`, which may be NULL. */
 void kerf_registry_notify(KerfRegistry *registry, KerfMember *member, const char *level,

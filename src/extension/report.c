@@ -1,32 +1,8 @@
 #include "extension/report.h"
 
 #include "base/paths.h"
-#include "extension/schema.h"
 
 enum { BYTES_IN_TOKEN = 4 };
-
-cJSON *
-kerf_extension_setting(const KerfRoster *roster, const KerfMember *member, const cJSON *definition,
-                       GError **error)
-{
-    const char *name = kerf_definition_name(definition);
-    const cJSON *given = NULL;
-    KERF_JSON_FOREACH(entry, kerf_json_get(roster->settings, "extension_settings")) {
-        /* cJSON's own getter ignores letter case, as settings do. */
-        if (g_ascii_strcasecmp(entry->string, member->id) == 0 && cJSON_IsObject(entry) &&
-            cJSON_GetObjectItem(entry, name) != NULL)
-            given = cJSON_GetObjectItem(entry, name);
-    }
-    if (given == NULL || cJSON_IsNull(given))
-        return kerf_json_copy(kerf_json_get(definition, "default"));
-    g_autoptr(cJSON) values = kerf_json_object(name, kerf_json_copy(given), NULL);
-    g_autoptr(cJSON) schema = kerf_json_object(
-        "properties", kerf_json_object(name, kerf_json_copy(definition), NULL), NULL);
-    if (kerf_schema_check(schema, values, error))
-        return kerf_json_steal(values, name);
-    g_prefix_error(error, "In extension_settings, %s.", member->id);
-    return NULL;
-}
 
 static gsize
 name_bytes(const cJSON *tool)
@@ -93,7 +69,7 @@ report_settings(const KerfRoster *roster, const KerfMember *member)
     cJSON *list = cJSON_CreateArray();
     KERF_JSON_FOREACH(setting, kerf_json_get(member->manifest, "settings")) {
         cJSON *row = kerf_json_pick(setting, "name", "description", NULL);
-        kerf_json_set(row, "value", kerf_extension_setting(roster, member, setting, NULL));
+        kerf_json_set(row, "value", kerf_roster_setting(roster, member, setting, NULL));
         cJSON_AddItemToArray(list, row);
     }
     return list;

@@ -4,8 +4,3 @@
 #include "extension/registry.h"
 
 cJSON *kerf_extensions_report(KerfRegistry *registry);
-
-/* The value of one of `member`'s settings: the user's, else its default, else NULL without an
- * error. */
-cJSON *kerf_extension_setting(const KerfRoster *roster, const KerfMember *member,
-                              const cJSON *definition, GError **error);

@@ -1,5 +1,7 @@
 #include "extension/roster.h"
 
+#include "extension/schema.h"
+
 gboolean
 kerf_settings_list_has(const cJSON *settings, const char *list, const char *name)
 {
@@ -82,4 +84,27 @@ void
 kerf_roster_unref(KerfRoster *roster)
 {
     g_atomic_rc_box_release_full(roster, clear);
+}
+
+cJSON *
+kerf_roster_setting(const KerfRoster *roster, const KerfMember *member, const cJSON *definition,
+                    GError **error)
+{
+    const char *name = kerf_definition_name(definition);
+    const cJSON *given = NULL;
+    KERF_JSON_FOREACH(entry, kerf_json_get(roster->settings, "extension_settings")) {
+        /* cJSON's own getter ignores letter case, as settings do. */
+        if (g_ascii_strcasecmp(entry->string, member->id) == 0 && cJSON_IsObject(entry) &&
+            cJSON_GetObjectItem(entry, name) != NULL)
+            given = cJSON_GetObjectItem(entry, name);
+    }
+    if (given == NULL || cJSON_IsNull(given))
+        return kerf_json_copy(kerf_json_get(definition, "default"));
+    g_autoptr(cJSON) values = kerf_json_object(name, kerf_json_copy(given), NULL);
+    g_autoptr(cJSON) schema = kerf_json_object(
+        "properties", kerf_json_object(name, kerf_json_copy(definition), NULL), NULL);
+    if (kerf_schema_check(schema, values, error))
+        return kerf_json_steal(values, name);
+    g_prefix_error(error, "In extension_settings, %s.", member->id);
+    return NULL;
 }

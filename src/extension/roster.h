@@ -24,4 +24,9 @@ void kerf_roster_unref(KerfRoster *roster);
 /* Whether the setting `list` has `name`. */
 gboolean kerf_settings_list_has(const cJSON *settings, const char *list, const char *name);
 
+/* The value of one of `member`'s settings: the user's, else its default, else NULL without an
+ * error. */
+cJSON *kerf_roster_setting(const KerfRoster *roster, const KerfMember *member,
+                           const cJSON *definition, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfRoster, kerf_roster_unref)

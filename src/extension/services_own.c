@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/setting.h"
 #include "base/text.h"
-#include "extension/report.h"
 
 enum {
     MOST_IN_GROUP = 5000,
@@ -70,7 +69,7 @@ set_group(const KerfServiceRequest *request, KerfRegistry *registry, KerfPart pa
         put_group(member->groups[part], prefix, g_steal_pointer(&group));
     g_mutex_unlock(&member->lock);
     if (changes)
-        kerf_registry_refresh(registry);
+        kerf_registry_replace(registry, NULL, NULL);
     if (fits)
         return kerf_json_object("refused", g_steal_pointer(&refused), NULL);
     kerf_fail(error, KERF_ERROR_TOO_LARGE, "An extension may set %d groups of %d %s.", MOST_GROUPS,
@@ -116,7 +115,7 @@ serve_setting(const KerfServiceRequest *request, gpointer registry, GError **err
         if (!g_str_equal(kerf_definition_name(definition), text_of(request, "name")))
             continue;
         g_autoptr(GError) fault = NULL;
-        cJSON *value = kerf_extension_setting(roster, member, definition, &fault);
+        cJSON *value = kerf_roster_setting(roster, member, definition, &fault);
         if (fault == NULL)
             return kerf_json_object("value", value, NULL);
         g_propagate_error(error, g_steal_pointer(&fault));

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "extension/lifecycle.h"
 #include "extension/services.h"
 #include "journal/folder.h"
 #include "session/deed.h"
@@ -126,8 +127,8 @@ load(KerfParts *parts, const cJSON *values, const KerfOffer *trusted, GCancellab
     g_autoptr(cJSON) settings = kerf_json_copy(values);
     kerf_json_set(settings, TRUSTED_FILES, trusted != NULL ? kerf_json_copy(trusted->files) : NULL);
     kerf_json_set(settings, TRUSTED_DIGEST, kerf_json_string(trusted ? trusted->digest : NULL));
-    kerf_registry_load(parts->agent.registry, (const char *const *)folders, settings, cancellable,
-                       notices);
+    kerf_lifecycle_load(parts->agent.registry, (const char *const *)folders, settings, cancellable,
+                        notices);
 }
 
 void
@@ -139,7 +140,7 @@ kerf_extensions_load(KerfParts *parts, GCancellable *cancellable, GPtrArray *not
 void
 kerf_extensions_start(KerfParts *parts, GCancellable *cancellable, GPtrArray *notices)
 {
-    kerf_registry_start(parts->agent.registry, cancellable);
+    kerf_lifecycle_start(parts->agent.registry, cancellable);
     check_tool_rules(parts, notices);
 }
 
@@ -192,9 +193,9 @@ reload(KerfDeed *deed, GError **error)
         kerf_json_get(parts->options, "flags"), trusted != NULL ? trusted->settings : NULL, error);
     if (settings == NULL)
         return FALSE;
-    kerf_registry_unload(parts->agent.registry);
+    kerf_lifecycle_unload(parts->agent.registry);
     load(parts, kerf_settings_values(settings), trusted, deed->cancellable, notices);
-    kerf_registry_start(parts->agent.registry, deed->cancellable);
+    kerf_lifecycle_start(parts->agent.registry, deed->cancellable);
     kerf_registry_sweep(parts->agent.registry);
     report(deed, notices);
     return TRUE;
@@ -245,8 +246,8 @@ kerf_extensions_switch(const KerfQuery *query, GError **error)
     gboolean on = kerf_json_get_bool(query->members, "on", TRUE);
     g_autoptr(GRecMutexLocker) locker = kerf_registry_hold(query->parts->agent.registry);
     if ((on && !check_trust(query->parts, id, error)) ||
-        !kerf_registry_switch(query->parts->agent.registry, id, tool, on, query->cancellable,
-                              error))
+        !kerf_lifecycle_switch(query->parts->agent.registry, id, tool, on, query->cancellable,
+                               error))
         return NULL;
     if (kerf_settings_save_item(id != NULL ? "disabled_extensions" : "disabled_tools",
                                 id != NULL ? id : tool, !on, error))

@@ -11,6 +11,7 @@
 #include "agent/todos.h"
 #include "agent/window.h"
 #include "extension/insight.h"
+#include "extension/lifecycle.h"
 #include "session/extensions.h"
 #include "session/place.h"
 #include "session/switching.h"
@@ -210,7 +211,7 @@ kerf_parts_free(KerfParts *parts)
 {
     KerfAgent *agent = &parts->agent;
     if (agent->registry != NULL)
-        kerf_registry_unload(agent->registry);
+        kerf_lifecycle_unload(agent->registry);
     g_clear_pointer(&agent->jobs, kerf_jobs_free);
     g_clear_pointer(&agent->crew, kerf_crew_free);
     g_clear_pointer(&agent->meter, kerf_meter_free);
