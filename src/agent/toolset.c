@@ -1,49 +1,22 @@
 #include "agent/toolset.h"
 
+#include "extension/listing.h"
+
 #define LEAD "More tools, through discover_tools and call_tool: "
 #define OWNER "kerf.tools"
-
-static char *
-pattern_of(const cJSON *tool)
-{
-    const char *prefix = kerf_json_get_string(tool, "prefix", "");
-    return *prefix != '\0' ? g_strconcat(prefix, "*", NULL) : NULL;
-}
-
-/* If the names are many, each group's pattern stands for its own. */
-static char *
-spell(const GPtrArray *tools)
-{
-    gsize bytes = 0;
-    for (guint i = 0; i < tools->len; i++)
-        bytes += strlen(kerf_definition_name(tools->pdata[i])) + strlen(", ");
-    GString *names = g_string_new(NULL);
-    g_autofree char *last = NULL;
-    for (guint i = 0; i < tools->len; i++) {
-        g_autofree char *pattern =
-            bytes > KERF_MOST_NAME_BYTES ? pattern_of(tools->pdata[i]) : NULL;
-        if (pattern == NULL || g_strcmp0(pattern, last) != 0)
-            g_string_append_printf(names, "%s%s", i > 0 ? ", " : "",
-                                   pattern != NULL ? pattern
-                                                   : kerf_definition_name(tools->pdata[i]));
-        g_free(last);
-        last = g_steal_pointer(&pattern);
-    }
-    return g_string_free(names, names->len == 0);
-}
 
 cJSON *
 kerf_toolset_offer(const KerfAgent *agent, GString *system)
 {
     cJSON *offered = cJSON_CreateArray();
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    KERF_JSON_FOREACH(tool, kerf_registry_tools(agent->registry)) {
-        if (kerf_json_get_bool(tool, "on_demand", FALSE))
-            g_ptr_array_add(others, tool);
-        else if (!kerf_json_get_bool(tool, "for_subagents", FALSE))
+    const cJSON *tools = kerf_registry_tools(agent->registry);
+    g_autoptr(GPtrArray) others = kerf_listing_on_demand(tools);
+    KERF_JSON_FOREACH(tool, tools) {
+        if (!kerf_json_get_bool(tool, "on_demand", FALSE) &&
+            !kerf_json_get_bool(tool, "for_subagents", FALSE))
             cJSON_AddItemToArray(offered, kerf_definition_as_sent(tool));
     }
-    g_autofree char *names = spell(others);
+    g_autofree char *names = kerf_listing_spell(others);
     if (names != NULL)
         g_string_append_printf(system, "\n" LEAD "%s", names);
     return offered;
@@ -85,13 +58,13 @@ kerf_toolset_tell_news(const KerfAgent *agent)
     g_autoptr(GHashTable) known = known_to_model(kerf_history_header(agent->history), late);
     g_autoptr(GPtrArray) news = g_ptr_array_new();
     KERF_JSON_FOREACH(tool, kerf_registry_tools(agent->registry)) {
-        g_autofree char *pattern = pattern_of(tool);
+        g_autofree char *pattern = kerf_listing_pattern(tool);
         if (!g_hash_table_contains(known, kerf_definition_name(tool)) &&
             (pattern == NULL || !g_hash_table_contains(known, pattern)) &&
             !kerf_json_get_bool(tool, "for_subagents", FALSE))
             g_ptr_array_add(news, tool);
     }
-    g_autofree char *names = spell(news);
+    g_autofree char *names = kerf_listing_spell(news);
     if (names == NULL)
         return;
     g_autofree char *note = g_strconcat(LEAD, names, NULL),

@@ -26,8 +26,5 @@ gboolean kerf_definition_check(KerfPart part, const cJSON *definition, GError **
 /* Borrowed. */
 const char *kerf_definition_name(const cJSON *definition);
 
-/* Past this much in names of on-demand tools, a group's pattern stands for its own. */
-enum { KERF_MOST_NAME_BYTES = 1500 };
-
 /* A tool's, as a request has it. */
 cJSON *kerf_definition_as_sent(const cJSON *tool);

@@ -1,23 +1,9 @@
 #include "extension/report.h"
 
 #include "base/paths.h"
+#include "extension/listing.h"
 
 enum { BYTES_IN_TOKEN = 4 };
-
-static gsize
-name_bytes(const cJSON *tool)
-{
-    return strlen(kerf_definition_name(tool)) + strlen(", ");
-}
-
-static gboolean
-groups_go_by_pattern(const KerfRoster *roster)
-{
-    gsize bytes = 0;
-    KERF_JSON_FOREACH(tool, roster->lists[KERF_PART_TOOL])
-        bytes += kerf_json_get_bool(tool, "on_demand", FALSE) ? name_bytes(tool) : 0;
-    return bytes > KERF_MOST_NAME_BYTES;
-}
 
 /* What it adds to each request. */
 static gint64
@@ -25,11 +11,10 @@ tokens_of(const cJSON *tool, gboolean by_pattern)
 {
     g_autoptr(cJSON) sent = kerf_definition_as_sent(tool);
     g_autofree char *printed = kerf_json_print(sent);
-    gboolean named = !by_pattern || *kerf_json_get_string(tool, "prefix", "") == '\0';
     gsize bytes = kerf_json_get_bool(tool, "for_subagents", FALSE) ? 0
-                  : !kerf_json_get_bool(tool, "on_demand", FALSE)  ? strlen(printed)
-                  : named                                          ? name_bytes(tool)
-                                                                   : 0;
+                  : kerf_json_get_bool(tool, "on_demand", FALSE)
+                      ? kerf_listing_bytes(tool, by_pattern)
+                      : strlen(printed);
     return (gint64)(bytes + BYTES_IN_TOKEN - 1) / BYTES_IN_TOKEN;
 }
 
@@ -37,7 +22,8 @@ static cJSON *
 report_tools(const KerfRoster *roster, KerfMember *member, gint64 *tokens)
 {
     g_autoptr(cJSON) tools = kerf_member_definitions(member, KERF_PART_TOOL);
-    gboolean by_pattern = groups_go_by_pattern(roster);
+    g_autoptr(GPtrArray) listed = kerf_listing_on_demand(roster->lists[KERF_PART_TOOL]);
+    gboolean by_pattern = kerf_listing_goes_by_pattern(listed);
     cJSON *list = cJSON_CreateArray();
     KERF_JSON_FOREACH(tool, tools) {
         const KerfEntry *entry =
