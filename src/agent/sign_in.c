@@ -85,7 +85,7 @@ serve_sign_in(const KerfServiceRequest *request, gpointer data, GError **error)
         port, "/callback", kerf_json_get_string(request->params, "state", ""), error);
     if (callback == NULL)
         return NULL;
-    if (!kerf_browser_open(url) && !kerf_gate_is_attended(agent->gate)) {
+    if (!kerf_web_page_open(url) && !kerf_gate_is_attended(agent->gate)) {
         kerf_fail(error, KERF_ERROR_DENIED, "There is no browser to open, and nobody to ask.");
         return NULL;
     }

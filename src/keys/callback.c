@@ -22,7 +22,7 @@ struct KerfCallback {
 
 /* Without a display, xdg-open would start a text browser on this terminal. */
 gboolean
-kerf_browser_open(const char *url)
+kerf_web_page_open(const char *url)
 {
     const char *browser = g_getenv("BROWSER");
     if (browser == NULL && (g_getenv("DISPLAY") != NULL || g_getenv("WAYLAND_DISPLAY") != NULL))

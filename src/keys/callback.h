@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 /* FALSE if there is no browser to start. */
-gboolean kerf_browser_open(const char *url);
+gboolean kerf_web_page_open(const char *url);
 
 typedef struct KerfCallback KerfCallback;
 

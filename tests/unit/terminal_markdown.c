@@ -28,8 +28,8 @@ render(KerfItem *reply, int width, gboolean styles)
 static char *
 render_text(const char *markdown, int width)
 {
-    g_autoptr(KerfItem) reply = kerf_reply_new(KERF_REPLY_TEXT);
-    kerf_reply_set(reply, markdown);
+    g_autoptr(KerfItem) reply = kerf_reply_item_new(KERF_REPLY_TEXT);
+    kerf_reply_item_set(reply, markdown);
     g_autofree char *rows = render(reply, width + 2, FALSE);
     g_autoptr(GRegex) margin = g_regex_new("^(✦ ?|  )", G_REGEX_MULTILINE, 0, NULL);
     return g_strchomp(g_regex_replace_literal(margin, rows, -1, 0, "", 0, NULL));
@@ -100,17 +100,17 @@ static void
 assert_streams_alike(GRand *random, const char *text, int longest_piece)
 {
     int width = g_rand_int_range(random, 1, 60);
-    g_autoptr(KerfItem) streamed = kerf_reply_new(KERF_REPLY_TEXT);
+    g_autoptr(KerfItem) streamed = kerf_reply_item_new(KERF_REPLY_TEXT);
     for (const char *at = text; *at != '\0';) {
         gsize length =
             kerf_text_prefix_length(at, strlen(at), g_rand_int_range(random, 1, longest_piece));
         g_autofree char *piece = g_strndup(at, length);
-        kerf_reply_append(streamed, piece);
+        kerf_reply_item_append(streamed, piece);
         g_free(render(streamed, width, FALSE));
         at += length;
     }
-    g_autoptr(KerfItem) whole = kerf_reply_new(KERF_REPLY_TEXT);
-    kerf_reply_append(whole, text);
+    g_autoptr(KerfItem) whole = kerf_reply_item_new(KERF_REPLY_TEXT);
+    kerf_reply_item_append(whole, text);
     g_autofree char *expected = render(whole, width, TRUE), *rows = render(streamed, width, TRUE);
     g_assert_cmpstr(rows, ==, expected);
     g_autofree char *visible = kerf_text_visible(rows, "\n");
@@ -163,11 +163,11 @@ test_long_blocks_are_cut_and_lose_nothing(void)
 static void
 test_streaming_keeps_earlier_blocks(void)
 {
-    g_autoptr(KerfItem) reply = kerf_reply_new(KERF_REPLY_TEXT);
-    kerf_reply_append(reply, "one\n\ntwo\nthr");
+    g_autoptr(KerfItem) reply = kerf_reply_item_new(KERF_REPLY_TEXT);
+    kerf_reply_item_append(reply, "one\n\ntwo\nthr");
     g_free(render(reply, 20, FALSE));
     kerf_line_add(kerf_item_part(reply, 1, 20)->pdata[0], KERF_STYLE_TEXT, "!");
-    kerf_reply_append(reply, "ee");
+    kerf_reply_item_append(reply, "ee");
     g_autofree char *rows = render(reply, 20, FALSE);
     g_assert_cmpstr(rows, ==, "✦ one!\n\n  two\n  three\n");
 }

@@ -78,9 +78,10 @@ kerf_extensions_show(KerfExtensions *extensions, const cJSON *event)
     }
     if (view->pane == NULL) {
         view->pane = kerf_transcript_new();
-        kerf_transcript_add(view->pane, kerf_reply_new_unmarked(FALSE));
+        kerf_transcript_add(view->pane, kerf_reply_item_new_unmarked(FALSE));
     }
-    kerf_reply_set(kerf_transcript_item(view->pane, 0), kerf_json_get_string(pane, "markdown", ""));
+    kerf_reply_item_set(kerf_transcript_item(view->pane, 0),
+                        kerf_json_get_string(pane, "markdown", ""));
 }
 
 const KerfExtensionView *

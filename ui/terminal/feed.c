@@ -45,7 +45,7 @@ static KerfItem *
 reply_of(KerfFeed *feed, KerfReplyKind kind)
 {
     if (feed->replies[kind] == NULL)
-        feed->replies[kind] = kerf_transcript_add(feed->transcript, kerf_reply_new(kind));
+        feed->replies[kind] = kerf_transcript_add(feed->transcript, kerf_reply_item_new(kind));
     return feed->replies[kind];
 }
 
@@ -55,7 +55,7 @@ on_delta(KerfFeed *feed, cJSON *event)
     for (KerfReplyKind kind = 0; kind < KERF_N_REPLY_KINDS; kind++) {
         const char *text = kerf_json_get_string(event, reply_members[kind], "");
         if (*text != '\0')
-            kerf_reply_append(reply_of(feed, kind), text);
+            kerf_reply_item_append(reply_of(feed, kind), text);
     }
 }
 
@@ -66,7 +66,7 @@ settle_reply(KerfFeed *feed, cJSON *reply)
     for (KerfReplyKind kind = 0; kind < KERF_N_REPLY_KINDS; kind++) {
         const char *text = kerf_json_get_string(reply, reply_members[kind], "");
         if (*text != '\0' || feed->replies[kind] != NULL)
-            kerf_reply_set(reply_of(feed, kind), text);
+            kerf_reply_item_set(reply_of(feed, kind), text);
         feed->replies[kind] = NULL;
     }
 }
@@ -119,8 +119,8 @@ on_command_end(KerfFeed *feed, cJSON *event)
         kerf_call_item_end(command->row, TRUE);
     const char *markdown = kerf_json_get_string(event, "markdown", NULL);
     if (markdown != NULL)
-        kerf_reply_set(kerf_transcript_add(feed->transcript, kerf_reply_new_unmarked(TRUE)),
-                       markdown);
+        kerf_reply_item_set(
+            kerf_transcript_add(feed->transcript, kerf_reply_item_new_unmarked(TRUE)), markdown);
 }
 
 KerfItem *
@@ -182,8 +182,8 @@ on_tool_result(KerfFeed *feed, cJSON *event)
     g_hash_table_remove(feed->calls, kerf_json_get_string(event, "call_id", ""));
     const char *markdown = kerf_json_get_string(data, "markdown", NULL);
     if (markdown != NULL)
-        kerf_reply_set(kerf_transcript_add(feed->transcript, kerf_reply_new(KERF_REPLY_TEXT)),
-                       markdown);
+        kerf_reply_item_set(
+            kerf_transcript_add(feed->transcript, kerf_reply_item_new(KERF_REPLY_TEXT)), markdown);
 }
 
 static void

@@ -78,7 +78,7 @@ add_task(KerfTasks *tasks, const cJSON *event)
     task->transcript = kerf_transcript_new();
     kerf_feed_init(&task->feed, task->transcript);
     if (!kerf_task_is_agent(event))
-        task->output = kerf_transcript_add(task->transcript, kerf_output_new());
+        task->output = kerf_transcript_add(task->transcript, kerf_output_item_new());
     task->started_at = g_get_monotonic_time();
     g_ptr_array_add(tasks->all, task);
     return task;
@@ -119,7 +119,7 @@ kerf_tasks_feed(KerfTasks *tasks, cJSON *event)
 {
     KerfTask *task = kerf_tasks_find(tasks, kerf_json_get_string(event, "task", ""));
     if (task != NULL && task->output != NULL)
-        kerf_output_feed(task->output, kerf_json_get_string(event, "text", ""));
+        kerf_output_item_feed(task->output, kerf_json_get_string(event, "text", ""));
     else if (task != NULL)
         kerf_feed_apply(&task->feed, kerf_json_get(event, "event"), TRUE);
 }

@@ -27,7 +27,7 @@ get_code(const char *authorize_url, const char *verifier, GError **error)
     g_printerr("Sign in at\n\n%s\n\nIf your browser is on another machine, paste here the address "
                "that it ends on.\n",
                shown);
-    kerf_browser_open(url);
+    kerf_web_page_open(url);
     g_autoptr(cJSON) answer = kerf_callback_wait(callback, STDIN_FILENO, -1, error);
     const char *code = kerf_json_get_string(answer, "code", NULL);
     if (answer != NULL && code == NULL)

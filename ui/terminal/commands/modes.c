@@ -90,7 +90,7 @@ run_execute(KerfApp *app, const char *word)
 {
     g_autofree char *mode = word != NULL ? g_ascii_strdown(word, -1) : NULL;
     if (mode == NULL || g_str_equal(mode, "auto") || g_str_equal(mode, "normal"))
-        kerf_plan_build(app, mode);
+        kerf_plan_request_build(app, mode);
     else
         kerf_app_flash(app, "/plan execute takes auto or normal.");
 }

@@ -108,7 +108,7 @@ kerf_compaction_item_new(void)
         .clip = clip,
     };
     Compaction *compaction = kerf_item_new(&ops, sizeof(Compaction));
-    compaction->summary = kerf_reply_new(KERF_REPLY_THINKING);
+    compaction->summary = kerf_reply_item_new(KERF_REPLY_THINKING);
     return &compaction->item;
 }
 
@@ -118,9 +118,9 @@ kerf_compaction_item_delta(KerfItem *item, const cJSON *event)
     Compaction *compaction = (Compaction *)item;
     if (kerf_json_get_bool(event, "restart", FALSE)) {
         kerf_item_free(compaction->summary);
-        compaction->summary = kerf_reply_new(KERF_REPLY_THINKING);
+        compaction->summary = kerf_reply_item_new(KERF_REPLY_THINKING);
     }
-    kerf_reply_append(compaction->summary, kerf_json_get_string(event, "text", ""));
+    kerf_reply_item_append(compaction->summary, kerf_json_get_string(event, "text", ""));
     kerf_item_changed(item);
 }
 
@@ -129,6 +129,6 @@ kerf_compaction_item_finish(KerfItem *item, const cJSON *event)
 {
     Compaction *compaction = (Compaction *)item;
     compaction->outcome = kerf_json_pick(event, "before", "after", "archive", NULL);
-    kerf_reply_set(compaction->summary, kerf_json_get_string(event, "summary", ""));
+    kerf_reply_item_set(compaction->summary, kerf_json_get_string(event, "summary", ""));
     kerf_item_changed(item);
 }

@@ -40,7 +40,7 @@ clear(KerfItem *item)
 }
 
 KerfItem *
-kerf_output_new(void)
+kerf_output_item_new(void)
 {
     static const KerfItemOps ops = {
         .layout = layout, .clear = clear, .count_parts = count_parts, .layout_part = layout_part
@@ -51,7 +51,7 @@ kerf_output_new(void)
 }
 
 void
-kerf_output_feed(KerfItem *item, const char *text)
+kerf_output_item_feed(KerfItem *item, const char *text)
 {
     kerf_tail_feed(((Output *)item)->tail, text);
     kerf_item_changed(item);

@@ -3,7 +3,7 @@
 
 #include "terminal/widgets/item.h"
 
-KerfItem *kerf_output_new(void);
+KerfItem *kerf_output_item_new(void);
 
 /* As kerf_tail_feed. */
-void kerf_output_feed(KerfItem *item, const char *text);
+void kerf_output_item_feed(KerfItem *item, const char *text);

@@ -144,7 +144,7 @@ on_changed(guint first, guint count, gpointer item)
 }
 
 KerfItem *
-kerf_reply_new(KerfReplyKind kind)
+kerf_reply_item_new(KerfReplyKind kind)
 {
     Reply *reply = kerf_item_new(&ops[kind], sizeof(Reply));
     reply->document = kerf_document_new(on_changed, reply);
@@ -153,22 +153,22 @@ kerf_reply_new(KerfReplyKind kind)
 }
 
 KerfItem *
-kerf_reply_new_unmarked(gboolean indented)
+kerf_reply_item_new_unmarked(gboolean indented)
 {
-    KerfItem *item = kerf_reply_new(KERF_REPLY_TEXT);
+    KerfItem *item = kerf_reply_item_new(KERF_REPLY_TEXT);
     ((Reply *)item)->mark = indented ? "  " : "";
     return item;
 }
 
 void
-kerf_reply_append(KerfItem *item, const char *text)
+kerf_reply_item_append(KerfItem *item, const char *text)
 {
     kerf_document_append(((Reply *)item)->document, text);
     kerf_item_grew(item);
 }
 
 void
-kerf_reply_set(KerfItem *item, const char *text)
+kerf_reply_item_set(KerfItem *item, const char *text)
 {
     Reply *reply = (Reply *)item;
     if (!g_str_equal(kerf_document_text(reply->document)->str, text)) {

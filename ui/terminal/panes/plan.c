@@ -57,7 +57,7 @@ kerf_plan_menu(KerfChat *chat)
 }
 
 void
-kerf_plan_build(KerfApp *app, const char *mode)
+kerf_plan_request_build(KerfApp *app, const char *mode)
 {
     if (!kerf_plan_is_in(app->chat, "review")) {
         kerf_app_flash(app, "No plan is in review.");
@@ -89,7 +89,7 @@ kerf_plan_input(KerfApp *app, const KerfInput *input)
     else if (action == KERF_ACTION_CHOOSE && selected == PREVIEW)
         kerf_plan_preview_open(app, KERF_KEY_NONE);
     else if (action == KERF_ACTION_CHOOSE)
-        kerf_plan_build(app, kerf_menu_selected(menu));
+        kerf_plan_request_build(app, kerf_menu_selected(menu));
     else
         return FALSE;
     return TRUE;

@@ -18,4 +18,4 @@ KerfMenu *kerf_plan_menu(KerfChat *chat);
 gboolean kerf_plan_input(KerfApp *app, const KerfInput *input);
 
 /* Builds it in `mode`. If that is NULL, the user picks one from the menu. */
-void kerf_plan_build(KerfApp *app, const char *mode);
+void kerf_plan_request_build(KerfApp *app, const char *mode);

@@ -71,7 +71,7 @@ kerf_plan_preview_open(KerfApp *app, KerfKey key)
     preview->letter = kerf_key_is_text(key) ? key : KERF_KEY_NONE;
     preview->opened_at = g_get_monotonic_time();
     preview->content = kerf_transcript_new();
-    kerf_reply_set(kerf_transcript_add(preview->content, kerf_reply_new(KERF_REPLY_TEXT)),
-                   kerf_json_get_string(plan, "text", ""));
+    kerf_reply_item_set(kerf_transcript_add(preview->content, kerf_reply_item_new(KERF_REPLY_TEXT)),
+                        kerf_json_get_string(plan, "text", ""));
     kerf_transcript_act(preview->content, KERF_ACTION_SCROLL_TOP);
 }

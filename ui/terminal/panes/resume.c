@@ -82,8 +82,8 @@ on_preview(const cJSON *messages, const char *error, gpointer user_data)
         if (kerf_json_has_type(message, "user"))
             kerf_transcript_add(picker->preview, kerf_message_new(KERF_MESSAGE_PROMPT, text));
         else
-            kerf_reply_set(kerf_transcript_add(picker->preview, kerf_reply_new(KERF_REPLY_TEXT)),
-                           text);
+            kerf_reply_item_set(
+                kerf_transcript_add(picker->preview, kerf_reply_item_new(KERF_REPLY_TEXT)), text);
     }
     catch_up(picker);
 }
