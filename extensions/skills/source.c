@@ -3,13 +3,13 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "clone.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { OPEN_FOLDERS = 16, ADDRESS_BYTES = 4096 };
+enum { ADDRESS_BYTES = 4096 };
 
 typedef struct {
     char *place, *branch, *subfolder;
@@ -135,19 +135,11 @@ source_open(KerfCall *call, const char *workspace, const char *written, GError *
     return NULL;
 }
 
-static int
-remove_one(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
-           struct FTW *place G_GNUC_UNUSED)
-{
-    remove(path);
-    return 0;
-}
-
 void
 source_free(Source *source)
 {
     if (source->scratch != NULL)
-        nftw(source->scratch, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        kerf_remove_tree(source->scratch);
     g_clear_pointer(&source->shelf, shelf_free);
     g_free(source->scratch);
     g_free(source->top);

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/tree.h"
 #include "workspace/capture.h"
 #include "workspace/copy.h"
-#include "workspace/prune.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "workspace/launch.h"
 
+#include "base/tree.h"
 #include "sandbox/downloads.h"
 #include "sandbox/network/certificates.h"
 #include "sandbox/protocol.h"
-#include "workspace/prune.h"
 
 static const char *const modes[] = {
     [KERF_SANDBOX_NONE] = KERF_MODE_BARE,

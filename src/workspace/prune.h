@@ -3,10 +3,6 @@
 
 #include <glib.h>
 
-/* Removes a file, or a folder with all it holds, even one whose modes forbid that. Follows no link.
- */
-void kerf_remove_tree(const char *path);
-
 /* Entries of `folder` are named TIME-BYTES-…, with TIME in microseconds. Removes those over 30 days
  * old, and the oldest until at most `most` are left, of at most `budget` bytes; but never the
  * newest. Returns the name of the newest that it removed, or NULL. */

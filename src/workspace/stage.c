@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/paths.h"
+#include "base/tree.h"
 #include "sandbox/protocol.h"
-#include "workspace/prune.h"
 #include "workspace/stage_parts.h"
 
 #include <fcntl.h>

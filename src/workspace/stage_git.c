@@ -2,10 +2,10 @@
  * the real disk and on the staged one, so every format that it knows will do. */
 #include "base/chore.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "sandbox/protocol.h"
 #include "workspace/capture.h"
 #include "workspace/disk.h"
-#include "workspace/prune.h"
 #include "workspace/stage_parts.h"
 
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/paths.h"
+#include "base/tree.h"
 #include "workspace/content.h"
 #include "workspace/prune.h"
 #include "workspace/record.h"

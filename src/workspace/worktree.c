@@ -4,11 +4,11 @@
 #include "base/fd.h"
 #include "base/json_file.h"
 #include "base/paths.h"
+#include "base/tree.h"
 #include "sandbox/repository.h"
 #include "workspace/disk.h"
 #include "workspace/local.h"
 #include "workspace/plumbing.h"
-#include "workspace/prune.h"
 #include "workspace/worktree_fill.h"
 
 #include <errno.h>

@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "terminal/decoder.h"
 #include "terminal/tty.h"
 
-#include <glib/gstdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -50,18 +50,6 @@ kerf_external_open(const char *path, int line, GError **error)
     return kerf_fail(error, KERF_ERROR_FAILED, "%s ended with an error.", editor);
 }
 
-/* With the backups that editors leave. */
-static void
-remove_folder(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        g_unlink(file);
-    }
-    g_rmdir(path);
-}
-
 GBytes *
 kerf_external_edit(GBytes *bytes, const char *name, int line, GError **error)
 {
@@ -77,7 +65,7 @@ kerf_external_edit(GBytes *bytes, const char *name, int line, GError **error)
                                                G_FILE_SET_CONTENTS_NONE, 0600, error) &&
                       kerf_external_open(path, line, error) &&
                       g_file_get_contents(path, &after, &size, error);
-    remove_folder(folder);
+    kerf_remove_tree(folder); /* with the backups that editors leave */
     return edited ? g_bytes_new_take(after, size) : NULL;
 }
 
