@@ -1,6 +1,7 @@
 #include "disk.h"
 
 #include "base/error.h"
+#include "base/sink.h"
 #include "base/text.h"
 #include "lines.h"
 
@@ -140,12 +141,6 @@ files_stream(KerfCall *call, const char *path, KerfSink sink, gpointer data, GEr
     return result != NULL;
 }
 
-static int
-collect(int channel G_GNUC_UNUSED, const char *bytes, size_t length, void *data)
-{
-    return g_string_append_len(data, bytes, length)->len <= FILES_MAX_SIZE;
-}
-
 GString *
 files_load(KerfCall *call, const FilesStat *stat, GError **error)
 {
@@ -155,7 +150,9 @@ files_load(KerfCall *call, const FilesStat *stat, GError **error)
         return NULL;
     }
     g_autoptr(GString) bytes = g_string_new(NULL);
-    if (stat->size <= FILES_MAX_SIZE && !files_stream(call, stat->given, collect, bytes, error))
+    KerfBounded bounded = { bytes, FILES_MAX_SIZE };
+    if (stat->size <= FILES_MAX_SIZE &&
+        !files_stream(call, stat->given, kerf_sink_bounded, &bounded, error))
         return NULL;
     if (stat->size > FILES_MAX_SIZE || bytes->len > FILES_MAX_SIZE) {
         kerf_fail(error, KERF_ERROR_TOO_LARGE,

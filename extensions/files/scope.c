@@ -1,6 +1,7 @@
 #include "scope.h"
 
 #include "base/error.h"
+#include "base/sink.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -10,19 +11,12 @@ enum { TIMEOUT_SECONDS = 30, MAX_COMPLAINT = 2000, EXIT_NO_MATCH = 1, EXIT_NOT_F
 static const char *const skipped[] = { "node_modules", ".git",  "dist",    "coverage",
                                        ".cache",       ".next", ".output", NULL };
 
-static int
-stop_at_once(int channel G_GNUC_UNUSED, const char *bytes G_GNUC_UNUSED,
-             size_t length G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
-{
-    return FALSE;
-}
-
 /* ripgrep runs unasked, so the gate is given its say through a service that does ask. */
 static gboolean
 pass_gate(KerfCall *call, const FilesStat *stat, gboolean allow_file, GError **error)
 {
     if (stat->kind == FILES_FILE && allow_file)
-        return files_stream(call, stat->given, stop_at_once, NULL, error);
+        return files_stream(call, stat->given, kerf_sink_stop, NULL, error);
     if (stat->kind != FILES_FOLDER)
         return kerf_fail(error, KERF_ERROR_INVALID, "%s is not a folder. Give a folder as path.",
                          stat->given);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/json.h"
+#include "base/sink.h"
 #include "syntax/catalog.h"
 
 #include <fcntl.h>
@@ -117,13 +118,6 @@ is_kind(const cJSON *stat, const char *kind)
     return g_str_equal(kerf_json_get_string(stat, "kind", "none"), kind);
 }
 
-static int
-stop_at_once(int channel G_GNUC_UNUSED, const char *bytes G_GNUC_UNUSED,
-             size_t length G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
-{
-    return FALSE;
-}
-
 /* The gate is given its say through a service that asks. */
 static gboolean
 pass_gate(KerfCall *call, const char *path, const cJSON *stat, GError **error)
@@ -137,7 +131,7 @@ pass_gate(KerfCall *call, const char *path, const cJSON *stat, GError **error)
         return TRUE;
     g_autoptr(cJSON) result =
         folder ? kerf_call_request(call, "fs.list", path_params(path), error)
-               : kerf_call_stream(call, "fs.read", path_params(path), stop_at_once, NULL, error);
+               : kerf_call_stream(call, "fs.read", path_params(path), kerf_sink_stop, NULL, error);
     return result != NULL;
 }
 

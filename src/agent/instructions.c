@@ -3,6 +3,7 @@
 #include "agent/markdown_files.h"
 #include "agent/window.h"
 #include "base/paths.h"
+#include "base/sink.h"
 #include "base/text.h"
 #include "matter/front_matter.h"
 
@@ -55,25 +56,20 @@ warn(const Reading *reading, const char *path, const char *problem)
     kerf_history_warn(reading->instructions->history, text);
 }
 
-static gboolean
-collect(int channel G_GNUC_UNUSED, const char *bytes, gsize length, gpointer content)
-{
-    return g_string_append_len(content, bytes, length)->len <= 2 * MAX_BYTES;
-}
-
 static GString *
 read_bytes(const Reading *reading, const char *path)
 {
     KerfWorkspace *workspace = reading->instructions->workspace;
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) content = g_string_new(NULL);
+    KerfBounded bounded = { content, 2 * MAX_BYTES };
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, &error);
     if (info != NULL && reading->fence != NULL &&
         (!kerf_path_is_within(info->path, reading->fence) ||
          kerf_gate_is_secret(reading->instructions->gate, info->path, info->kind))) {
         warn(reading, path, "is ignored: it links to a secret file, or out of the project.");
-    } else if (info == NULL ||
-               !workspace->ops->read(workspace, info->path, 0, collect, content, NULL, &error)) {
+    } else if (info == NULL || !workspace->ops->read(workspace, info->path, 0, kerf_sink_bounded,
+                                                     &bounded, NULL, &error)) {
         g_autofree char *problem = g_strconcat("is ignored. ", error->message, NULL);
         warn(reading, path, problem);
     } else if (strlen(content->str) < content->len) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/sink.h"
 #include "matter/front_matter.h"
 
 #define ENDING ".md"
@@ -36,19 +37,13 @@ kerf_markdown_file_list(KerfWorkspace *workspace, const char *folder)
     return g_strv_builder_end(names);
 }
 
-static gboolean
-collect(int channel G_GNUC_UNUSED, const char *bytes, gsize length, gpointer content)
-{
-    g_string_append_len(content, bytes, length);
-    return TRUE;
-}
-
 char *
 kerf_markdown_file_read(KerfWorkspace *workspace, const char *path, const char *fence,
                         gsize most_bytes, GError **error)
 {
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, error);
     g_autoptr(GString) content = g_string_new(NULL);
+    KerfBounded bounded = { content, G_MAXSIZE };
     if (info == NULL)
         return NULL;
     if (fence != NULL && !kerf_path_is_within(info->path, fence))
@@ -56,7 +51,8 @@ kerf_markdown_file_read(KerfWorkspace *workspace, const char *path, const char *
                   kerf_workspace_relative(workspace, fence));
     else if (info->size > (gint64)most_bytes)
         kerf_fail(error, KERF_ERROR_TOO_LARGE, "It is over %zu KiB.", most_bytes / 1024);
-    else if (!workspace->ops->read(workspace, info->path, 0, collect, content, NULL, error))
+    else if (!workspace->ops->read(workspace, info->path, 0, kerf_sink_bounded, &bounded, NULL,
+                                   error))
         return NULL;
     else if (strlen(content->str) < content->len)
         kerf_fail(error, KERF_ERROR_INVALID, "It is not UTF-8 text.");

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/paths.h"
+#include "base/sink.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -203,17 +204,13 @@ kerf_disk_read(const char *path, gint64 offset, KerfBytesFunc sink, gpointer dat
     return kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user.");
 }
 
-static gboolean
-collect(int channel G_GNUC_UNUSED, const char *bytes, gsize length, gpointer data)
-{
-    return g_string_append_len(data, bytes, length)->len <= KERF_CHANGE_MAX_FILE;
-}
-
 static GBytes *
 read_whole(const char *path, gint64 size, GError **error)
 {
     g_autoptr(GString) content = g_string_sized_new(size <= KERF_CHANGE_MAX_FILE ? size : 0);
-    if (size <= KERF_CHANGE_MAX_FILE && !kerf_disk_read(path, 0, collect, content, NULL, error))
+    KerfBounded bounded = { content, KERF_CHANGE_MAX_FILE };
+    if (size <= KERF_CHANGE_MAX_FILE &&
+        !kerf_disk_read(path, 0, kerf_sink_bounded, &bounded, NULL, error))
         return NULL;
     if (MAX(size, (gint64)content->len) > KERF_CHANGE_MAX_FILE) {
         kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s is over %d MB, too large to show as a diff.",
