@@ -22,5 +22,3 @@ typedef struct {
  * order, since each is looked for after the one before. */
 gboolean files_locator_find(FilesLocator *locator, const FilesHunk *hunk, const GString *quoted,
                             FilesPlace *place, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FilesLocator, files_locator_free)

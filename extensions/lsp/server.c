@@ -54,8 +54,8 @@ lsp_server_setup(LspServer *server)
     return g_atomic_pointer_get(&server->setup);
 }
 
-const char *
-lsp_server_command(LspServer *server)
+static const char *
+command_of(LspServer *server)
 {
     const char *command = kerf_json_get_string(lsp_server_setup(server), "command", "");
     const char *slash = strrchr(command, '/');
@@ -95,9 +95,9 @@ lsp_server_end(LspServer *server, KerfCall *call, guint run, const char *how)
     if (run == server->run && (server->state == LSP_STARTING || server->state == LSP_READY)) {
         gboolean last = ++server->crashes > MOST_RESTARTS;
         server->state = last ? LSP_FAILED : LSP_STOPPED;
-        server->fault = g_strdup_printf(
-            "The language server %s %s\n%s", lsp_server_command(server), how,
-            last ? "It stays off until the user runs /lsp-restart." : "Its next use restarts it.");
+        server->fault = g_strdup_printf("The language server %s %s\n%s", command_of(server), how,
+                                        last ? "It stays off until the user runs /lsp-restart."
+                                             : "Its next use restarts it.");
     }
     g_mutex_unlock(&server->lock);
     server->on_state(call);
@@ -119,7 +119,7 @@ lsp_use_begin(LspUse *use, KerfCall *call, LspServer *server, gint64 deadline, G
         if (!kerf_flag_await(server->turn, call, deadline != 0 ? deadline : own))
             return kerf_fail(error, KERF_ERROR_BUSY,
                              "The language server %s is busy with another call.",
-                             lsp_server_command(server));
+                             command_of(server));
     }
     *use = (LspUse){ call, server, deadline != 0 ? deadline : kerf_deadline_in(timeout_of(server)),
                      deadline != 0 };
@@ -172,7 +172,7 @@ give_up(LspUse *use, GError **error)
     g_mutex_unlock(&server->lock);
     if (!hung)
         return kerf_fail(error, KERF_ERROR_BUSY, "The language server %s is still at work.",
-                         lsp_server_command(server));
+                         command_of(server));
     g_autofree char *how = g_strdup_printf("did not answer in %g s, and was stopped.",
                                            (double)timeout_of(server) / 1000);
     lsp_server_end(server, use->call, server->run, how);
@@ -253,7 +253,7 @@ lsp_use_request(LspUse *use, const char *method, cJSON *params, GError **error)
             g_autofree char *why = kerf_text_headline(kerf_json_get_string(failure, "message", ""),
                                                       MESSAGE_CHARACTERS);
             kerf_fail(error, KERF_ERROR_INVALID, "The language server %s %s %s: %s",
-                      lsp_server_command(use->server),
+                      command_of(use->server),
                       code == METHOD_NOT_FOUND ? "does not offer" : "refused", method, why);
             return NULL;
         }

@@ -58,7 +58,6 @@ LspServer *lsp_server_new(const cJSON *setup, const char *root, GHashTable *docu
 void lsp_server_free(LspServer *server);
 
 const cJSON *lsp_server_setup(LspServer *server);
-const char *lsp_server_command(LspServer *server);
 LspState lsp_server_state(LspServer *server);
 
 /* Waits for the turn. A `deadline` of 0 is the server's own timeout. */

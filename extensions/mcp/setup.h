@@ -22,5 +22,3 @@ void mcp_setup_free(McpSetup *setup);
 
 /* A copy of `text` without the server's secrets. */
 char *mcp_setup_hide(const McpSetup *setup, const char *text);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(McpSetup, mcp_setup_free)

@@ -11,8 +11,9 @@
 
 enum { HINT_LENGTH = 100, NUMBERED = 9, EXPANDED_MB = 1 };
 
-char *
-skill_name_of(const char *written)
+/* "PDF Tools" as "pdf-tools". Empty if it has no letter or digit. */
+static char *
+name_of(const char *written)
 {
     g_autofree char *name = g_utf8_make_valid(written, -1);
     gsize plain = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
@@ -65,7 +66,7 @@ skill_parse(const char *bytes, const char *given, gboolean is_prompt, GError **e
 
     const char *named = is_prompt ? "" : kerf_json_get_string(fields, "name", "");
     g_autoptr(Skill) skill = g_new(Skill, 1);
-    *skill = (Skill){ skill_name_of(*named != '\0' ? named : given),
+    *skill = (Skill){ name_of(*named != '\0' ? named : given),
                       text_of(fields, "description", SKILL_DESCRIPTION_LENGTH),
                       text_of(fields, "argument_hint", HINT_LENGTH),
                       g_strstrip(g_strdup(body)),
@@ -106,7 +107,7 @@ skill_free(Skill *skill)
 Skill *
 skill_find(const GPtrArray *skills, const char *written)
 {
-    g_autofree char *name = skill_name_of(written);
+    g_autofree char *name = name_of(written);
     for (guint i = 0; i < skills->len; i++) {
         if (g_str_equal(((Skill *)skills->pdata[i])->name, name))
             return skills->pdata[i];

@@ -26,9 +26,6 @@ Skill *skill_parse(const char *bytes, const char *given, gboolean is_prompt, GEr
 void skill_free(Skill *skill);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Skill, skill_free)
 
-/* "PDF Tools" as "pdf-tools". Empty if it has no letter or digit. */
-char *skill_name_of(const char *written);
-
 /* Of an array of skills, the first with that name, or NULL. */
 Skill *skill_find(const GPtrArray *skills, const char *written);
 

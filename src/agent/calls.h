@@ -14,7 +14,6 @@ void kerf_early_offer(KerfEarly *early, const KerfBatch *batch, const cJSON *wan
 
 /* Their reply is void: cancels them, and waits. */
 void kerf_early_clear(KerfEarly *early);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KerfEarly, kerf_early_clear)
 
 /* `calls` is [{id, name, arguments}]. Neighbours that only read run together, the rest in order.
  * `early` may be NULL. */

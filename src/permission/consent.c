@@ -32,8 +32,9 @@ kerf_consent_refused(KerfTicket *ticket, const cJSON *answer, GError **error)
                      "not plain, ask.");
 }
 
-gboolean
-kerf_consent_forbidden(KerfTicket *ticket, const char *why, GError **error)
+/* Fails as a deny rule does. `why` is from kerf_rules_judge. */
+static gboolean
+fail_forbidden(KerfTicket *ticket, const char *why, GError **error)
 {
     ticket->denied = TRUE;
     return kerf_fail(error, KERF_ERROR_DENIED,
@@ -97,7 +98,7 @@ kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, G
     KerfVerdict verdict = subjects ? kerf_rules_judge(gate, subjects, &rule) : KERF_VERDICT_NONE;
     if (verdict == KERF_VERDICT_DENY) {
         cJSON_Delete(question.details);
-        kerf_consent_forbidden(ticket, rule, error);
+        fail_forbidden(ticket, rule, error);
         return NULL;
     }
     if (verdict == KERF_VERDICT_ALLOW && (!ticket->unproven || are_free(subjects))) {

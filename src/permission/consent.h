@@ -22,8 +22,5 @@ cJSON *kerf_consent_obtain(KerfGate *gate, KerfTicket *ticket, KerfQuestion ques
 gboolean kerf_consent_ask(KerfGate *gate, KerfTicket *ticket, KerfQuestion question,
                           GError **error);
 
-/* Fails as a deny rule does. `why` is from kerf_rules_judge. */
-gboolean kerf_consent_forbidden(KerfTicket *ticket, const char *why, GError **error);
-
 /* Fails as an `answer` of no does. */
 gboolean kerf_consent_refused(KerfTicket *ticket, const cJSON *answer, GError **error);

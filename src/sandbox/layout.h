@@ -33,5 +33,3 @@ void kerf_layout_hide_own(KerfLayout *layout);
 
 /* Adds the launcher's options. */
 void kerf_layout_write(const KerfLayout *layout, GStrvBuilder *arguments);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfLayout, kerf_layout_free)

@@ -15,5 +15,3 @@ void kerf_watch_add_content(KerfWatch *watch, const char *path);
 
 /* A line of warning for each path that is not as it was, or NULL. */
 char *kerf_watch_warnings(const KerfWatch *watch);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfWatch, kerf_watch_free)

@@ -24,8 +24,10 @@ hand_to_tmux(const char *text)
     close(file);
 }
 
-void
-kerf_clipboard_send(KerfApp *app, const char *noun, const char *text)
+/* Tells the user that the `noun` was sent, or why not. Terminals do not say whether they took it.
+ */
+static void
+send_text(KerfApp *app, const char *noun, const char *text)
 {
     /* An escape that reached the clipboard would act when it is pasted into a terminal. */
     g_autofree char *safe = kerf_text_visible(text, "\r\n\t");
@@ -52,5 +54,5 @@ kerf_clipboard_send_clip(KerfApp *app, KerfItem *item, guint index)
 {
     KerfClip about;
     g_autofree char *text = kerf_item_clip(item, index, &about);
-    kerf_clipboard_send(app, about.noun, text);
+    send_text(app, about.noun, text);
 }

@@ -4,8 +4,9 @@
 
 enum { KEY_REST = 700 * KERF_MS };
 
-const char *
-kerf_mode_of(const KerfChat *chat)
+/* The one that the user last chose, though the engine may not have it yet. */
+static const char *
+mode_of(const KerfChat *chat)
 {
     return chat->mode.chosen != NULL ? chat->mode.chosen
                                      : kerf_json_get_string(chat->session, "mode", "normal");
@@ -14,7 +15,7 @@ kerf_mode_of(const KerfChat *chat)
 gboolean
 kerf_mode_is(const KerfChat *chat, const char *mode)
 {
-    return g_str_equal(kerf_mode_of(chat), mode);
+    return g_str_equal(mode_of(chat), mode);
 }
 
 static void
@@ -65,8 +66,9 @@ kerf_mode_cycle(KerfChat *chat)
     }
 }
 
-const char *
-kerf_plan_phase(const KerfChat *chat)
+/* The phase of its plan: "off" if it has none. */
+static const char *
+phase_of(const KerfChat *chat)
 {
     return kerf_json_get_string(chat->plan.about, "phase",
                                 kerf_mode_is(chat, "plan") ? "planning" : "off");
@@ -75,5 +77,5 @@ kerf_plan_phase(const KerfChat *chat)
 gboolean
 kerf_plan_is_in(const KerfChat *chat, const char *phase)
 {
-    return g_str_equal(kerf_plan_phase(chat), phase);
+    return g_str_equal(phase_of(chat), phase);
 }

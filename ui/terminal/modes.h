@@ -3,8 +3,6 @@
 
 #include "terminal/chat.h"
 
-/* The one that the user last chose, though the engine may not have it yet. */
-const char *kerf_mode_of(const KerfChat *chat);
 gboolean kerf_mode_is(const KerfChat *chat, const char *mode);
 
 /* `mode` is a static string. */
@@ -14,6 +12,4 @@ void kerf_mode_set(KerfChat *chat, const char *mode);
  * has rested: the user may be on the way to Plan. */
 void kerf_mode_cycle(KerfChat *chat);
 
-/* The phase of its plan: "off" if it has none. */
-const char *kerf_plan_phase(const KerfChat *chat);
 gboolean kerf_plan_is_in(const KerfChat *chat, const char *phase);

@@ -280,12 +280,6 @@ kerf_tty_set_mouse(gboolean captured)
         send_codes(captured ? MOUSE_ON : MOUSE_OFF);
 }
 
-gboolean
-kerf_tty_get_mouse(void)
-{
-    return tty.mouse;
-}
-
 void
 kerf_tty_send(const char *codes)
 {

@@ -30,7 +30,6 @@ void kerf_tty_refresh(void);
 /* While the mouse is captured the wheel is input, and most terminals select text only with Shift.
  */
 void kerf_tty_set_mouse(gboolean captured);
-gboolean kerf_tty_get_mouse(void);
 
 /* For what ncurses has no call for, such as the clipboard. The caller makes `codes` safe. */
 void kerf_tty_send(const char *codes);

@@ -46,5 +46,3 @@ void kerf_diff_view_go_to_line(KerfDiffView *view, int new_number);
 
 /* Shows each part's choice, and which part is current, in a margin. Borrows `choices`. */
 void kerf_diff_view_show_choices(KerfDiffView *view, const KerfPartChoice *choices);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfDiffView, kerf_diff_view_free)
