@@ -78,12 +78,6 @@ kerf_vi_reset(KerfVi *vi)
     insert_at(vi, kerf_editor_caret(vi->editor));
 }
 
-static gboolean
-is_one_of(gunichar key, const char *set)
-{
-    return key != 0 && key < 0x80 && strchr(set, (int)key) != NULL;
-}
-
 /* Up to `count` characters along the line, by h or l. */
 static gsize
 along(const KerfVi *vi, gunichar key, int count)
@@ -122,7 +116,7 @@ leave_insert(KerfVi *vi)
     vi->typed = g_strndup(kerf_editor_text(vi->editor) + from, caret - from);
     KerfViMotion began = vi->change.motion;
     if (vi->change.verb == 0)
-        insert_times(vi, caret, is_one_of(began.key, "oO") ? "\n" : "", vi->typed, "",
+        insert_times(vi, caret, kerf_vi_is_one_of(began.key, "oO") ? "\n" : "", vi->typed, "",
                      began.count - 1);
     vi->normal = TRUE;
     kerf_editor_move(vi->editor, along(vi, 'h', 1));
@@ -257,7 +251,7 @@ perform(KerfVi *vi, Command command)
         swap_case(vi, times);
     else if (motion.key == 'J')
         join(vi, times);
-    else if (is_one_of(motion.key, "iaIAoO"))
+    else if (kerf_vi_is_one_of(motion.key, "iaIAoO"))
         begin_insert(vi, motion.key);
     else
         return FALSE;
@@ -290,9 +284,9 @@ spell_out(KerfVi *vi, Command command)
     }
     if (motion->key == command.verb) {
         motion->key = '_';
-    } else if (is_one_of(motion->key, "fFtT")) {
+    } else if (kerf_vi_is_one_of(motion->key, "fFtT")) {
         vi->search = *motion;
-    } else if (is_one_of(motion->key, ";,") && vi->search.key != 0) {
+    } else if (kerf_vi_is_one_of(motion->key, ";,") && vi->search.key != 0) {
         gunichar key = motion->key == ';' ? vi->search.key : vi->search.key ^ ('a' - 'A');
         *motion = (KerfViMotion){ key, vi->search.argument, motion->count, TRUE };
     }
@@ -330,19 +324,19 @@ parse(KerfVi *vi, gunichar key)
         motion->argument = key;
         return TRUE;
     }
-    if (is_one_of(key, vi->digits > 0 ? "0123456789" : "123456789")) {
+    if (kerf_vi_is_one_of(key, vi->digits > 0 ? "0123456789" : "123456789")) {
         vi->digits = MIN(vi->digits * 10 + (int)key - '0', LARGEST_COUNT);
         return FALSE;
     }
     if (vi->digits > 0)
         motion->count = MIN(MAX(motion->count, 1) * vi->digits, LARGEST_COUNT);
     vi->digits = 0;
-    if (vi->pending.verb == 0 && is_one_of(key, "dcy")) {
+    if (vi->pending.verb == 0 && kerf_vi_is_one_of(key, "dcy")) {
         vi->pending.verb = key;
         return FALSE;
     }
     motion->key = key == ' ' ? 'l' : key;
-    return !is_one_of(key, vi->pending.verb != 0 ? "fFtTgia" : "fFtTgr");
+    return !kerf_vi_is_one_of(key, vi->pending.verb != 0 ? "fFtTgia" : "fFtTgr");
 }
 
 static gboolean

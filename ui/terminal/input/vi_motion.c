@@ -6,8 +6,8 @@ typedef enum { BLANK, NEWLINE, WORD, SIGN } Class;
 
 static const char brackets[] = "()[]{}<>";
 
-static gboolean
-is_one_of(gunichar character, const char *set)
+gboolean
+kerf_vi_is_one_of(gunichar character, const char *set)
 {
     return character != 0 && character < 0x80 && strchr(set, (int)character) != NULL;
 }
@@ -178,7 +178,7 @@ find_partner(const KerfEditor *editor, gsize *at)
 {
     for (; class_at(editor, *at, TRUE) != NEWLINE; *at = kerf_editor_step(editor, *at, 1)) {
         gunichar character = kerf_editor_character(editor, *at);
-        if (!is_one_of(character, "()[]{}"))
+        if (!kerf_vi_is_one_of(character, "()[]{}"))
             continue;
         gsize index = strchr(brackets, (int)character) - brackets;
         return find_unpaired(editor, at, index % 2 ? -1 : 1, brackets[index ^ 1], brackets[index]);
@@ -205,12 +205,12 @@ kerf_vi_destination(const KerfEditor *editor, KerfViMotion motion, gsize *at)
     *at = from;
     if (key == '%')
         return find_partner(editor, at);
-    if (is_one_of(key, "fFtT"))
+    if (kerf_vi_is_one_of(key, "fFtT"))
         return find_in_line(editor, motion, at);
-    if (is_one_of(key, "jk+-")) {
+    if (kerf_vi_is_one_of(key, "jk+-")) {
         gsize line = repeat(editor, from, key, 0, times);
-        *at = is_one_of(key, "jk") ? same_column(editor, from, line)
-                                   : kerf_vi_first_nonblank(editor, line);
+        *at = kerf_vi_is_one_of(key, "jk") ? same_column(editor, from, line)
+                                           : kerf_vi_first_nonblank(editor, line);
         return line != from;
     }
     if (key == 'G' && motion.count == 0)
@@ -225,7 +225,8 @@ kerf_vi_destination(const KerfEditor *editor, KerfViMotion motion, gsize *at)
                      key == '|' ? times - 1 : 0);
     else if (key == '$')
         *at = kerf_editor_line_end(editor, repeat(editor, from, 'j', 0, times - 1));
-    else if (is_one_of(key, "hlwWbBeE{}") || (key == 'g' && is_one_of(motion.argument, "eE")))
+    else if (kerf_vi_is_one_of(key, "hlwWbBeE{}") ||
+             (key == 'g' && kerf_vi_is_one_of(motion.argument, "eE")))
         *at = repeat(editor, from, key, motion.argument, times);
     else
         return FALSE;
@@ -320,13 +321,14 @@ paragraph_object(const KerfEditor *editor, KerfViMotion object, KerfViRange *ran
 static gboolean
 object_range(const KerfEditor *editor, KerfViMotion object, KerfViRange *range)
 {
-    if (is_one_of(object.argument, "wW"))
+    if (kerf_vi_is_one_of(object.argument, "wW"))
         return word_object(editor, object, range);
-    if (is_one_of(object.argument, "\"'`"))
+    if (kerf_vi_is_one_of(object.argument, "\"'`"))
         return quote_object(editor, object, range);
     if (object.argument == 'p')
         return paragraph_object(editor, object, range);
-    return is_one_of(object.argument, "()[]{}<>bB") && bracket_object(editor, object, range);
+    return kerf_vi_is_one_of(object.argument, "()[]{}<>bB") &&
+           bracket_object(editor, object, range);
 }
 
 /* cw spares the blanks after the last word, and no operator takes the newline after it. */
@@ -346,19 +348,19 @@ kerf_vi_range(const KerfEditor *editor, gunichar verb, KerfViMotion motion, Kerf
 {
     gsize caret = kerf_editor_caret(editor), to;
     *range = (KerfViRange){ .start = caret, .end = caret };
-    if (is_one_of(motion.key, "ia"))
+    if (kerf_vi_is_one_of(motion.key, "ia"))
         return object_range(editor, motion, range);
-    if (is_one_of(motion.key, "wW"))
+    if (kerf_vi_is_one_of(motion.key, "wW"))
         to = words_end(editor, verb, motion);
     else if (!kerf_vi_destination(editor, motion, &to))
         return FALSE;
     gsize start = MIN(caret, to), end = MAX(caret, to);
-    if (is_one_of(motion.key, "jk+-_G") || (motion.key == 'g' && motion.argument == 'g'))
+    if (kerf_vi_is_one_of(motion.key, "jk+-_G") || (motion.key == 'g' && motion.argument == 'g'))
         *range = (KerfViRange){ kerf_editor_line_start(editor, start),
                                 kerf_editor_line_end(editor, end), TRUE };
     else
-        *range =
-            (KerfViRange){ start, is_one_of(motion.key, "eEftg%") ? once(editor, end, 'l', 0) : end,
-                           FALSE };
+        *range = (KerfViRange){
+            start, kerf_vi_is_one_of(motion.key, "eEftg%") ? once(editor, end, 'l', 0) : end, FALSE
+        };
     return TRUE;
 }

@@ -24,3 +24,6 @@ gboolean kerf_vi_range(const KerfEditor *editor, gunichar verb, KerfViMotion mot
 
 /* Of the line that holds `at`. */
 gsize kerf_vi_first_nonblank(const KerfEditor *editor, gsize at);
+
+/* `set` is ASCII. */
+gboolean kerf_vi_is_one_of(gunichar character, const char *set);
