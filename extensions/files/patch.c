@@ -88,7 +88,8 @@ at_names(const Parser *parser)
 static gboolean
 at_signature(const Parser *parser)
 {
-    return starts(parser, 0, "-- \n") && parser->at + 1 < parser->lines->len &&
+    return (starts(parser, 0, "-- \n") || starts(parser, 0, "-- \r\n")) &&
+           parser->at + 1 < parser->lines->len &&
            g_ascii_isdigit(FILES_LINE(parser->lines, parser->at + 1)->text[0]);
 }
 
