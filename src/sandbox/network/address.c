@@ -9,7 +9,7 @@
 #define LINK_LOCAL "a link-local address"
 #define RESERVED "a reserved address"
 
-enum { MAX_NAME = 253, MAX_LABEL = 63, MAPPED_AT = 12 };
+enum { MAX_NAME = 253, MAX_LABEL = 63, MAX_PREFIX = 128, MAPPED_AT = 12 };
 
 /* The first that matches decides. */
 static const struct {
@@ -111,6 +111,10 @@ kerf_authority_format(const char *host, guint port)
 gboolean
 kerf_address_is_within(GInetAddress *address, const char *range)
 {
+    /* GIO would print a warning for a longer prefix, and then take it for 0. */
+    const char *slash = strchr(range, '/');
+    if (slash != NULL && !g_ascii_string_to_unsigned(slash + 1, 10, 0, MAX_PREFIX, NULL, NULL))
+        return FALSE;
     g_autoptr(GInetAddressMask) mask = g_inet_address_mask_new_from_string(range, NULL);
     return mask != NULL && g_inet_address_mask_matches(mask, address);
 }
