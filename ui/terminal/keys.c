@@ -39,8 +39,10 @@ kerf_key_name(KerfKey key)
         g_string_append(name, names[code - KERF_KEY_ENTER]);
     else if (code == ' ')
         g_string_append(name, "Space");
+    else if (code == key || g_unichar_tolower(g_unichar_toupper(code)) != code)
+        g_string_append_unichar(name, code); /* The capitals of ı and µ name other keys. */
     else
-        g_string_append_unichar(name, code == key ? code : g_unichar_toupper(code));
+        g_string_append_unichar(name, g_unichar_toupper(code));
     return g_string_free(name, FALSE);
 }
 
