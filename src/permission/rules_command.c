@@ -41,7 +41,8 @@ resembles_from(char *const *words, char *const *rule)
 {
     if (kerf_word_is_unknown(words[0]))
         return MATCH_PERHAPS;
-    if (!g_pattern_match_simple(kerf_word_program(rule[0]), kerf_word_program(words[0])))
+    if (!g_pattern_match_simple(rule[0], words[0]) &&
+        !g_pattern_match_simple(kerf_word_program(rule[0]), kerf_word_program(words[0])))
         return MATCH_NO;
     gboolean doubt = FALSE;
     while (*++rule != NULL) {
