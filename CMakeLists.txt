@@ -104,6 +104,7 @@ if(KERF_TESTS)
   add_subdirectory(tests/unit)
   add_subdirectory(tests/plugins)
 endif()
+add_subdirectory(tests/fuzz)
 # The benchmark asks for it by name.
 kerf_program(session-driver tests/driver base contracts)
 if(NOT KERF_TESTS)
