@@ -42,7 +42,7 @@ pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
 include(cmake/targets.cmake)
-if(KERF_SANITIZE STREQUAL thread)
+if(KERF_TESTS OR KERF_SANITIZE STREQUAL thread)
   include(tests/races/build.cmake)
 endif()
 

@@ -24,3 +24,10 @@ GUARDED(const gchar *, g_get_user_state_dir, (void), ())
 GUARDED(GDateTime *, g_date_time_new_now_local, (void), ())
 GUARDED(GDateTime *, g_date_time_new_from_unix_local, (gint64 t), (t))
 /* clang-format on */
+
+/* GLib makes the lock for its error domains on first use, and publishes it with an atomic. */
+__attribute__((constructor)) static void
+make_first_error(void)
+{
+    g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, ""));
+}
