@@ -195,6 +195,8 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     cJSON *session = describe(parts);
     kerf_place_describe(parts, session);
     kerf_switching_describe(agent, session);
+    if (past != NULL)
+        kerf_json_set(session, "resumed", kerf_json_bool(TRUE));
     emit(session, data);
     if (past != NULL)
         replay(parts, options, past);

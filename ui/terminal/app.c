@@ -115,6 +115,9 @@ disarm(KerfChat *chat)
 void
 kerf_app_show_chat(KerfApp *app, KerfChat *chat)
 {
+    /* Or they would run at some later event, long after they were typed. */
+    if (app->chat != NULL && app->chat != chat)
+        g_queue_clear_full(&app->chat->early_commands, g_free);
     app->chat = chat;
     chat->tally.unread = FALSE;
     disarm(chat);

@@ -24,6 +24,8 @@ kerf_chat_free(KerfChat *chat)
     g_clear_pointer(&chat->link, kerf_link_close);
     kerf_chat_end_approval(chat);
     cJSON_Delete(chat->session);
+    cJSON_Delete(chat->early_session);
+    g_queue_clear_full(&chat->early_commands, g_free);
     kerf_transcript_free(chat->transcript);
     kerf_feed_clear(&chat->feed);
     kerf_tasks_clear(&chat->tasks);

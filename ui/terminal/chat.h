@@ -44,7 +44,9 @@ typedef struct KerfChat {
     void (*changed)(gpointer user_data); /* events have come */
     gpointer user_data;
 
-    cJSON *session; /* that event, or until it comes the options, which share its names */
+    cJSON *session;        /* that event, or until it comes the options, which share its names */
+    cJSON *early_session;  /* that event, held back until the history that it announces */
+    GQueue early_commands; /* slash commands that wait for the history too */
     gboolean open;
     char *fatal;
     char *title; /* NULL until there is a prompt */

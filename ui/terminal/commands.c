@@ -85,6 +85,10 @@ gboolean
 kerf_command_run(KerfApp *app, const char *text)
 {
     const KerfSlashCommand *own = kerf_command_find(app, text);
+    if (own != NULL && own->reads_history && !app->chat->open && app->chat->fatal == NULL) {
+        g_queue_push_tail(&app->chat->early_commands, g_strdup(text));
+        return TRUE;
+    }
     if (own != NULL) {
         g_autofree char *arguments = g_strstrip(g_strdup(text + 1 + strlen(own->name)));
         own->run(app, arguments);

@@ -10,7 +10,7 @@ enum { TITLE_CHARACTERS = 200 };
 static void apply(KerfChat *chat, cJSON *event, gboolean live);
 
 static void
-on_session(KerfChat *chat, cJSON *event)
+open_chat(KerfChat *chat, const cJSON *event)
 {
     cJSON_Delete(chat->session);
     chat->session = kerf_json_copy(event);
@@ -20,6 +20,15 @@ on_session(KerfChat *chat, cJSON *event)
         kerf_chat_say(chat, KERF_MESSAGE_WARNING, setup);
     chat->tally.needs_model = setup != NULL;
     kerf_model_learn(chat);
+}
+
+static void
+on_session(KerfChat *chat, cJSON *event)
+{
+    if (kerf_json_get_bool(event, "resumed", FALSE) && chat->early_session == NULL)
+        chat->early_session = kerf_json_copy(event);
+    else
+        open_chat(chat, event);
 }
 
 static void
@@ -33,6 +42,9 @@ on_fatal(KerfChat *chat, cJSON *event)
 static void
 on_history(KerfChat *chat, cJSON *event)
 {
+    g_autoptr(cJSON) session = g_steal_pointer(&chat->early_session);
+    if (session != NULL)
+        open_chat(chat, session);
     KERF_JSON_FOREACH(record, kerf_json_get(event, "records"))
         apply(chat, record, FALSE);
     kerf_feed_abandon_calls(&chat->feed);

@@ -7,6 +7,17 @@
 #include "terminal/preferences.h"
 
 static void
+run_early_commands(KerfApp *app)
+{
+    if (app->first_command != NULL && app->chat->open)
+        kerf_command_run(app, g_steal_pointer(&app->first_command));
+    while (app->chat->open && app->chat->early_commands.length > 0) {
+        g_autofree char *text = g_queue_pop_head(&app->chat->early_commands);
+        kerf_command_run(app, text);
+    }
+}
+
+static void
 follow_commands(KerfApp *app)
 {
     KerfExtensions *extensions = &app->chat->extensions;
@@ -30,8 +41,7 @@ kerf_react_to_events(KerfApp *app)
         if (call != NULL && !app->focused)
             kerf_attention_call(chat->title, call);
     }
-    if (app->first_command != NULL && app->chat->open)
-        kerf_command_run(app, g_steal_pointer(&app->first_command));
+    run_early_commands(app);
     /* Never over something that the user has begun to type, as it would take their keys. */
     if (app->chat->tally.needs_model && app->views->len == 1 && app->chat->typed_at == 0 &&
         app->chat->turn == KERF_TURN_NONE && kerf_json_get_bool(kerf_preferences(), "detect", TRUE))

@@ -39,6 +39,7 @@ run_usage(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 const KerfSlashCommand kerf_commands_context[] = {
     { "compact", "replace earlier messages with a summary", run_compact, .usage = "[focus]" },
     { "context", "show what fills the model's window", .run = run_context },
-    { "usage", "show tokens, cost and time by turn, model and subagent", .run = run_usage },
+    { "usage", "show tokens, cost and time by turn, model and subagent", .run = run_usage,
+      .reads_history = TRUE },
     { 0 },
 };

@@ -10,7 +10,8 @@ struct KerfSlashCommand {
     const char *usage;                                /* of its arguments, or NULL if it has none */
     /* What may follow `before`, the whole words typed so far after the name. May be NULL. */
     GStrv (*complete)(KerfApp *app, const char *before);
-    gboolean completes; /* it is an extension's, and the engine can say what may follow */
+    gboolean completes;     /* it is an extension's, and the engine can say what may follow */
+    gboolean reads_history; /* so it waits until the session is open */
 };
 
 /* All the parts below, as one. */

@@ -109,7 +109,7 @@ complete_copy(G_GNUC_UNUSED KerfApp *app, const char *before)
 
 const KerfSlashCommand kerf_commands_reading[] = {
     { "copy", "copy the last reply or code block", run_copy, "[code|pick] [N]",
-      .complete = complete_copy },
+      .complete = complete_copy, .reads_history = TRUE },
     { "display", "show tool calls on one line, or in full", run_display, "[compact|full]",
       .complete = complete_display },
     { "mouse", "switch between wheel scrolling and plain selection", run_mouse, "[on|off]",
