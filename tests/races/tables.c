@@ -25,9 +25,10 @@ GUARDED(GDateTime *, g_date_time_new_now_local, (void), ())
 GUARDED(GDateTime *, g_date_time_new_from_unix_local, (gint64 t), (t))
 /* clang-format on */
 
-/* GLib makes the lock for its error domains on first use, and publishes it with an atomic. */
+/* GLib makes these on first use, which may be within another of its functions. */
 __attribute__((constructor)) static void
-make_first_error(void)
+use_first(void)
 {
+    g_get_tmp_dir();
     g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, ""));
 }
