@@ -2,7 +2,7 @@
 #pragma once
 
 #include "terminal/chat.h"
-#include "terminal/terminal.h"
+#include "terminal/options.h"
 
 typedef struct KerfApp KerfApp;
 typedef struct KerfView KerfView;

@@ -1,19 +1,7 @@
 /* terminal.h: the full-screen front end. */
 #pragma once
 
-#include "base/settings.h"
-
-#include <kerf/session.h>
-
-typedef struct {
-    KerfConnectFunc connect;
-    const cJSON *session; /* the options to open the first session with */
-    const KerfSettings *settings;
-    const char *prompt; /* to send at once, or NULL */
-} KerfTerminalOptions;
+#include "terminal/options.h"
 
 /* Runs until the user quits, and returns the exit status. */
 int kerf_terminal_run(const KerfTerminalOptions *options);
-
-/* In place of a status: the user wants kerf to start again, with --local. */
-enum { KERF_TERMINAL_WANTS_LOCAL = -1 };
