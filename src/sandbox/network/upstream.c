@@ -38,9 +38,8 @@ covers(const char *entry, const char *host, guint port)
     return before == 0 || (address == NULL && host[before - 1] == '.');
 }
 
-/* Whether a value of no_proxy covers this host. */
-static gboolean
-is_exempt(const char *list, const char *host, guint port)
+gboolean
+kerf_upstream_is_exempt(const char *list, const char *host, guint port)
 {
     g_auto(GStrv) entries = g_strsplit_set(list, ", \t\r\n", -1);
     for (char **entry = entries; *entry != NULL; entry++) {
@@ -95,8 +94,8 @@ kerf_upstream_find(const char *host, guint port, gboolean tunnel, KerfUpstream *
     *upstream = NULL;
     const char *variable = first_set(tunnel ? for_tunnels : for_http);
     const char *exemptions = first_set(for_exemptions);
-    if (variable == NULL || is_exempt(ALWAYS_EXEMPT, host, port) ||
-        (exemptions != NULL && is_exempt(g_getenv(exemptions), host, port)))
+    if (variable == NULL || kerf_upstream_is_exempt(ALWAYS_EXEMPT, host, port) ||
+        (exemptions != NULL && kerf_upstream_is_exempt(g_getenv(exemptions), host, port)))
         return TRUE;
     *upstream = parse(variable, error);
     return *upstream != NULL;

@@ -16,4 +16,7 @@ gboolean kerf_upstream_find(const char *host, guint port, gboolean tunnel, KerfU
                             GError **error);
 void kerf_upstream_free(KerfUpstream *upstream);
 
+/* Whether a value of no_proxy covers this host. */
+gboolean kerf_upstream_is_exempt(const char *list, const char *host, guint port);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfUpstream, kerf_upstream_free)

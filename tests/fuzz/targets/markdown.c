@@ -47,7 +47,7 @@ stream(KerfItem *reply, const char *text, int width)
     while (fuzz_pieces_next(&pieces)) {
         gsize end = kerf_text_boundary(text, fed += pieces.length);
         g_autofree char *piece = g_strndup(text + done, end - done);
-        kerf_reply_append(reply, piece);
+        kerf_reply_item_append(reply, piece);
         done = end;
         kerf_item_count_shown_parts(reply);
         if (done >= next_frame) {
@@ -62,9 +62,9 @@ fuzz_one(FuzzInput input)
 {
     int width = 1 + fuzz_take_choice(&input, WIDEST);
     g_autofree char *text = g_utf8_make_valid(input.bytes, input.length);
-    g_autoptr(KerfItem) whole = kerf_reply_new(KERF_REPLY_TEXT);
-    g_autoptr(KerfItem) streamed = kerf_reply_new(KERF_REPLY_TEXT);
-    kerf_reply_append(whole, text);
+    g_autoptr(KerfItem) whole = kerf_reply_item_new(KERF_REPLY_TEXT);
+    g_autoptr(KerfItem) streamed = kerf_reply_item_new(KERF_REPLY_TEXT);
+    kerf_reply_item_append(whole, text);
     stream(streamed, text, width);
     fuzz_assert_same(draw(whole, width, g_string_new(NULL)),
                      draw(streamed, width, g_string_new(NULL)));
