@@ -117,6 +117,13 @@ add_section(GString *text, const char *title, char *body, gint64 most)
     g_free(body);
 }
 
+static char *
+text_at(const Cut *cut, guint index)
+{
+    g_autoptr(cJSON) message = kerf_history_recall(cut->agent->history, index);
+    return g_strdup(kerf_json_get_string(message, "text", ""));
+}
+
 /* Word for word, since a summary of summaries drifts. The very last may be just "continue". */
 static void
 add_requests(GString *text, const Cut *cut)
@@ -127,16 +134,13 @@ add_requests(GString *text, const Cut *cut)
     if (first == cut->cut)
         return;
     gint64 share = cut->window / 16;
-    add_section(text, "The user's first request",
-                g_strdup(kerf_json_get_string(cut->messages->pdata[first], "text", "")), share);
+    add_section(text, "The user's first request", text_at(cut, first), share);
     g_autoptr(GString) latest = g_string_new(NULL);
     for (guint i = cut->cut - 1; i > first && (gint64)latest->len < share * 3 / 4; i--) {
         if (!kerf_json_has_type(cut->messages->pdata[i], "user"))
             continue;
         g_autoptr(GString) one = g_string_new(NULL);
-        add_section(one, "Later, the user said",
-                    g_strdup(kerf_json_get_string(cut->messages->pdata[i], "text", "")),
-                    share - (gint64)latest->len);
+        add_section(one, "Later, the user said", text_at(cut, i), share - (gint64)latest->len);
         g_string_prepend(latest, one->str);
     }
     g_string_append(text, latest->str);

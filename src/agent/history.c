@@ -14,7 +14,8 @@ struct KerfHistory {
     GError *unsaved; /* why the latest record is not in the journal */
     cJSON *header;
     GQueue early; /* records from before there was a file to keep them in */
-    GPtrArray *messages;
+    KerfSpool *spool;
+    KerfMessages *messages;
     KerfPast *past;
     gint64 states; /* set since the turn opened */
     char *waiting_call;
@@ -32,9 +33,10 @@ kerf_history_new(KerfJournal *journal, KerfEmitFunc emit, gpointer data)
     KerfHistory *history = g_new(KerfHistory, 1);
     *history = (KerfHistory){ emit, data, .journal = journal };
     g_rec_mutex_init(&history->lock);
-    history->messages = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    history->spool = kerf_spool_new();
+    history->messages = kerf_messages_new(history->spool);
     history->started = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    history->past = kerf_past_new(history->messages);
+    history->past = kerf_past_new(history->messages, history->spool);
     return history;
 }
 
@@ -45,8 +47,9 @@ kerf_history_free(KerfHistory *history)
     g_clear_error(&history->unsaved);
     cJSON_Delete(history->header);
     g_queue_clear_full(&history->early, (GDestroyNotify)cJSON_Delete);
-    g_ptr_array_unref(history->messages);
+    kerf_messages_free(history->messages);
     kerf_past_free(history->past);
+    kerf_spool_free(history->spool);
     g_hash_table_unref(history->started);
     g_free(history->waiting_call);
     g_rec_mutex_clear(&history->lock);
@@ -83,17 +86,17 @@ digest(KerfHistory *history, cJSON *record)
 
     kerf_past_take(history->past, record);
     if (strcmp(type, "tool_result") == 0) {
-        g_ptr_array_add(history->messages,
-                        kerf_json_pick(record, "type", "call_id", "text", "error", "images", NULL));
+        kerf_messages_add(history->messages, kerf_json_pick(record, "type", "call_id", "text",
+                                                            "error", "images", NULL));
     } else if (strcmp(type, "compaction") == 0) {
-        g_ptr_array_add(
+        kerf_messages_add(
             history->messages,
             kerf_json_typed("note", "text", kerf_json_steal(record, "text"), "kept",
                             kerf_json_int(kerf_json_get_int(record, "kept", 0)), "compaction",
                             kerf_json_pick(record, "summary", "archive", "after", NULL), NULL));
         kerf_json_set(record, "kept", NULL);
     } else if (g_strv_contains((const char *[]){ "user", "note", "assistant", NULL }, type)) {
-        g_ptr_array_add(history->messages, kerf_json_copy(record));
+        kerf_messages_add(history->messages, kerf_json_copy(record));
         kerf_json_set(record, "opaque", NULL);
         kerf_json_set(record, "origin", NULL);
         kerf_json_set(record, "states", NULL);
@@ -154,6 +157,8 @@ kerf_history_record(KerfHistory *history, cJSON *record)
     /* A crash of kerf loses nothing. A power cut may lose a turn, and the model never waits. */
     if (ends_turn && history->journal != NULL)
         kerf_journal_sync(history->journal);
+    if (ends_turn)
+        kerf_messages_put_away(history->messages);
 }
 
 void
@@ -221,7 +226,13 @@ kerf_history_header(const KerfHistory *history)
 const GPtrArray *
 kerf_history_messages(const KerfHistory *history)
 {
-    return history->messages;
+    return kerf_messages_list(history->messages);
+}
+
+cJSON *
+kerf_history_recall(const KerfHistory *history, guint index)
+{
+    return kerf_messages_recall(history->messages, index);
 }
 
 const char *

@@ -2,6 +2,7 @@
  * and to what the model is shown. Thread-safe. */
 #pragma once
 
+#include "agent/messages.h"
 #include "journal/journal.h"
 
 typedef struct KerfHistory KerfHistory;
@@ -45,9 +46,9 @@ void kerf_history_seal(KerfHistory *history);
 /* NULL until it has been recorded. */
 const cJSON *kerf_history_header(const KerfHistory *history);
 
-/* The whole conversation, as provider.h describes it. A compaction is a note with `compaction`, and
- * with `kept`: how many of the messages before it the model still sees. */
+/* As in messages.h. */
 const GPtrArray *kerf_history_messages(const KerfHistory *history);
+cJSON *kerf_history_recall(const KerfHistory *history, guint index);
 
 /* The call that was waiting for approval when the session was closed, or NULL. */
 const char *kerf_history_waiting_call(const KerfHistory *history);

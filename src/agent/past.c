@@ -10,15 +10,11 @@ typedef struct {
     guint messages, settings;
 } Point;
 
-/* One setting of an extension's state, by what it replaced. */
-typedef struct {
-    char *name;
-    cJSON *old;
-} Setting;
-
 struct KerfPast {
-    GPtrArray *messages;
-    GArray *points, *settings;
+    KerfMessages *messages;
+    KerfSpool *spool;
+    GArray *points;
+    GArray *settings;  /* for each setting of a state, the KerfSpooled of {name, old?} */
     GHashTable *state; /* values by "owner, newline, key" */
 };
 
@@ -29,23 +25,15 @@ clear_point(gpointer point)
     g_free(((Point *)point)->checkpoint);
 }
 
-static void
-clear_setting(gpointer setting)
-{
-    g_free(((Setting *)setting)->name);
-    cJSON_Delete(((Setting *)setting)->old);
-}
-
 KerfPast *
-kerf_past_new(GPtrArray *messages)
+kerf_past_new(KerfMessages *messages, KerfSpool *spool)
 {
     KerfPast *past = g_new(KerfPast, 1);
-    *past = (KerfPast){ messages, g_array_new(FALSE, FALSE, sizeof(Point)),
-                        g_array_new(FALSE, FALSE, sizeof(Setting)),
+    *past = (KerfPast){ messages, spool, g_array_new(FALSE, FALSE, sizeof(Point)),
+                        g_array_new(FALSE, FALSE, sizeof(KerfSpooled)),
                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                               (GDestroyNotify)cJSON_Delete) };
     g_array_set_clear_func(past->points, clear_point);
-    g_array_set_clear_func(past->settings, clear_setting);
     return past;
 }
 
@@ -72,12 +60,13 @@ static void
 go_back(KerfPast *past, const Point *point)
 {
     for (guint i = past->settings->len; i-- > point->settings;) {
-        Setting *setting = &g_array_index(past->settings, Setting, i);
-        g_hash_table_insert(past->state, g_steal_pointer(&setting->name),
-                            g_steal_pointer(&setting->old));
+        g_autoptr(cJSON) setting =
+            kerf_spool_get(past->spool, g_array_index(past->settings, KerfSpooled, i));
+        g_hash_table_insert(past->state, g_strdup(kerf_json_get_string(setting, "name", "")),
+                            kerf_json_steal(setting, "old"));
     }
     g_array_set_size(past->settings, point->settings);
-    g_ptr_array_set_size(past->messages, (gint)point->messages);
+    kerf_messages_truncate(past->messages, point->messages);
     g_array_set_size(past->points,
                      point - (Point *)past->points->data + (point->checkpoint != NULL));
 }
@@ -87,8 +76,11 @@ set_state(KerfPast *past, cJSON *record)
 {
     char *name = g_strconcat(kerf_json_get_string(record, "owner", ""), "\n",
                              kerf_json_get_string(record, "key", ""), NULL);
-    Setting setting = { g_strdup(name), kerf_json_copy(g_hash_table_lookup(past->state, name)) };
-    g_array_append_val(past->settings, setting);
+    g_autoptr(cJSON) setting =
+        kerf_json_object("name", kerf_json_string(name), "old",
+                         kerf_json_copy(g_hash_table_lookup(past->state, name)), NULL);
+    KerfSpooled spooled = kerf_spool_put(past->spool, setting);
+    g_array_append_val(past->settings, spooled);
     g_hash_table_insert(past->state, name, kerf_json_steal(record, "value"));
 }
 
@@ -109,7 +101,7 @@ kerf_past_take(KerfPast *past, cJSON *record)
         own = CLAMP(own, 0, (gint64)(past->settings->len - floor));
         Point point = { g_strdup(turn),
                         named ? g_strdup(kerf_json_get_string(record, "name", "")) : NULL,
-                        past->messages->len, past->settings->len - (guint)own };
+                        kerf_messages_list(past->messages)->len, past->settings->len - (guint)own };
         g_array_append_val(past->points, point);
     }
 }
@@ -121,18 +113,19 @@ kerf_past_state(const KerfPast *past, const char *owner, const char *key)
     return g_hash_table_lookup(past->state, name);
 }
 
-static const char *
+static char *
 prompt_of(const KerfPast *past, const Point *point)
 {
-    return point->checkpoint == NULL
-               ? kerf_json_get_string(past->messages->pdata[point->messages], "text", "")
-               : NULL;
+    if (point->checkpoint != NULL)
+        return NULL;
+    g_autoptr(cJSON) message = kerf_messages_recall(past->messages, point->messages);
+    return g_strdup(kerf_json_get_string(message, "text", ""));
 }
 
 static cJSON *
 describe(const KerfPast *past, const Point *point)
 {
-    const char *prompt = prompt_of(past, point);
+    g_autofree char *prompt = prompt_of(past, point);
     g_autofree char *title = prompt != NULL ? kerf_text_headline(prompt, TITLE_LENGTH) : NULL;
     return kerf_json_object("turn", kerf_json_string(point->turn), "title", kerf_json_string(title),
                             "checkpoint", kerf_json_string(point->checkpoint), NULL);
@@ -151,8 +144,10 @@ cJSON *
 kerf_past_point(const KerfPast *past, const char *turn)
 {
     const Point *point = find(past, turn);
-    cJSON *description = point != NULL ? describe(past, point) : NULL;
-    if (point != NULL)
-        kerf_json_set(description, "prompt", kerf_json_string(prompt_of(past, point)));
+    if (point == NULL)
+        return NULL;
+    g_autofree char *prompt = prompt_of(past, point);
+    cJSON *description = describe(past, point);
+    kerf_json_set(description, "prompt", kerf_json_string(prompt));
     return description;
 }

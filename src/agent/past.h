@@ -1,13 +1,13 @@
 /* past.h: the points that a conversation can be rewound to, and the extensions' state, which goes
- * back with it. Does no I/O and has no lock. */
+ * back with it. Has no lock. */
 #pragma once
 
-#include "base/json.h"
+#include "agent/messages.h"
 
 typedef struct KerfPast KerfPast;
 
-/* Borrows `messages`, and shortens it at a rewind. */
-KerfPast *kerf_past_new(GPtrArray *messages);
+/* Borrows both, and shortens `messages` at a rewind. */
+KerfPast *kerf_past_new(KerfMessages *messages, KerfSpool *spool);
 void kerf_past_free(KerfPast *past);
 
 /* Sees each record before it joins the messages. Takes the value out of a `state` record. */

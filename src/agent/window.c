@@ -58,29 +58,10 @@ kerf_window_shrink(KerfWindow *window, gint64 refused)
     g_atomic_int_set(&window->budget, MIN(budget, MAX(refused * 9 / 10, SMALLEST_LEARNT)));
 }
 
-gboolean
-kerf_message_is_compaction(const cJSON *message)
-{
-    return kerf_json_get(message, "compaction") != NULL;
-}
-
-/* The index after the latest one, or 0. */
-static guint
-after_compaction(const GPtrArray *messages)
-{
-    guint at = messages->len;
-    while (at > 0 && !kerf_message_is_compaction(messages->pdata[at - 1]))
-        at--;
-    return at;
-}
-
 guint
 kerf_window_start(const KerfHistory *history)
 {
-    const GPtrArray *messages = kerf_history_messages(history);
-    guint after = after_compaction(messages);
-    gint64 kept = after > 0 ? kerf_json_get_int(messages->pdata[after - 1], "kept", 0) : 0;
-    return after > 0 ? after - 1 - CLAMP(kept, 0, after - 1) : 0;
+    return kerf_messages_first_seen(kerf_history_messages(history));
 }
 
 GPtrArray *
@@ -88,7 +69,7 @@ kerf_window_view(const KerfHistory *history)
 {
     const GPtrArray *messages = kerf_history_messages(history);
     GPtrArray *view = g_ptr_array_new();
-    guint after = after_compaction(messages);
+    guint after = kerf_messages_after_compaction(messages);
     if (after > 0)
         g_ptr_array_add(view, messages->pdata[after - 1]);
     for (guint i = kerf_window_start(history); i < messages->len; i++) {
@@ -245,7 +226,8 @@ kerf_window_is_full(const KerfAgent *agent)
 {
     const GPtrArray *messages = kerf_history_messages(agent->history);
     KerfFill fill = kerf_window_fill(agent);
-    return after_compaction(messages) < messages->len && fill.used >= agent->window->postponed &&
+    return kerf_messages_after_compaction(messages) < messages->len &&
+           fill.used >= agent->window->postponed &&
            fill.used * 100 >= fill.budget * KERF_COMPACT_PERCENT;
 }
 

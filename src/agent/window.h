@@ -20,8 +20,6 @@ guint kerf_window_start(const KerfHistory *history);
 /* The latest compaction's note, if any, and the messages from the start on. They are borrowed. */
 GPtrArray *kerf_window_view(const KerfHistory *history);
 
-gboolean kerf_message_is_compaction(const cJSON *message);
-
 /* NULL unless it has images, with their bytes. */
 const cJSON *kerf_message_images(const cJSON *message);
 

@@ -30,16 +30,19 @@ add_cut(GString *text, const char *part, gsize characters)
 }
 
 static void
-add_prompts(GString *text, const GPtrArray *messages)
+add_prompts(GString *text, const KerfHistory *history)
 {
+    const GPtrArray *messages = kerf_history_messages(history);
     guint start = messages->len;
     for (guint found = 0; start > 0 && found < MOST_PROMPTS;)
         found += kerf_json_has_type(messages->pdata[--start], "user");
     g_string_append(text, "What the user last asked for:\n");
     for (guint i = start; i < messages->len; i++) {
-        if (kerf_json_has_type(messages->pdata[i], "user"))
-            add_cut(g_string_append(text, "- "),
-                    kerf_json_get_string(messages->pdata[i], "text", ""), PROMPT_LENGTH);
+        if (!kerf_json_has_type(messages->pdata[i], "user"))
+            continue;
+        g_autoptr(cJSON) prompt = kerf_history_recall(history, i);
+        add_cut(g_string_append(text, "- "), kerf_json_get_string(prompt, "text", ""),
+                PROMPT_LENGTH);
     }
 }
 
@@ -68,7 +71,7 @@ kerf_commit_message_brief(const KerfAgent *agent, const cJSON *files, const char
                           const char *hint)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    add_prompts(text, kerf_history_messages(agent->history));
+    add_prompts(text, agent->history);
     if (subjects != NULL)
         add_cut(g_string_append(text, "\nRecent subjects:\n"), subjects, SUBJECTS_LENGTH);
     const KerfModel *small = kerf_models_for_role(agent->models, "small", NULL);

@@ -76,6 +76,9 @@ class Pty:
     def pss_mb(self):
         return self._sum("smaps_rollup", "Pss:") / 1024
 
+    def peak_mb(self):
+        return self._sum("status", "VmHWM:") / 1024
+
     def wakes(self):
         return self._sum("task/*/status", "voluntary_ctxt_switches:", "nonvoluntary_ctxt_switches:")
 

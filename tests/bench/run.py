@@ -1,6 +1,5 @@
 """Measures a release build. docs/performance.md gives the method; scripts/bench runs it."""
 
-import json
 import os
 import statistics
 import subprocess
@@ -15,29 +14,12 @@ from checking import checking
 from driver import Pty
 from memory import memory
 from patterns import patterns
+from scale import SECTION, flood, growth, marathon, sessions, store_session
 from support.commands import Sleeper
 from support.crowd import crowd
 from support.kerf import Kerf, wait_until
 from support.model import Model, Reply, call, calls, chunk, ending, say
 from support.requests import route
-
-SECTION = """## Step {0}
-
-The **total** is rounded in `cart/total.py`, once for each line, so it drifts by a cent when
-a coupon applies. See [the note](https://example.org/{0}) on *half-even* rounding.
-
-- round once, at the end
-- keep `Decimal` throughout
-
-```python
-def total_{0}(lines: list[Line], rate: float = 0.2) -> Decimal:
-    # Rounding happens last.
-    net = sum(line.price * line.count for line in lines if line.name != "gift")
-    return round(net * (1 + rate), 2)
-```
-
-"""
-
 
 def launch(kerf, model):
     for _ in range(20):
@@ -71,12 +53,7 @@ def idle(kerf, model):
 
 def keys(kerf, _):
     for count in 10, 10_000:
-        records = [{"type": "header", "format": 1, "system": "", "tools": []}]
-        for number in range(count // 2):
-            records.append({"type": "user", "text": f"Question {number}"})
-            records.append({"type": "assistant", "text": SECTION.format(number), "stop": "end"})
-        records.append({"type": "user", "text": "¶"})
-        kerf.write(f".agents/sessions/{count}.jsonl", "\n".join(map(json.dumps, records)))
+        store_session(kerf, count)
         with Pty(kerf, "--resume", str(count)) as pty:
             yield f"resume {count:,} messages (ms)", (pty.until("¶") - pty.started) * 1000
             pty.settle()
@@ -197,6 +174,10 @@ def main():
         browse,
         commands,
         escape,
+        flood,
+        sessions,
+        marathon,
+        growth,
         memory,
         patterns,
         checking,

@@ -57,6 +57,11 @@ on_turn_start(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
     chat->turn_started_at = g_get_monotonic_time();
     if (chat->stopping)
         kerf_chat_stop(chat);
+    /* Only now can nothing more come of earlier turns, unless a background command is asking. */
+    if (chat->approval.request == NULL && g_hash_table_size(chat->feed.calls) == 0) {
+        kerf_feed_forget(&chat->feed);
+        kerf_transcript_put_away(chat->transcript);
+    }
 }
 
 static void

@@ -43,5 +43,5 @@ void kerf_feed_abandon_calls(KerfFeed *feed);
 /* Nothing more will come of what is under way. */
 void kerf_feed_finish(KerfFeed *feed);
 
-/* Lets go of its items, which are about to be erased. */
+/* Lets go of its items, which are about to be erased or put away. */
 void kerf_feed_forget(KerfFeed *feed);

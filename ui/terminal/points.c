@@ -7,7 +7,7 @@ kerf_points_mark(KerfChat *chat, const cJSON *event)
 {
     const char *turn = kerf_json_get_string(event, "turn", NULL);
     const KerfItem *typed = chat->feed.command.typed;
-    guint kept = typed != NULL ? typed->index : kerf_transcript_items(chat->transcript)->len;
+    guint kept = typed != NULL ? typed->index : kerf_transcript_count(chat->transcript);
     if (turn != NULL)
         g_hash_table_insert(chat->points, g_strdup(turn), GUINT_TO_POINTER(kept));
 }
@@ -34,9 +34,8 @@ kerf_points_rewind(KerfChat *chat, cJSON *event)
                                  : NULL;
     kerf_chat_end_approval(chat);
     kerf_feed_forget(&chat->feed);
-    const GPtrArray *items = kerf_transcript_items(chat->transcript);
-    for (guint i = kept; i < items->len; i++)
-        kerf_item_erase(items->pdata[i]);
+    for (guint i = kept; i < kerf_transcript_count(chat->transcript); i++)
+        kerf_item_erase(kerf_transcript_item(chat->transcript, i));
     kerf_transcript_follow(chat->transcript);
     kerf_chat_say(chat, KERF_MESSAGE_INFO,
                   kerf_json_get_bool(event, "files", FALSE)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { NAME_LENGTH = 60, MOST_SEARCHED = 64 };
+enum { NAME_LENGTH = 60, MOST_ROWS = 64 };
 
 static void
 free_row(gpointer row)
@@ -23,6 +23,8 @@ add_row(KerfSpending *spending, KerfGrouping by, const char *name)
 {
     if (spending->rows[by] == NULL)
         spending->rows[by] = g_ptr_array_new_with_free_func(free_row);
+    if (spending->rows[by]->len == MOST_ROWS)
+        g_ptr_array_remove_index(spending->rows[by], 0);
     KerfSpent *row = g_new0(KerfSpent, 1);
     row->name = kerf_text_headline(name, NAME_LENGTH);
     g_ptr_array_add(spending->rows[by], row);
@@ -35,13 +37,12 @@ kerf_spending_begin_turn(KerfSpending *spending, const char *prompt)
     add_row(spending, KERF_BY_TURN, prompt);
 }
 
-/* Only among the latest, so that a call costs the same however many came before. */
 static KerfSpent *
 row_named(KerfSpending *spending, KerfGrouping by, const char *whole)
 {
     g_autofree char *name = kerf_text_headline(whole, NAME_LENGTH);
     const GPtrArray *rows = spending->rows[by];
-    for (guint back = 1; rows != NULL && back <= MIN(rows->len, MOST_SEARCHED); back++) {
+    for (guint back = 1; rows != NULL && back <= rows->len; back++) {
         KerfSpent *row = rows->pdata[rows->len - back];
         if (g_str_equal(row->name, name))
             return row;

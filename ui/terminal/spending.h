@@ -15,7 +15,7 @@ typedef enum { KERF_BY_TURN, KERF_BY_MODEL, KERF_BY_SUBAGENT, KERF_N_GROUPINGS }
 /* Starts zeroed. */
 typedef struct {
     KerfSpent all;
-    GPtrArray *rows[KERF_N_GROUPINGS]; /* of KerfSpent, oldest first; NULL if there are none */
+    GPtrArray *rows[KERF_N_GROUPINGS]; /* the latest KerfSpent, oldest first; or NULL */
 } KerfSpending;
 
 void kerf_spending_clear(KerfSpending *spending);

@@ -45,7 +45,7 @@ on_recent(const cJSON *sessions, G_GNUC_UNUSED const char *error, gpointer user_
 {
     KerfChat *chat = user_data;
     if (chat->turn == KERF_TURN_NONE && chat->title == NULL)
-        kerf_start_set_recent(kerf_transcript_items(chat->transcript)->pdata[0], sessions);
+        kerf_start_set_recent(kerf_transcript_item(chat->transcript, 0), sessions);
 }
 
 static void

@@ -53,9 +53,8 @@ run_display(KerfApp *app, const char *arguments)
 static gboolean
 copy_latest(KerfApp *app, gboolean code, guint64 number)
 {
-    const GPtrArray *items = kerf_transcript_items(app->chat->transcript);
-    for (guint i = items->len; i-- > 0;) {
-        KerfItem *item = items->pdata[i];
+    for (guint i = kerf_transcript_count(app->chat->transcript); i-- > 0;) {
+        KerfItem *item = kerf_transcript_item(app->chat->transcript, i);
         guint clips = kerf_item_is_answer(item) ? kerf_item_count_clips(item) : 0;
         guint count = clips == 0 ? 0 : code ? clips - 1 : 1;
         if (number <= count) {

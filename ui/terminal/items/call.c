@@ -287,6 +287,21 @@ clear(KerfItem *item)
     cJSON_Delete(call->task);
 }
 
+static cJSON *
+pack(KerfItem *item)
+{
+    Call *call = (Call *)item;
+    return kerf_json_object(
+        "state", kerf_json_int(call->state), "by_user", kerf_json_bool(call->own), "name",
+        kerf_json_string(call->name), "subject", kerf_json_string(call->subject), "summary",
+        kerf_json_string(call->summary), "result", kerf_json_string(call->result), "duration_ms",
+        kerf_json_int(call->duration_ms), "text",
+        kerf_json_string(call->output != NULL ? kerf_tail_text(call->output).text : NULL),
+        "changed", g_steal_pointer(&call->changed), "again", g_steal_pointer(&call->again), NULL);
+}
+
+static KerfItem *unpack(cJSON *packed, KerfItem *previous);
+
 static const KerfItemOps ops = {
     .layout = layout,
     .clear = clear,
@@ -297,6 +312,8 @@ static const KerfItemOps ops = {
     .source = source,
     .count_clips = count_clips,
     .clip = clip,
+    .pack = pack,
+    .unpack = unpack,
 };
 
 KerfItem *
@@ -376,6 +393,24 @@ kerf_call_item_output(KerfItem *item, const cJSON *event)
     if (call->output == NULL)
         call->output = kerf_tail_new(call->own ? OWN_OUTPUT_ROWS : OUTPUT_ROWS);
     kerf_tail_feed(call->output, kerf_json_get_string(event, "text", ""));
+}
+
+static KerfItem *
+unpack(cJSON *packed, KerfItem *previous)
+{
+    KerfItem *item = kerf_call_item_new();
+    Call *call = (Call *)item;
+    item->previous = previous;
+    kerf_call_item_start(item, packed);
+    if (kerf_json_get(packed, "text") != NULL)
+        kerf_call_item_output(item, packed);
+    call->state = kerf_json_get_int(packed, "state", DONE);
+    call->duration_ms = kerf_json_get_int(packed, "duration_ms", 0);
+    copy_member(&call->summary, packed, "summary", NULL);
+    copy_member(&call->result, packed, "result", NULL);
+    call->changed = kerf_json_steal(packed, "changed");
+    call->again = kerf_json_steal(packed, "again");
+    return item;
 }
 
 static gboolean

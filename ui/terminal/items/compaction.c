@@ -94,6 +94,24 @@ clear(KerfItem *item)
     cJSON_Delete(((Compaction *)item)->outcome);
 }
 
+static cJSON *
+pack(KerfItem *item)
+{
+    const cJSON *outcome = ((Compaction *)item)->outcome;
+    g_autofree char *summary = clip(item, 0, &(KerfClip){ 0 });
+    cJSON *event = kerf_json_pick(outcome, "before", "after", "archive", NULL);
+    kerf_json_set(event, "summary", kerf_json_string(summary));
+    return event;
+}
+
+static KerfItem *
+unpack(cJSON *event, G_GNUC_UNUSED KerfItem *previous)
+{
+    KerfItem *item = kerf_compaction_item_new();
+    kerf_compaction_item_finish(item, event);
+    return item;
+}
+
 KerfItem *
 kerf_compaction_item_new(void)
 {
@@ -106,6 +124,8 @@ kerf_compaction_item_new(void)
         .source = source,
         .count_clips = count_clips,
         .clip = clip,
+        .pack = pack,
+        .unpack = unpack,
     };
     Compaction *compaction = kerf_item_new(&ops, sizeof(Compaction));
     compaction->summary = kerf_reply_item_new(KERF_REPLY_THINKING);

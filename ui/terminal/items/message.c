@@ -1,5 +1,7 @@
 #include "terminal/items/message.h"
 
+#include "base/json.h"
+
 #include <string.h>
 
 typedef struct {
@@ -82,6 +84,21 @@ clear(KerfItem *item)
     g_free(((Message *)item)->text);
 }
 
+static cJSON *
+pack(KerfItem *item)
+{
+    const Message *message = (Message *)item;
+    return kerf_json_object("kind", kerf_json_int(message->kind), "text",
+                            kerf_json_string(message->text), NULL);
+}
+
+static KerfItem *
+unpack(cJSON *packed, G_GNUC_UNUSED KerfItem *previous)
+{
+    return kerf_message_new(kerf_json_get_int(packed, "kind", 0),
+                            kerf_json_get_string(packed, "text", ""));
+}
+
 KerfItem *
 kerf_message_new(KerfMessageKind kind, const char *text)
 {
@@ -93,6 +110,8 @@ kerf_message_new(KerfMessageKind kind, const char *text)
         .source = source,
         .count_clips = count_clips,
         .clip = clip,
+        .pack = pack,
+        .unpack = unpack,
     };
     Message *message = kerf_item_new(&ops, sizeof(Message));
     message->kind = kind;

@@ -1,5 +1,6 @@
 #include "terminal/items/reply.h"
 
+#include "base/json.h"
 #include "terminal/markdown/document.h"
 
 enum { MARK_WIDTH = 2, LIVE_ROWS = 3, GLIMPSED_BLOCKS = 3 };
@@ -115,6 +116,25 @@ clear(KerfItem *item)
     kerf_document_free(((Reply *)item)->document);
 }
 
+static cJSON *
+pack(KerfItem *item)
+{
+    const Reply *reply = (Reply *)item;
+    return kerf_json_object("answer", kerf_json_bool(kerf_item_is_answer(item)), "mark",
+                            kerf_json_string(reply->mark), "text",
+                            kerf_json_string(kerf_document_text(reply->document)->str), NULL);
+}
+
+static KerfItem *
+unpack(cJSON *packed, G_GNUC_UNUSED KerfItem *previous)
+{
+    KerfItem *item = kerf_reply_new(
+        kerf_json_get_bool(packed, "answer", TRUE) ? KERF_REPLY_TEXT : KERF_REPLY_THINKING);
+    ((Reply *)item)->mark = g_intern_string(kerf_json_get_string(packed, "mark", ""));
+    kerf_reply_set(item, kerf_json_get_string(packed, "text", ""));
+    return item;
+}
+
 static const KerfItemOps ops[KERF_N_REPLY_KINDS] = {
     [KERF_REPLY_THINKING] = {
         .layout = layout_thinking,
@@ -125,6 +145,8 @@ static const KerfItemOps ops[KERF_N_REPLY_KINDS] = {
         .source = source,
         .count_clips = count_clips,
         .clip = clip,
+        .pack = pack,
+        .unpack = unpack,
     },
     [KERF_REPLY_TEXT] = {
         .layout = layout_answer,
@@ -134,6 +156,8 @@ static const KerfItemOps ops[KERF_N_REPLY_KINDS] = {
         .source = source,
         .count_clips = count_clips,
         .clip = clip,
+        .pack = pack,
+        .unpack = unpack,
     },
 };
 

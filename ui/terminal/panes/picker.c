@@ -40,7 +40,7 @@ static gboolean
 enter_item(Picker *picker, gint64 index, int step)
 {
     const KerfTranscript *transcript = picker->view.app->chat->transcript;
-    for (; index >= 0 && index < kerf_transcript_items(transcript)->len; index += step) {
+    for (; index >= 0 && index < kerf_transcript_count(transcript); index += step) {
         guint clips = count_clips(transcript, index);
         if (clips > 0) {
             choose(picker, index, step > 0 ? 0 : clips - 1);

@@ -12,7 +12,7 @@ typedef struct {
     char *query;
     KerfFinder *finder; /* NULL while nothing is typed */
     KerfMatch origin, current;
-    KerfItem *opened; /* to show the current match, and folded again when that moves on */
+    guint opened; /* the item that shows the current match, to fold again; 0 for none */
     gboolean found, wrapped;
 } Search;
 
@@ -62,11 +62,12 @@ step_from(Search *search, KerfMatch match, int step)
     }
     if (!search->found)
         return;
-    KerfItem *item = kerf_transcript_item(transcript, match.place.item);
-    if (search->opened != NULL && search->opened != item)
-        kerf_transcript_flip(transcript, g_steal_pointer(&search->opened));
+    if (search->opened != 0 && search->opened != match.place.item) {
+        kerf_transcript_flip(transcript, kerf_transcript_item(transcript, search->opened));
+        search->opened = 0;
+    }
     if (match.opened)
-        search->opened = item;
+        search->opened = match.place.item;
     search->current = match;
     kerf_transcript_show(transcript, match.place);
 }

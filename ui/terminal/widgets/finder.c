@@ -154,7 +154,7 @@ step_in_item(const KerfFinder *finder, KerfTranscript *transcript, guint index, 
 gboolean
 kerf_finder_step(const KerfFinder *finder, KerfTranscript *transcript, KerfMatch *match, int step)
 {
-    gint64 count = kerf_transcript_items(transcript)->len;
+    gint64 count = kerf_transcript_count(transcript);
     for (gint64 i = MIN(match->place.item, count - 1); i >= 0 && i < count; i += step)
         if (step_in_item(finder, transcript, i, match, step))
             return TRUE;

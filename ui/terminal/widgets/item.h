@@ -7,6 +7,8 @@
 
 #include "terminal/widgets/slices.h"
 
+#include <cJSON.h>
+
 typedef struct KerfItem KerfItem;
 
 typedef enum { KERF_DETAIL_USUAL, KERF_DETAIL_COMPACT, KERF_DETAIL_EXPANDED } KerfDetail;
@@ -38,6 +40,11 @@ typedef struct {
     /* Clip 0 is the whole item, and any others are its code blocks. `about` starts as the whole. */
     guint (*count_clips)(KerfItem *item);
     char *(*clip)(KerfItem *item, guint index, KerfClip *about);
+
+    /* These let an old item leave memory: `unpack` makes its like from what `pack` returned, and
+     * may steal from that. `previous` is the item before it, if they were packed together. */
+    cJSON *(*pack)(KerfItem *item);
+    KerfItem *(*unpack)(cJSON *packed, KerfItem *previous);
 } KerfItemOps;
 
 struct KerfItem {
@@ -50,8 +57,8 @@ struct KerfItem {
 
     /* These belong to its transcript. */
     guint index;
-    KerfItem *previous;
-    gboolean flipped; /* expanded while the others are not, or the reverse */
+    KerfItem *previous; /* when it was added, and only until either is put away */
+    gboolean flipped;   /* expanded while the others are not, or the reverse */
 };
 
 /* `size` is that of the kind's struct, which is zeroed. */

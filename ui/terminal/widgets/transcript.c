@@ -1,11 +1,12 @@
 #include "terminal/widgets/transcript.h"
 
 #include "terminal/preferences.h"
+#include "terminal/widgets/shelf.h"
 
-enum { SCROLL_ROWS = 3, PAGE_OVERLAP = 2, NO_ANCHOR = -1 };
+enum { SCROLL_ROWS = 3, PAGE_OVERLAP = 2, NO_ANCHOR = -1, ITEMS_AT_HAND = 32 };
 
 struct KerfTranscript {
-    GPtrArray *items;
+    KerfShelf *items;
     int width, height;
     KerfRect area;
     KerfPlace top, bottom; /* the first row in view, and the one after the last */
@@ -18,7 +19,7 @@ KerfTranscript *
 kerf_transcript_new(void)
 {
     KerfTranscript *transcript = g_new0(KerfTranscript, 1);
-    transcript->items = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_item_free);
+    transcript->items = kerf_shelf_new();
     transcript->following = TRUE;
     transcript->anchor = NO_ANCHOR;
     return transcript;
@@ -27,29 +28,38 @@ kerf_transcript_new(void)
 void
 kerf_transcript_free(KerfTranscript *transcript)
 {
-    g_ptr_array_unref(transcript->items);
+    kerf_shelf_free(transcript->items);
     g_free(transcript);
 }
 
 KerfItem *
 kerf_transcript_add(KerfTranscript *transcript, KerfItem *item)
 {
-    item->index = transcript->items->len;
-    item->previous = item->index > 0 ? transcript->items->pdata[item->index - 1] : NULL;
-    g_ptr_array_add(transcript->items, item);
+    kerf_shelf_add(transcript->items, item);
     return item;
 }
 
-const GPtrArray *
-kerf_transcript_items(const KerfTranscript *transcript)
+guint
+kerf_transcript_count(const KerfTranscript *transcript)
 {
-    return transcript->items;
+    return kerf_shelf_count(transcript->items);
+}
+
+void
+kerf_transcript_put_away(KerfTranscript *transcript)
+{
+    guint count = kerf_transcript_count(transcript);
+    if (!transcript->following)
+        return;
+    transcript->revealed = NULL;
+    kerf_shelf_put_away(transcript->items,
+                        count - MIN(count, ITEMS_AT_HAND + (guint)transcript->height));
 }
 
 KerfItem *
 kerf_transcript_item(const KerfTranscript *transcript, guint index)
 {
-    KerfItem *item = transcript->items->pdata[index];
+    KerfItem *item = kerf_shelf_get(transcript->items, index);
     KerfDetail folded = transcript->compact ? KERF_DETAIL_COMPACT : KERF_DETAIL_USUAL;
     kerf_item_set_detail(item,
                          transcript->expanded != item->flipped ? KERF_DETAIL_EXPANDED : folded);
@@ -82,7 +92,7 @@ parts_of(const KerfTranscript *transcript, guint index)
 static gboolean
 is_end(const KerfTranscript *transcript, KerfPlace place)
 {
-    return place.item == transcript->items->len;
+    return place.item == kerf_transcript_count(transcript);
 }
 
 static int
@@ -99,16 +109,21 @@ rough_height(const KerfTranscript *transcript, guint index)
                                            : end_row(transcript, (KerfPlace){ .item = index });
 }
 
+static gboolean
+is_tight(const KerfTranscript *transcript, guint index)
+{
+    return kerf_shelf_get(transcript->items, index)->ops->tight;
+}
+
 /* -1 if a blank row comes first. */
 static int
 first_row(const KerfTranscript *transcript, KerfPlace place)
 {
     if (is_end(transcript, place) || place.part > 0 || rough_height(transcript, place.item) == 0)
         return 0;
-    const KerfItem *item = transcript->items->pdata[place.item];
-    for (const KerfItem *above = item->previous;
-         item->ops->tight && above != NULL && above->ops->tight; above = above->previous) {
-        int height = rough_height(transcript, above->index);
+    for (guint below = place.item;
+         below > 0 && is_tight(transcript, below) && is_tight(transcript, below - 1); below--) {
+        int height = rough_height(transcript, below - 1);
         if (height > 0)
             return height > 1 ? -1 : 0;
     }
@@ -164,7 +179,7 @@ settle(KerfTranscript *transcript)
         transcript->following = is_end(transcript, transcript->bottom);
     }
     if (transcript->following) {
-        transcript->bottom = (KerfPlace){ .item = transcript->items->len };
+        transcript->bottom = (KerfPlace){ .item = kerf_transcript_count(transcript) };
         transcript->top = moved(transcript, transcript->bottom, -transcript->height);
     }
 }
@@ -219,7 +234,8 @@ void
 kerf_transcript_prepare(KerfTranscript *transcript)
 {
     if (transcript->width > 0 && transcript->following)
-        moved(transcript, (KerfPlace){ .item = transcript->items->len }, -transcript->height);
+        moved(transcript, (KerfPlace){ .item = kerf_transcript_count(transcript) },
+              -transcript->height);
 }
 
 static void
@@ -253,8 +269,11 @@ kerf_transcript_show(KerfTranscript *transcript, KerfPlace place)
 gboolean
 kerf_transcript_toggle_expanded(KerfTranscript *transcript)
 {
-    for (guint i = 0; i < transcript->items->len; i++)
-        ((KerfItem *)transcript->items->pdata[i])->flipped = FALSE;
+    for (guint i = 0; i < kerf_transcript_count(transcript); i++) {
+        KerfItem *item = kerf_shelf_peek(transcript->items, i);
+        if (item != NULL)
+            item->flipped = FALSE;
+    }
     transcript->expanded = !transcript->expanded;
     return transcript->expanded;
 }

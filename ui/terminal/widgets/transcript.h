@@ -17,11 +17,14 @@ typedef struct {
 KerfTranscript *kerf_transcript_new(void);
 void kerf_transcript_free(KerfTranscript *transcript);
 
-/* Takes `item`, and returns it. It lives as long as the transcript. */
+/* Takes `item`, and returns it. It lives until it is put away. */
 KerfItem *kerf_transcript_add(KerfTranscript *transcript, KerfItem *item);
 
-/* Of KerfItem, in order. */
-const GPtrArray *kerf_transcript_items(const KerfTranscript *transcript);
+guint kerf_transcript_count(const KerfTranscript *transcript);
+
+/* Moves old items out of memory, unless the user is reading them. They come back, at other
+ * addresses, when they are asked for. */
+void kerf_transcript_put_away(KerfTranscript *transcript);
 
 /* Negative is up. Reaching the end follows it again. */
 void kerf_transcript_scroll(KerfTranscript *transcript, int rows);
