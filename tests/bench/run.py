@@ -21,6 +21,7 @@ from support.kerf import Kerf, wait_until
 from support.model import Model, Reply, call, calls, chunk, ending, say
 from support.requests import route
 
+
 def launch(kerf, model):
     for _ in range(20):
         with Pty(kerf) as pty:

@@ -70,8 +70,8 @@ def test_the_screen_shows_old_turns_as_it_did_before_they_were_put_away(screen, 
             screen.send(f"/display {display}")
             screen.wait_for(f"isplay is {display}")
             screen.press("C-Home")
-            screen.wait_for("The first question", sign)
-            seen.append(screen.colours().split("first code")[0].split("The first question")[1])
+            screen.wait_for(sign, "first code", "Question 0")
+            seen.append(screen.text().split("Question 0")[0].split("The first question")[-1])
             screen.press("C-End")
         return seen
 
