@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* A value takes 80 bytes or more once parsed, and may be written in two. */
+enum { MILLION = 1000 * 1000, MOST_VALUES = 4 * MILLION };
+
 /* The code unit of a \uXXXX escape at `at`, or -1. */
 static int
 escaped_unit(const char *at, const char *end)
@@ -55,10 +58,37 @@ fail_at(const char *text, const char *at, GError **error)
     return NULL;
 }
 
+/* Counts commas and brackets outside strings, which takes no memory. */
+static gboolean
+check_bulk(const char *at, const char *end, GError **error)
+{
+    int depth = 0, values = 0;
+    for (gboolean in_string = FALSE; at < end; at++) {
+        if (in_string && *at == '\\' && at + 1 < end) {
+            at++;
+        } else if (*at == '"') {
+            in_string = !in_string;
+        } else if (!in_string) {
+            gboolean opens = *at == '[' || *at == '{';
+            depth += opens - (depth > 0 && (*at == ']' || *at == '}'));
+            values += opens || *at == ',';
+            if (depth > CJSON_NESTING_LIMIT)
+                return kerf_fail(error, KERF_ERROR_TOO_LARGE, "JSON nested over %d deep",
+                                 CJSON_NESTING_LIMIT);
+            if (values > MOST_VALUES)
+                return kerf_fail(error, KERF_ERROR_TOO_LARGE, "JSON of over %d million values",
+                                 MOST_VALUES / MILLION);
+        }
+    }
+    return TRUE;
+}
+
 cJSON *
 kerf_json_parse(const char *text, gssize length, GError **error)
 {
     gsize size = length < 0 ? strlen(text) : (gsize)length;
+    if (size > MOST_VALUES && !check_bulk(text, text + size, error))
+        return NULL;
     g_autofree char *repaired = NULL;
     if (!g_utf8_validate_len(text, size, NULL) || next_bad_escape(text, text + size) != NULL) {
         text = repaired = g_utf8_make_valid(text, size);
@@ -74,6 +104,9 @@ kerf_json_parse(const char *text, gssize length, GError **error)
     g_autoptr(cJSON) value = cJSON_ParseWithLengthOpts(text, size, &stop, FALSE);
     while (value != NULL && stop < text + size && g_ascii_isspace(*stop))
         stop++;
+    /* cJSON stops at the bracket that is one too deep, and does not say why. */
+    if (value == NULL && !check_bulk(text, MIN(stop + 1, text + size), error))
+        return NULL;
     if (value == NULL || stop < text + size)
         return fail_at(text, stop, error);
     return g_steal_pointer(&value);

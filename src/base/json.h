@@ -12,7 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
     for (cJSON * (item) = kerf_json_first(parent); (item) != NULL; (item) = (item)->next)
 
 /* Parses exactly one value; `length` may be -1. Invalid UTF-8, lone surrogates and \u0000 become
- * U+FFFD. The error gives the line and column. */
+ * U+FFFD. The error fits after "It is ", and gives the line and column, or is
+ * KERF_ERROR_TOO_LARGE and names the limit on nesting or on values. */
 cJSON *kerf_json_parse(const char *text, gssize length, GError **error);
 
 /* One line. Free with g_free. */

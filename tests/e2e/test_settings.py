@@ -67,7 +67,7 @@ def test_blank_file_is_no_settings(kerf, model):
     [
         ('{\n"model": "a",\n}', "line 3"),
         ("[]", "not a JSON object"),
-        ("[" * 5000, "not valid JSON"),
+        pytest.param("[" * 5000, "nested over 1000 deep", id="deep"),
         ('{"model": 4}', '"model" must be text'),
         ('{"max_iterations": 1.5}', "must be a whole number above 0"),
         ('{"idle_timeout": "nan"}', "must be a number above 0"),
