@@ -49,11 +49,11 @@ kerf_markdown_file_read(KerfWorkspace *workspace, const char *path, const char *
     if (fence != NULL && !kerf_path_is_within(info->path, fence))
         kerf_fail(error, KERF_ERROR_DENIED, "It links to a file outside %s.",
                   kerf_workspace_relative(workspace, fence));
-    else if (info->size > (gint64)most_bytes)
-        kerf_fail(error, KERF_ERROR_TOO_LARGE, "It is over %zu KiB.", most_bytes / 1024);
     else if (!workspace->ops->read(workspace, info->path, 0, kerf_sink_bounded, &bounded, NULL,
                                    error))
         return NULL;
+    else if (content->len > most_bytes)
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "It is over %zu KiB.", most_bytes / 1024);
     else if (strlen(content->str) < content->len)
         kerf_fail(error, KERF_ERROR_INVALID, "It is not UTF-8 text.");
     else

@@ -2,40 +2,32 @@
 
 #include "base/error.h"
 #include "base/fd.h"
+#include "base/file.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
-enum { MAX_FILE_SIZE = 1024 * 1024 };
+enum { MOST_MB = 1 };
 
 cJSON *
 kerf_json_file_read(const char *path, GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        if (errno == ENOENT || errno == ENOTDIR)
-            return cJSON_CreateObject();
-        kerf_fail_errno(error, "Cannot read %s", path);
-        return NULL;
-    }
-    if (!S_ISREG(status.st_mode) || status.st_size > MAX_FILE_SIZE) {
-        kerf_fail(error, KERF_ERROR_INVALID, "%s must be a file of at most 1 MB.", path);
-        return NULL;
-    }
-
-    g_autofree char *bytes = NULL;
+    g_autoptr(GError) fault = NULL;
     gsize length;
-    if (!g_file_get_contents(path, &bytes, &length, error))
+    g_autofree char *bytes = kerf_file_read(path, MOST_MB, &length, &fault);
+    if (g_error_matches(fault, KERF_ERROR, KERF_ERROR_NOT_FOUND))
+        return cJSON_CreateObject();
+    if (bytes == NULL) {
+        g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
+    }
     gsize bom = kerf_text_bom_length(bytes, length);
     if (bom + strspn(bytes + bom, " \t\r\n") == length)
         return cJSON_CreateObject();
 
-    g_autoptr(GError) fault = NULL;
     g_autoptr(cJSON) object = kerf_json_parse(bytes + bom, length - bom, &fault);
     if (cJSON_IsObject(object))
         return g_steal_pointer(&object);

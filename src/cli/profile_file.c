@@ -1,16 +1,16 @@
 #include "profile_file.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "base/setting.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define SETTINGS "settings.json"
 
-enum { FORMAT = 1, LARGEST_FILE = 1 << 20 };
+enum { FORMAT = 1, FILE_MB = 1 };
 
 /* Text only: no grammar, which is code, and no rules, which belong to one machine's folders. */
 static gboolean
@@ -75,14 +75,11 @@ spell_out_objects(cJSON *settings)
 static gboolean
 pack_file(cJSON *files, const char *name, const char *path, GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
-    if (status.st_size > LARGEST_FILE)
-        return kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s is over 1 MB.", path);
-    g_autofree char *text = NULL;
     gsize length;
-    if (!g_file_get_contents(path, &text, &length, error))
+    g_autofree char *text = kerf_file_read(path, FILE_MB, &length, error);
+    if (text == NULL)
         return FALSE;
     if (!g_utf8_validate(text, length, NULL))
         return kerf_fail(error, KERF_ERROR_INVALID, "%s is not UTF-8 text.", path);

@@ -1,13 +1,14 @@
 #include "extension/forge.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-enum { TIMEOUT_MS = 120000, MOST_OUTPUT = 4000, NOT_FOUND = 127 };
+enum { SOURCE_MB = 64, TIMEOUT_MS = 120000, MOST_OUTPUT = 4000, NOT_FOUND = 127 };
 
 /* $1 has kerf's headers, $2 is the source, $3 the output, and $4 the packages. */
 static const char script[] =
@@ -21,9 +22,10 @@ digest_sources(const char *folder, const char *code)
     g_autoptr(GString) all = g_string_append(g_string_new(KERF_VERSION), code);
     g_autoptr(GPtrArray) names = kerf_sorted_names(folder);
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL), *header = NULL;
-        if (g_str_has_suffix(path, ".h") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            g_file_get_contents(path, &header, NULL, NULL))
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        g_autofree char *header =
+            g_str_has_suffix(path, ".h") ? kerf_file_read(path, SOURCE_MB, NULL, NULL) : NULL;
+        if (header != NULL)
             g_string_append_printf(all, "\n%s\n%s", path, header);
     }
     return kerf_path_workspace_key(all->str);
@@ -88,9 +90,10 @@ char *
 kerf_forge_build(KerfWorkspace *workspace, const char *source, GCancellable *cancellable,
                  GError **error)
 {
-    g_autofree char *code = NULL, *beside = g_path_get_dirname(source);
-    if (!g_file_get_contents(source, &code, NULL, error))
+    g_autofree char *code = kerf_file_read(source, SOURCE_MB, NULL, error);
+    if (code == NULL)
         return NULL;
+    g_autofree char *beside = g_path_get_dirname(source);
     g_autofree char *folder = kerf_path_state("compiled"), *key = kerf_path_workspace_key(source);
     g_autofree char *digest = digest_sources(beside, code);
     g_autofree char *library = g_strdup_printf("%s/%s-%s.so", folder, key, digest);

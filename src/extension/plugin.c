@@ -1,6 +1,7 @@
 #include "extension/plugin.h"
 
 #include "base/error.h"
+#include "base/json_file.h"
 #include "extension/crash.h"
 #include "extension/definition.h"
 #include "extension/host.h"
@@ -145,16 +146,14 @@ cJSON *
 kerf_plugin_read_manifest(const char *library_path)
 {
     g_autofree char *path = kerf_plugin_manifest_path(library_path);
-    g_autofree char *text = NULL;
     struct stat library, file;
     if (stat(library_path, &library) != 0 || stat(path, &file) != 0 ||
         file.st_mtim.tv_sec < library.st_mtim.tv_sec ||
         (file.st_mtim.tv_sec == library.st_mtim.tv_sec &&
-         file.st_mtim.tv_nsec < library.st_mtim.tv_nsec) ||
-        !g_file_get_contents(path, &text, NULL, NULL))
+         file.st_mtim.tv_nsec < library.st_mtim.tv_nsec))
         return NULL;
 
-    g_autoptr(cJSON) manifest = kerf_json_parse(text, -1, NULL);
+    g_autoptr(cJSON) manifest = kerf_json_file_read(path, NULL);
     if (kerf_json_get_int(manifest, "abi", 0) != KERF_ABI ||
         kerf_json_get_string(manifest, "name", NULL) == NULL)
         return NULL;

@@ -6,6 +6,7 @@
 #include <yaml.h>
 
 enum { MOST_BRACKETS = 64 }; /* libyaml takes quadratic time over their depth */
+enum { MOST_FIELDS = 1000 };
 
 static cJSON *
 convert(yaml_document_t *document, const yaml_node_t *node)
@@ -81,6 +82,11 @@ kerf_front_matter_read(const char *text, const char **body, GError **error)
     g_string_replace(matter, "\u00A0", " ", 0); /* as pasted from a web page */
     g_auto(GStrv) entries =
         g_regex_split(compiled(&entry_start, "\\n(?=[A-Za-z][\\w -]{0,40}:)"), matter->str, 0);
+    /* The first entry is what comes before any name. */
+    if (g_strv_length(entries) > MOST_FIELDS + 1) {
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "Its front matter has over %d fields.", MOST_FIELDS);
+        return NULL;
+    }
     cJSON *fields = cJSON_CreateObject();
     for (char **entry = entries; *entry != NULL; entry++) {
         char *colon = g_ascii_isalpha(**entry) ? strchr(*entry, ':') : NULL;

@@ -1,5 +1,6 @@
 #include "sandbox/repository.h"
 
+#include "base/file.h"
 #include "base/paths.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 #include <sys/stat.h>
 
 /* Each costs mounts in every command. */
-enum { MAX_CONTROLS = 256, MAX_POINTER_SIZE = 64 * 1024 };
+enum { MAX_CONTROLS = 256, POINTER_MB = 1 };
 
 static gboolean
 has(const char *folder, const char *name)
@@ -34,12 +35,8 @@ static char *
 read_pointer(const char *folder, const char *name, const char *label)
 {
     g_autofree char *file = g_build_filename(folder, name, NULL);
-    g_autofree char *text = NULL;
-    struct stat status;
-    if (stat(file, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_POINTER_SIZE ||
-        !g_file_get_contents(file, &text, NULL, NULL))
-        return NULL;
-    char *value = strstr(text, label);
+    g_autofree char *text = kerf_file_read(file, POINTER_MB, NULL, NULL);
+    char *value = text != NULL ? strstr(text, label) : NULL;
     if (value == NULL)
         return NULL;
     value += strlen(label);

@@ -2,6 +2,7 @@
 
 #include "base/dotenv.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "base/setting.h"
@@ -9,13 +10,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define SETTINGS_FILE ".agents/settings.json"
 #define DOTENV_FILE ".env"
 #define EXTENSIONS ".agents/extension"
 
-enum { LARGEST_FILE = 1 << 20, MOST_CODE = 256 << 20, MOST_LINES = 200 };
+enum { FILE_MB = 1, CODE_MB = 256, MOST_LINES = 200 };
 
 static const char *const server_files[] = { ".agents/mcp.json", ".mcp.json", ".lsp.json" };
 
@@ -23,21 +23,13 @@ typedef struct {
     const char *root;
     KerfOffer *offer;
     GChecksum *digest;
-    gint64 code_bytes;
+    gsize code_bytes;
 } Reader;
 
 static void
 digest_text(const Reader *reader, const char *text)
 {
     g_checksum_update(reader->digest, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-/* -1 for anything but a file, since reading a pipe or a device may never end. */
-static gint64
-size_of_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
 }
 
 /* Takes `values`. */
@@ -62,10 +54,10 @@ add_settings(const Reader *reader, const char *source, cJSON *values)
 static cJSON *
 read_dotenv(const char *root)
 {
-    g_autofree char *path = g_build_filename(root, DOTENV_FILE, NULL), *bytes = NULL;
-    gint64 size = size_of_file(path);
     gsize length;
-    if (size < 0 || size > LARGEST_FILE || !g_file_get_contents(path, &bytes, &length, NULL))
+    g_autofree char *path = g_build_filename(root, DOTENV_FILE, NULL);
+    g_autofree char *bytes = kerf_file_read(path, FILE_MB, &length, NULL);
+    if (bytes == NULL)
         return NULL;
     g_autoptr(cJSON) variables = kerf_dotenv_parse(bytes, length), values = cJSON_CreateObject();
     for (const KerfSetting *setting = kerf_setting_table(); setting->name != NULL; setting++) {
@@ -86,16 +78,15 @@ add_code(Reader *reader, const char *folder, GError **error)
     g_autoptr(GPtrArray) names = kerf_sorted_names(place);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *path = g_build_filename(place, name, NULL), *bytes = NULL;
-        gint64 size = size_of_file(path);
-        gsize length;
-        if (size < 0)
+        g_autofree char *path = g_build_filename(place, name, NULL);
+        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
             continue;
-        if ((reader->code_bytes += size) > MOST_CODE)
-            return kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s holds over %d MB.", folder,
-                             MOST_CODE >> 20);
-        if (!g_file_get_contents(path, &bytes, &length, error))
+        gsize length;
+        g_autofree char *bytes = kerf_file_read(path, CODE_MB, &length, error);
+        if (bytes == NULL)
             return FALSE;
+        if ((reader->code_bytes += length) > (gsize)CODE_MB << 20)
+            return kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s holds over %d MB.", folder, CODE_MB);
         g_autofree char *hash =
             g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, length);
         digest_text(reader, name);
@@ -133,15 +124,15 @@ list_server(const Reader *reader, const char *source, const cJSON *server)
 static gboolean
 add_servers(const Reader *reader, const char *source, GError **error)
 {
-    g_autofree char *expanded = kerf_path_expand(source), *bytes = NULL;
+    g_autofree char *expanded = kerf_path_expand(source);
     g_autofree char *path = g_canonicalize_filename(expanded, reader->root);
-    gint64 size = size_of_file(path);
-    gsize length;
-    if (size < 0 || kerf_json_get(reader->offer->files, source) != NULL)
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        kerf_json_get(reader->offer->files, source) != NULL)
         return TRUE;
-    if (size > LARGEST_FILE || !g_file_get_contents(path, &bytes, &length, NULL))
-        return kerf_fail(error, KERF_ERROR_INVALID, "%s must be a readable file of at most 1 MB.",
-                         source);
+    gsize length;
+    g_autofree char *bytes = kerf_file_read(path, FILE_MB, &length, error);
+    if (bytes == NULL)
+        return FALSE;
     const char *text = bytes + kerf_text_bom_length(bytes, length);
     g_autoptr(cJSON) object = kerf_json_parse(text, -1, NULL);
     if (text[strspn(text, " \t\r\n")] == '\0')

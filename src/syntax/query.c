@@ -1,7 +1,10 @@
 #include "syntax/query.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
+
+enum { QUERY_MB = 1 };
 
 enum { DEFAULT_PRIORITY = 100, MAX_PRIORITY = 1000 };
 
@@ -155,9 +158,9 @@ kerf_syntax_query_load(const TSLanguage *language, const char *const *paths, GEr
     g_autoptr(GString) source = g_string_new(NULL);
     g_autofree gsize *starts = g_new0(gsize, g_strv_length((char **)paths));
     for (guint i = 0; paths[i] != NULL; i++) {
-        g_autofree char *text = NULL;
         gsize length;
-        if (!g_file_get_contents(paths[i], &text, &length, error))
+        g_autofree char *text = kerf_file_read(paths[i], QUERY_MB, &length, error);
+        if (text == NULL)
             return NULL;
         if (strlen(text) < length) {
             kerf_fail(error, KERF_ERROR_INVALID, "%s is not UTF-8 text.", paths[i]);

@@ -1,6 +1,7 @@
 #include "terminal/external.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "terminal/decoder.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-enum { STATUS_NOT_FOUND = 127 };
+enum { STATUS_NOT_FOUND = 127, EDITED_MB = 64 };
 
 static const char *
 chosen_editor(void)
@@ -60,13 +61,12 @@ kerf_external_edit(GBytes *bytes, const char *name, int line, GError **error)
     g_autofree char *path = g_canonicalize_filename(base, folder);
     gsize size;
     const char *before = g_bytes_get_data(bytes, &size);
-    char *after = NULL;
     gboolean edited = g_file_set_contents_full(path, size > 0 ? before : "", size,
                                                G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-                      kerf_external_open(path, line, error) &&
-                      g_file_get_contents(path, &after, &size, error);
+                      kerf_external_open(path, line, error);
+    char *after = edited ? kerf_file_read(path, EDITED_MB, &size, error) : NULL;
     kerf_remove_tree(folder); /* with the backups that editors leave */
-    return edited ? g_bytes_new_take(after, size) : NULL;
+    return after != NULL ? g_bytes_new_take(after, size) : NULL;
 }
 
 char *

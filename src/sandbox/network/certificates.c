@@ -1,10 +1,11 @@
 #include "sandbox/network/certificates.h"
 
+#include "base/file.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { MAX_BUNDLE = 16 << 20 };
+enum { BUNDLE_MB = 16 };
 
 static const char *const variables[] = {
     "SSL_CERT_FILE",     "SSL_CERT_DIR",      "CURL_CA_BUNDLE",    "REQUESTS_CA_BUNDLE",
@@ -44,12 +45,10 @@ kerf_certificates_announce(GStrv environment)
 static gboolean
 is_bundle(const char *path)
 {
-    struct stat status;
-    g_autofree char *text = NULL;
     gsize length;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MAX_BUNDLE &&
-           g_file_get_contents(path, &text, &length, NULL) && strlen(text) == length &&
-           strstr(text, "CERTIFICATE-----") != NULL && strstr(text, "PRIVATE KEY") == NULL;
+    g_autofree char *text = kerf_file_read(path, BUNDLE_MB, &length, NULL);
+    return text != NULL && strlen(text) == length && strstr(text, "CERTIFICATE-----") != NULL &&
+           strstr(text, "PRIVATE KEY") == NULL;
 }
 
 /* The variable may name a link in the workspace, which a command can point at any secret. */
