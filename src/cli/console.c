@@ -9,8 +9,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum { MAX_STDIN = 128 << 20 };
-
 static gint output_fault;
 
 void
@@ -105,7 +103,7 @@ kerf_console_outcome(const GError *error)
 }
 
 char *
-kerf_console_argument(char **words, GError **error)
+kerf_console_argument(char **words, int most_mb, GError **error)
 {
     if (g_strcmp0(words[0], "-") != 0 || words[1] != NULL)
         return g_strjoinv(" ", words);
@@ -118,11 +116,11 @@ kerf_console_argument(char **words, GError **error)
             kerf_fail_errno(error, "Cannot read standard input");
             return NULL;
         }
-        if (g_string_append_len(input, chunk, count)->len > MAX_STDIN) {
-            kerf_fail(error, KERF_ERROR_TOO_LARGE, "Standard input is over %d MB.",
-                      MAX_STDIN >> 20);
+        if (input->len + count > (gsize)most_mb << 20) {
+            kerf_fail(error, KERF_ERROR_TOO_LARGE, "Standard input is over %d MB.", most_mb);
             return NULL;
         }
+        g_string_append_len(input, chunk, count);
     }
     gsize bom = kerf_text_bom_length(input->str, input->len);
     return g_utf8_make_valid(input->str + bom, input->len - bom);

@@ -29,5 +29,6 @@ int kerf_console_misuse(const char *problem);
 /* Prints `error`, which may be NULL, and returns the exit status for a command that ends so. */
 int kerf_console_outcome(const GError *error);
 
-/* `words` joined with spaces, or all of standard input if they are just "-". */
-char *kerf_console_argument(char **words, GError **error);
+/* `words` joined with spaces, or all of standard input if they are just "-". That may be
+ * `most_mb` megabytes. */
+char *kerf_console_argument(char **words, int most_mb, GError **error);

@@ -6,7 +6,7 @@
 #include "subcommands.h"
 #include "unlock.h"
 
-enum { REASON_LENGTH = 300 };
+enum { REASON_LENGTH = 300, PROMPT_MB = 16 };
 
 static void
 show_reply(const cJSON *event)
@@ -73,7 +73,7 @@ kerf_cli_exec(KerfInvocation *invocation, char **words)
     if (g_strcmp0(kerf_json_get_string(invocation->session, "resume", NULL), "") == 0)
         return kerf_console_misuse("kerf exec --resume needs a session's id.");
     g_autoptr(GError) error = NULL;
-    g_autofree char *prompt = kerf_console_argument(words, &error);
+    g_autofree char *prompt = kerf_console_argument(words, PROMPT_MB, &error);
     if (prompt == NULL)
         return kerf_console_misuse(error->message);
     if (prompt[strspn(prompt, " \t\r\n")] == '\0')

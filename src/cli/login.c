@@ -13,7 +13,7 @@
 
 #include <unistd.h>
 
-enum { PASSPHRASE_TRIES = 3 };
+enum { PASSPHRASE_TRIES = 3, INPUT_MB = 1 };
 
 static cJSON *
 load_vendors(GError **error)
@@ -115,7 +115,7 @@ static char *
 read_key(const cJSON *vendor, GError **error)
 {
     if (!isatty(STDIN_FILENO))
-        return kerf_console_argument((char *[]){ "-", NULL }, error);
+        return kerf_console_argument((char *[]){ "-", NULL }, INPUT_MB, error);
     gboolean offers = offers_sign_in(vendor);
     g_autofree char *prompt = g_strdup_printf(
         "Paste your key for %s (it stays hidden)%s: ", kerf_json_get_string(vendor, "name", ""),

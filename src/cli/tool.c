@@ -4,7 +4,7 @@
 #include "headless.h"
 #include "subcommands.h"
 
-enum { DESCRIPTION_LENGTH = 70 };
+enum { DESCRIPTION_LENGTH = 70, ARGUMENTS_MB = 128 };
 
 static gboolean
 fails(const cJSON *event)
@@ -38,7 +38,7 @@ kerf_cli_tool(KerfInvocation *invocation, char **words)
             "kerf tool takes a name and one JSON object. Put that in quotes.");
 
     g_autoptr(GError) error = NULL;
-    g_autofree char *arguments = kerf_console_argument(words + 1, &error);
+    g_autofree char *arguments = kerf_console_argument(words + 1, ARGUMENTS_MB, &error);
     if (arguments == NULL)
         return kerf_console_misuse(error->message);
     return kerf_headless_run(invocation,
