@@ -1,11 +1,15 @@
 #include "provider/attempt.h"
 
+#include "base/error.h"
 #include "base/sse.h"
 #include "base/text.h"
 
 #include <string.h>
 
 enum { MAX_ERROR_BODY = 64 << 10, MAX_SEQUELS = 16 };
+
+/* Some formats repeat the whole reply, more than once, as they end it. */
+enum { MAX_IDLE_MB = 4 * KERF_REPLY_MAX_MB };
 
 typedef struct {
     const KerfWire *wire;
@@ -17,6 +21,8 @@ typedef struct {
     const GPtrArray *history;
     GHashTable *ids; /* NULL until a call is told of */
     gsize text_told, thinking_told, calls_told;
+    gsize idle;   /* bytes received since the reply last grew */
+    char *excess; /* how the server's JSON is past a limit */
     gboolean is_stream, is_stranger, is_garbled, is_too_large;
 } Attempt;
 
@@ -27,9 +33,26 @@ is_success(int status)
 }
 
 static gboolean
+is_endless(const Attempt *attempt)
+{
+    return attempt->idle > (gsize)MAX_IDLE_MB << 20;
+}
+
+static gboolean
 has_failed(const Attempt *attempt)
 {
-    return attempt->reply->error != NULL || attempt->is_garbled || attempt->is_too_large;
+    return attempt->reply->error != NULL || attempt->is_garbled || attempt->is_too_large ||
+           attempt->excess != NULL || is_endless(attempt);
+}
+
+static cJSON *
+parse(Attempt *attempt, const char *text, gsize length)
+{
+    g_autoptr(GError) error = NULL;
+    cJSON *value = kerf_json_parse(text, length, &error);
+    if (g_error_matches(error, KERF_ERROR, KERF_ERROR_TOO_LARGE))
+        attempt->excess = g_strdup(error->message);
+    return value;
 }
 
 /* Returns FALSE if it is garbled. */
@@ -41,7 +64,7 @@ read_event(Attempt *attempt, const char *name, const char *data, gsize length)
         reply->ended = TRUE;
         return TRUE;
     }
-    g_autoptr(cJSON) event = kerf_json_parse(data, length, NULL);
+    g_autoptr(cJSON) event = parse(attempt, data, length);
     if (strcmp(name, "error") == 0)
         reply->error = event != NULL ? g_steal_pointer(&event) : kerf_json_string(data);
     else if (event == NULL) /* Anything but a keep-alive may have been a piece of the reply. */
@@ -99,8 +122,10 @@ receive(int status, const char *bytes, gsize length, gpointer data)
         g_string_append_len(attempt->body, bytes, MIN(length, MAX_ERROR_BODY - attempt->body->len));
         return attempt->body->len < MAX_ERROR_BODY ? KERF_HTTP_MORE : KERF_HTTP_HANG_UP;
     }
+    gsize size = attempt->reply->size;
     if (!kerf_sse_feed(attempt->sse, bytes, length))
         attempt->is_too_large = TRUE;
+    attempt->idle = attempt->reply->size > size ? 0 : attempt->idle + length;
     if (!attempt->is_stream) {
         g_string_append_len(attempt->body, bytes, length);
         attempt->is_too_large |= attempt->body->len > KERF_REPLY_MAX_SIZE;
@@ -124,7 +149,7 @@ read_unstreamed(Attempt *attempt)
     char first = body->str[strspn(body->str, " \t\r\n")];
     if (first == '\0' || first == ':')
         return;
-    g_autoptr(cJSON) value = kerf_json_parse(body->str, body->len, NULL);
+    g_autoptr(cJSON) value = parse(attempt, body->str, body->len);
     if (kerf_reply_take_error(attempt->reply, value))
         return;
     attempt->is_stranger = value == NULL || attempt->wire->read_unstreamed == NULL ||
@@ -158,6 +183,14 @@ judge(const Attempt *attempt, const KerfEndpoint *endpoint, const KerfHttpRespon
         return kerf_failure_from_reply(endpoint, attempt->reply->error);
     if (attempt->reply->stop != NULL)
         return NULL;
+    if (attempt->excess != NULL)
+        return kerf_failure_new(FALSE, "check the server and BASE_URL", "The server sent %s",
+                                attempt->excess);
+    if (is_endless(attempt)) {
+        return kerf_failure_new(FALSE, "check the server and BASE_URL",
+                                "The server streamed over %d MB that added nothing to the reply",
+                                MAX_IDLE_MB);
+    }
     if (attempt->is_stranger)
         return kerf_failure_from_stranger(endpoint, attempt->body->str);
     if (attempt->is_garbled) {
@@ -232,6 +265,7 @@ kerf_attempt(const KerfWire *wire, const KerfEndpoint *endpoint, const char *bod
     }
     if (wire->close_reader != NULL)
         wire->close_reader(reader);
+    g_free(attempt.excess);
     g_clear_pointer(&attempt.ids, g_hash_table_unref);
     if (wire->hides_cuts && endpoint->max_output > 0 && g_strcmp0(reply->stop, "end") == 0 &&
         kerf_json_get_int(reply->usage, "output", 0) == endpoint->max_output)

@@ -24,6 +24,7 @@ kerf_fetch_json(KerfHttpRequest request, GCancellable *cancellable, GError **err
                     : g_strdup("That address");
     int status = response->status;
     cJSON *value = NULL;
+    g_autoptr(GError) fault = NULL;
     if (response->end == KERF_HTTP_CANCELLED)
         kerf_fail(error, KERF_ERROR_CANCELLED, "It was aborted.");
     else if (response->end != KERF_HTTP_FINISHED)
@@ -35,7 +36,11 @@ kerf_fetch_json(KerfHttpRequest request, GCancellable *cancellable, GError **err
         kerf_fail(error, KERF_ERROR_FAILED, "%s answered with status %d.", shown, status);
     else if (body->len > MOST_MB << 20)
         kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s sent over %d MB.", shown, MOST_MB);
-    else if ((value = kerf_json_parse(body->str, body->len, NULL)) == NULL)
+    else if ((value = kerf_json_parse(body->str, body->len, &fault)) != NULL)
+        return value;
+    else if (fault->code == KERF_ERROR_TOO_LARGE)
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s sent %s.", shown, fault->message);
+    else
         kerf_fail(error, KERF_ERROR_FAILED, "%s did not answer in JSON.", shown);
-    return value;
+    return NULL;
 }

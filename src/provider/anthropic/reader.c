@@ -146,8 +146,10 @@ kerf_anthropic_read_unstreamed(gpointer data, const cJSON *body)
     Reader *reader = data;
     if (!kerf_json_has_type(body, "message"))
         return FALSE;
-    KERF_JSON_FOREACH(block, kerf_json_get(body, "content"))
-        stop_block(reader->reply, start_block(reader, block));
+    KERF_JSON_FOREACH(block, kerf_json_get(body, "content")) {
+        if (!kerf_reply_is_too_large(reader->reply))
+            stop_block(reader->reply, start_block(reader, block));
+    }
     read_usage(reader, kerf_json_get(body, "usage"));
     read_stop(reader->reply, kerf_json_get_string(body, "stop_reason", "end_turn"));
     return TRUE;

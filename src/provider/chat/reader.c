@@ -86,8 +86,10 @@ read_reasoning(Reader *reader, const cJSON *delta)
         kerf_reply_append(reply, reply->thinking, text);
         break;
     }
-    KERF_JSON_FOREACH(piece, kerf_json_get(delta, "reasoning_details"))
-        read_detail(reader, piece);
+    KERF_JSON_FOREACH(piece, kerf_json_get(delta, "reasoning_details")) {
+        if (!kerf_reply_is_too_large(reply))
+            read_detail(reader, piece);
+    }
 }
 
 /* Content is a string, or for Mistral a list of text and thinking parts. */

@@ -102,8 +102,10 @@ kerf_gemini_read_event(gpointer data, const cJSON *event)
 {
     Reader *reader = data;
     const cJSON *candidate = kerf_json_first(kerf_json_get(event, "candidates"));
-    KERF_JSON_FOREACH(part, kerf_json_get(kerf_json_get(candidate, "content"), "parts"))
-        read_part(reader, part);
+    KERF_JSON_FOREACH(part, kerf_json_get(kerf_json_get(candidate, "content"), "parts")) {
+        if (!kerf_reply_is_too_large(reader->reply))
+            read_part(reader, part);
+    }
     read_usage(reader, kerf_json_get(event, "usageMetadata"));
     const char *reason = kerf_json_get_string(candidate, "finishReason", "");
     if (strcmp(reason, "CONTINUATION") == 0 &&

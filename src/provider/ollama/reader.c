@@ -18,8 +18,10 @@ kerf_ollama_read_event(gpointer data, const cJSON *event)
     const cJSON *message = kerf_json_get(event, "message");
     kerf_reply_append(reply, reply->thinking, kerf_json_get_string(message, "thinking", ""));
     kerf_reply_append(reply, reply->text, kerf_json_get_string(message, "content", ""));
-    KERF_JSON_FOREACH(item, kerf_json_get(message, "tool_calls"))
-        read_call(reply, item);
+    KERF_JSON_FOREACH(item, kerf_json_get(message, "tool_calls")) {
+        if (!kerf_reply_is_too_large(reply))
+            read_call(reply, item);
+    }
     if (!kerf_json_get_bool(event, "done", FALSE))
         return;
 

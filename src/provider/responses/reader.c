@@ -103,8 +103,10 @@ read_end(Reader *reader, const cJSON *response, const char *status)
     if (kerf_reply_take_error(reply, response))
         return;
     const cJSON *unread = reader->has_items ? NULL : kerf_json_get(response, "output");
-    KERF_JSON_FOREACH(item, unread)
-        read_item(reader, item);
+    KERF_JSON_FOREACH(item, unread) {
+        if (!kerf_reply_is_too_large(reply))
+            read_item(reader, item);
+    }
     read_usage(reply, kerf_json_get(response, "usage"));
     const char *reason =
         kerf_json_get_string(kerf_json_get(response, "incomplete_details"), "reason", "");
