@@ -4,16 +4,17 @@
 
 #define LENGTH_HEADER "content-length:"
 
-enum { LONGEST_LINE = 64 << 10 };
+enum { LONGEST_LINE = 64 << 10, MOST_PASSED = 8 << 20 };
 
 static gboolean
-take_line(LspFramer *framer, const char *line)
+take_line(LspFramer *framer, const char *line, gsize length)
 {
     if (g_ascii_strncasecmp(line, LENGTH_HEADER, strlen(LENGTH_HEADER)) == 0)
         framer->length = g_ascii_strtoull(line + strlen(LENGTH_HEADER), NULL, 10);
     else
         framer->in_body = framer->length > 0 && line[strspn(line, "\r")] == '\n';
-    return framer->length <= (gsize)LSP_LARGEST_MESSAGE_MB << 20;
+    framer->passed += length;
+    return framer->length <= (gsize)LSP_LARGEST_MESSAGE_MB << 20 && framer->passed <= MOST_PASSED;
 }
 
 gboolean
@@ -33,8 +34,8 @@ lsp_framer_feed(LspFramer *framer, const char *bytes, gsize length)
         if (framer->in_body) {
             framer->take(pending->str, pending->len, framer->data);
             framer->in_body = FALSE;
-            framer->length = 0;
-        } else if (!take_line(framer, pending->str)) {
+            framer->length = framer->passed = 0;
+        } else if (!take_line(framer, pending->str, pending->len)) {
             return FALSE;
         }
         g_string_truncate(pending, 0);

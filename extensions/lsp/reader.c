@@ -8,6 +8,7 @@
 #include "reports.h"
 
 enum { LOG_BYTES = 400, GREETING_ID = 0, METHOD_NOT_FOUND = -32601 };
+enum { MOST_BUSY = 1000, MOST_EDITS_MB = 64 };
 
 static const char capabilities[] =
     "{\"general\":{\"positionEncodings\":[\"utf-16\"]},\"window\":{\"workDoneProgress\":true},"
@@ -33,7 +34,8 @@ typedef struct {
     KerfCall *call;
     LspFramer framer;
     KerfClipping *log;
-    char *fault; /* why kerf stops it */
+    gsize edit_bytes; /* of the messages whose edits the server's list holds */
+    char *fault;      /* why kerf stops it */
 } Reader;
 
 static void
@@ -114,24 +116,39 @@ note_progress(LspServer *server, const cJSON *params)
 {
     const char *kind = kerf_json_get_string(kerf_json_get(params, "value"), "kind", "");
     g_autoptr(cJSON) named = kerf_json_pick(params, "token", NULL);
-    g_autofree char *token = kerf_json_print(named);
-    kerf_json_set(server->busy, token, g_str_equal(kind, "end") ? NULL : cJSON_CreateTrue());
+    g_autofree char *printed = kerf_json_print(named);
+    g_autofree char *token = g_compute_checksum_for_string(G_CHECKSUM_SHA256, printed, -1);
+    if (g_str_equal(kind, "end"))
+        kerf_json_set(server->busy, token, NULL);
+    else if (cJSON_GetArraySize(server->busy) < MOST_BUSY)
+        kerf_json_set(server->busy, token, cJSON_CreateTrue());
+}
+
+/* Edits are kept only while a command runs. Part of a command's edits is worse than none. */
+static gboolean
+keep_edit(Reader *reader, cJSON *params, gsize length)
+{
+    cJSON *edits = reader->server->edits;
+    if (edits == NULL)
+        return FALSE;
+    reader->edit_bytes = length + (kerf_json_first(edits) != NULL ? reader->edit_bytes : 0);
+    if (reader->edit_bytes <= (gsize)MOST_EDITS_MB << 20)
+        return cJSON_AddItemToArray(edits, kerf_json_steal(params, "edit"));
+    reader->fault = g_strdup_printf("asked for over %d MB of edits at once.", MOST_EDITS_MB);
+    return FALSE;
 }
 
 /* Under the lock. NULL for a method that kerf does not know. */
 static cJSON *
-serve(const Reader *reader, const char *method, cJSON *params)
+serve(Reader *reader, const char *method, cJSON *params, gsize length)
 {
     LspServer *server = reader->server;
     if (g_str_equal(method, "workspace/configuration"))
         return look_up_settings(reader->setup, kerf_json_get(params, "items"));
     if (g_str_equal(method, "workspace/workspaceFolders"))
         return folders_of(server);
-    if (g_str_equal(method, "workspace/applyEdit")) {
-        if (server->edits != NULL)
-            cJSON_AddItemToArray(server->edits, kerf_json_steal(params, "edit"));
-        return kerf_json_object("applied", kerf_json_bool(server->edits != NULL), NULL);
-    }
+    if (g_str_equal(method, "workspace/applyEdit"))
+        return kerf_json_object("applied", kerf_json_bool(keep_edit(reader, params, length)), NULL);
     if (g_str_equal(method, "$/progress"))
         note_progress(server, params);
     KERF_JSON_FOREACH(entry, kerf_json_get(params, "registrations"))
@@ -148,13 +165,18 @@ take_message(const char *body, gsize length, gpointer data)
 {
     Reader *reader = data;
     LspServer *server = reader->server;
-    g_autoptr(cJSON) message = kerf_json_parse(body, (gssize)length, NULL), result = NULL;
+    if (reader->fault != NULL)
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) message = kerf_json_parse(body, (gssize)length, &error), result = NULL;
+    if (g_error_matches(error, KERF_ERROR, KERF_ERROR_TOO_LARGE))
+        reader->fault = g_strdup_printf("sent %s.", error->message);
     const char *method = kerf_json_get_string(message, "method", NULL);
     cJSON *params = kerf_json_get(message, "params");
     gint64 id = kerf_json_get_int(message, "id", -1);
     gboolean publishes = g_strcmp0(method, "textDocument/publishDiagnostics") == 0;
     g_autofree char *changed = NULL;
-    if (method == NULL && id == GREETING_ID && reader->fault == NULL)
+    if (method == NULL && id == GREETING_ID)
         take_greeting(reader, message);
 
     g_mutex_lock(&server->lock);
@@ -164,7 +186,7 @@ take_message(const char *body, gsize length, gpointer data)
         if (publishes)
             changed = lsp_reports_take(server, params);
         else if (method != NULL)
-            result = serve(reader, method, params);
+            result = serve(reader, method, params, length);
         else if (id == server->awaited && server->reply == NULL)
             server->reply = g_steal_pointer(&message);
     }

@@ -118,8 +118,16 @@ gboolean
 mcp_link_receive(McpLink *link, KerfCall *call, int origin, const char *text, gsize length)
 {
     char first = text[strspn(text, " \t\r\n")];
+    g_autoptr(GError) fault = NULL;
     cJSON *parsed =
-        first == '{' || first == '[' ? kerf_json_parse(text, (gssize)length, NULL) : NULL;
+        first == '{' || first == '[' ? kerf_json_parse(text, (gssize)length, &fault) : NULL;
+    /* It may have been the reply to any call, which would otherwise wait out its timeout. */
+    if (g_error_matches(fault, KERF_ERROR, KERF_ERROR_TOO_LARGE)) {
+        g_autoptr(GError) reason =
+            g_error_new(KERF_ERROR, KERF_ERROR_TOO_LARGE, "It sent %s.", fault->message);
+        mcp_exchanges_fail(link, reason);
+        return TRUE;
+    }
     g_autoptr(cJSON) batch = cJSON_IsArray(parsed) ? parsed : cJSON_CreateArray();
     if (batch != parsed)
         cJSON_AddItemToArray(batch, parsed);

@@ -1,6 +1,7 @@
 #include "extension/shell_hook.h"
 
 #include "base/cleaner.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #include <kerf/extension.h>
@@ -8,7 +9,8 @@
 enum {
     TIMEOUT_MS = 60000,
     UNATTENDED_TIMEOUT_MS = 5000,
-    MOST_OUTPUT = 1 << 20,
+    MOST_OUTPUT_MB = 1,
+    MOST_OUTPUT = MOST_OUTPUT_MB << 20,
     MOST_QUOTED = 4000,
     FIXED_ARGUMENTS = 5,
     /* before the files */
@@ -72,9 +74,19 @@ answer_failure(const char *name, const char *words)
 static cJSON *
 answer_success(const char *name, const GString *out)
 {
-    g_autoptr(cJSON) answer = kerf_json_parse(out->str, out->len, NULL);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(cJSON) answer = kerf_json_parse(out->str, out->len, &fault);
     if (cJSON_IsObject(answer))
         return g_steal_pointer(&answer);
+    /* An answer that could not be read may have said "skip". */
+    if (out->str[strspn(out->str, " \t\r\n")] == '{' &&
+        (out->len == MOST_OUTPUT || g_error_matches(fault, KERF_ERROR, KERF_ERROR_TOO_LARGE))) {
+        g_autofree char *words =
+            out->len == MOST_OUTPUT
+                ? g_strdup_printf("The hook's answer is over %d MB.", MOST_OUTPUT_MB)
+                : g_strdup_printf("The hook's answer is %s.", fault->message);
+        return answer_failure(name, words);
+    }
     g_autofree char *text = g_str_equal(name, "before_agent_start") ? clean(out) : NULL;
     return kerf_json_object("appendTurnContext", kerf_json_string(text), NULL);
 }
