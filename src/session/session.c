@@ -5,6 +5,8 @@
 
 #include <kerf/session.h>
 
+enum { MOST_QUERY_THREADS = 64 };
+
 struct KerfSession {
     cJSON *options;
     KerfEventFunc on_event;
@@ -24,13 +26,14 @@ struct KerfSession {
     GQueue controls;
     GCancellable *turn;
     GPtrArray *queries; /* threads that have not been joined */
+    GQueue crowded;     /* commands, as in Query, that wait for one of those */
 };
 
 typedef struct {
     KerfSession *session;
     cJSON *command; /* NULL to run the controls that wait */
     GThread *thread;
-    gint done;
+    gboolean done; /* under the session's lock */
 } Query;
 
 static void
@@ -98,6 +101,18 @@ take_turns(gpointer data)
     return NULL;
 }
 
+/* Gives the thread a query that waits for one. FALSE if there is none, or the session closes. */
+static gboolean
+next_query(Query *query)
+{
+    KerfSession *session = query->session;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->lock);
+    query->done = session->crowded.head == NULL || g_cancellable_is_cancelled(session->closing);
+    cJSON_Delete(query->command);
+    query->command = query->done ? NULL : g_queue_pop_head(&session->crowded);
+    return !query->done;
+}
+
 static gpointer
 answer_query(gpointer data)
 {
@@ -108,11 +123,12 @@ answer_query(gpointer data)
         g_cond_wait(&session->changed, &session->lock);
     g_mutex_unlock(&session->lock);
 
-    if (session->parts != NULL && query->command == NULL)
-        run_controls(session);
-    else if (session->parts != NULL)
-        emit(kerf_query_answer(session->parts, query->command, session->closing), session);
-    g_atomic_int_set(&query->done, TRUE);
+    do {
+        if (session->parts != NULL && query->command == NULL)
+            run_controls(session);
+        else if (session->parts != NULL)
+            emit(kerf_query_answer(session->parts, query->command, session->closing), session);
+    } while (next_query(query));
     return NULL;
 }
 
@@ -121,7 +137,6 @@ join_query(gpointer data)
 {
     Query *query = data;
     g_thread_join(query->thread);
-    cJSON_Delete(query->command);
     g_free(query);
 }
 
@@ -130,8 +145,12 @@ static void
 start_query(KerfSession *session, cJSON *command)
 {
     for (guint i = session->queries->len; i-- > 0;) {
-        if (g_atomic_int_get(&((Query *)session->queries->pdata[i])->done))
+        if (((Query *)session->queries->pdata[i])->done)
             g_ptr_array_remove_index_fast(session->queries, i);
+    }
+    if (session->queries->len == MOST_QUERY_THREADS) {
+        g_queue_push_tail(&session->crowded, command);
+        return;
     }
     Query *query = g_new(Query, 1);
     *query = (Query){ .session = session, .command = command };
@@ -206,6 +225,7 @@ session_close(KerfSession *session)
 
     g_thread_join(session->thread);
     g_ptr_array_unref(session->queries);
+    g_queue_clear_full(&session->crowded, (GDestroyNotify)cJSON_Delete);
     g_queue_clear_full(&session->controls, (GDestroyNotify)cJSON_Delete);
     g_clear_pointer(&session->parts, kerf_parts_free);
     kerf_approvals_free(session->approvals);
