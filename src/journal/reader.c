@@ -1,10 +1,14 @@
 #include "journal/reader.h"
 
+#include "base/error.h"
 #include "journal/blobs.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define TYPE_PREFIX "{\"type\":\""
+
+enum { LARGEST_GB = 1 };
 
 /* kerf writes the type first, so most lines that are not wanted need no parsing. */
 static gboolean
@@ -44,6 +48,10 @@ read_line(const KerfReading *reading, const char *line, const char *end)
 gboolean
 kerf_reader_read(KerfReading *reading, int fd, GError **error)
 {
+    struct stat status;
+    if (fstat(fd, &status) == 0 && status.st_size > (gint64)LARGEST_GB << 30)
+        return kerf_fail(error, KERF_ERROR_TOO_LARGE, "The file of session %s is over %d GB.",
+                         reading->id, LARGEST_GB);
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, error);
     if (file == NULL || g_mapped_file_get_length(file) == 0)
         return file != NULL;
