@@ -122,7 +122,7 @@ mcp_link_receive(McpLink *link, KerfCall *call, int origin, const char *text, gs
     cJSON *parsed =
         first == '{' || first == '[' ? kerf_json_parse(text, (gssize)length, &fault) : NULL;
     /* It may have been the reply to any call, which would otherwise wait out its timeout. */
-    if (g_error_matches(fault, KERF_ERROR, KERF_ERROR_TOO_LARGE)) {
+    if (fault != NULL && fault->code == KERF_ERROR_TOO_LARGE) {
         g_autoptr(GError) reason =
             g_error_new(KERF_ERROR, KERF_ERROR_TOO_LARGE, "It sent %s.", fault->message);
         mcp_exchanges_fail(link, reason);
