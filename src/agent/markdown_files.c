@@ -43,7 +43,7 @@ kerf_markdown_file_read(KerfWorkspace *workspace, const char *path, const char *
 {
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, path, TRUE, error);
     g_autoptr(GString) content = g_string_new(NULL);
-    KerfBounded bounded = { content, G_MAXSIZE };
+    KerfBounded bounded = { content, most_bytes };
     if (info == NULL)
         return NULL;
     if (fence != NULL && !kerf_path_is_within(info->path, fence))
