@@ -3,6 +3,6 @@
 
 #include "base/json.h"
 
-/* An object of texts, by the names in docs/mcp-sign-in.md, and `fault` if one cannot be used. Other
+/* An object of texts, by the names in docs/mcp.md, and `fault` if one cannot be used. Other
  * members are passed over, since the file may be another program's too. */
 cJSON *mcp_oauth_config_read(const cJSON *written);

@@ -1,5 +1,5 @@
 /* oauth_steps.h: the steps of a sign-in. Each adds what it learns to a grant, the object that
- * docs/mcp-sign-in.md describes. */
+ * docs/mcp.md describes. */
 #pragma once
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-/* rule.h: how a permission rule is written. docs/rules.md says what each means. */
+/* rule.h: how a permission rule is written. docs/permissions.md says what each means. */
 #pragma once
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-/* profile_file.h: a profile as one JSON object, without its keys. docs/profiles.md has the format.
+/* profile_file.h: a profile as one JSON object, without its keys. docs/settings.md has the format.
  */
 #pragma once
 

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 
-/* By id, which is in lower case. docs/vendors.md has the members. */
+/* By id, which is in lower case. docs/models.md has the members. */
 cJSON *kerf_vendors_load(const cJSON *settings, GError **error);
 
 /* Ignores letter case. Borrowed; its `string` is the id. The error lists them. */

@@ -1,4 +1,4 @@
-/* rewind.h: the commands that go back in a session, as docs/undo.md describes them. */
+/* rewind.h: the commands that go back in a session, as docs/review.md describes them. */
 #pragma once
 
 #include "session/parts.h"

@@ -5,6 +5,6 @@
 #include "base/json.h"
 #include "workspace/workspace.h"
 
-/* `operations` is the `changes` of docs/extensions.md. */
+/* `operations` is the `changes` of docs/services.md. */
 KerfChangeset *kerf_draft_changeset(KerfWorkspace *workspace, const cJSON *operations,
                                     GCancellable *cancellable, GError **error);

@@ -1,5 +1,5 @@
 /* stage.h: runs a command over an overlay, so that what it changed can be judged before any of it
- * reaches the workspace. docs/staging.md has the rules. */
+ * reaches the workspace. docs/permissions.md has the rules. */
 #pragma once
 
 #include "workspace/workspace.h"

@@ -1,4 +1,4 @@
-/* theme.h: reads themes, the bundled ones and the user's. docs/themes.md has their format. */
+/* theme.h: reads themes, the bundled ones and the user's. See docs/customising.md. */
 #pragma once
 
 #include "terminal/style.h"
