@@ -39,7 +39,7 @@ def store_session(kerf, count):
 
 
 def work_forever(kerf, model):
-    """Each turn reads a file, and every tenth edits one and runs a command. The result counts turns."""
+    """Each turn reads a file; every tenth also edits and runs a command. Returns a count of turns."""
     kerf.write("source.py", SECTION.format(0) * 4)
     kerf.write("count.txt", "0\n")
     kerf.commit_all()

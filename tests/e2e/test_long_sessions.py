@@ -62,7 +62,7 @@ def test_the_screen_shows_old_turns_as_it_did_before_they_were_put_away(screen, 
             reply = {"type": "assistant", "text": f"Answer {n}. {'word ' * 100}", "stop": "end"}
             print(json.dumps({"type": "user", "text": f"Question {n}"}), file=journal)
             print(json.dumps(reply), file=journal)
-    screen.start("--continue", size=(100, 40)).wait_for("Answer 199.")
+    screen.start("--continue", size=(100, 50)).wait_for("Answer 199.")
 
     def tops():
         seen = []
