@@ -39,7 +39,7 @@ def store_session(kerf, count):
 
 
 def work_forever(kerf, model):
-    """Each turn reads a file; every tenth also edits and runs a command. Returns a count of turns."""
+    """Each turn reads a file; every tenth also edits and runs a command. Counts turns."""
     kerf.write("source.py", SECTION.format(0) * 4)
     kerf.write("count.txt", "0\n")
     kerf.commit_all()

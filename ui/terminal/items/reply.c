@@ -128,10 +128,10 @@ pack(KerfItem *item)
 static KerfItem *
 unpack(cJSON *packed, G_GNUC_UNUSED KerfItem *previous)
 {
-    KerfItem *item = kerf_reply_new(
+    KerfItem *item = kerf_reply_item_new(
         kerf_json_get_bool(packed, "answer", TRUE) ? KERF_REPLY_TEXT : KERF_REPLY_THINKING);
     ((Reply *)item)->mark = g_intern_string(kerf_json_get_string(packed, "mark", ""));
-    kerf_reply_set(item, kerf_json_get_string(packed, "text", ""));
+    kerf_reply_item_set(item, kerf_json_get_string(packed, "text", ""));
     return item;
 }
 
