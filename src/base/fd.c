@@ -51,6 +51,17 @@ kerf_fd_create(int folder, const char *name, const void *bytes, gsize length)
     return FALSE;
 }
 
+/* A kill or a power cut can leave the file empty. */
+static gboolean
+hide_from_git(int folder)
+{
+    struct stat status;
+    if (fstatat(folder, ".gitignore", &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        (status.st_size > 0 || unlinkat(folder, ".gitignore", 0) != 0))
+        return TRUE;
+    return kerf_fd_create(folder, ".gitignore", "*\n", 2) || errno == EEXIST;
+}
+
 static int
 open_own(const char *root, const char *subpath, gboolean create, gboolean private)
 {
@@ -65,8 +76,7 @@ open_own(const char *root, const char *subpath, gboolean create, gboolean privat
             errno != EEXIST)
             return -1;
         folder = openat(parent, names[depth], O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (create && private && folder >= 0 && depth == 1 &&
-            !kerf_fd_create(folder, ".gitignore", "*\n", 2) && errno != EEXIST)
+        if (create && private && folder >= 0 && depth == 1 && !hide_from_git(folder))
             return -1;
     }
     return g_steal_fd(&folder);

@@ -6,8 +6,12 @@
 
 #include "base/json.h"
 
-/* The line to write for `record`, without a newline. On failure errno says why. */
-char *kerf_blobs_pack(int sessions, const char *id, const cJSON *record);
+/* The line to write for `record`, without a newline. On failure errno says why. New files are
+ * noted for kerf_sync_now, by their paths in the workspace `root`. */
+char *kerf_blobs_pack(const char *root, int sessions, const char *id, const cJSON *record);
+
+/* Removes the file that a killed writer had not finished. */
+void kerf_blobs_sweep(int sessions, const char *id);
 
 /* Puts back what was moved out. Returns FALSE if any of it is missing or damaged. */
 gboolean kerf_blobs_unpack(int sessions, const char *id, cJSON *record);

@@ -10,3 +10,10 @@ kerf_journal_folder_open(const char *root, gboolean create)
     g_autofree char *subpath = kerf_path_in_profile(KERF_JOURNAL_FOLDER, NULL);
     return kerf_fd_open_private(root, subpath, create);
 }
+
+char *
+kerf_journal_folder_path(const char *root, const char *name)
+{
+    g_autofree char *subpath = kerf_path_in_profile(KERF_JOURNAL_FOLDER, NULL);
+    return g_build_filename(root, ".agents", subpath, name, NULL);
+}

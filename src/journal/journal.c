@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fd.h"
+#include "base/sync.h"
 #include "base/text.h"
 #include "journal/blobs.h"
 #include "journal/folder.h"
@@ -12,10 +13,13 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+enum { RESERVE = 64 * 1024 };
+
 struct KerfJournal {
     char *root, *id, *name;
     int sessions, fd; /* -1 until the file exists */
     gboolean torn;    /* the file ends in the middle of a line */
+    off_t reserved;   /* how far the file can grow on a full disk */
     GQueue backlog;   /* records that could not be written yet */
 };
 
@@ -40,12 +44,13 @@ close_file(KerfJournal *journal)
 
 /* On failure errno says why. */
 static gboolean
-open_file(KerfJournal *journal, gboolean create)
+open_file(KerfJournal *journal, int flags)
 {
-    int flags = O_RDWR | O_APPEND | O_NOFOLLOW | O_CLOEXEC | (create ? O_CREAT : 0);
-    journal->sessions = kerf_journal_folder_open(journal->root, create);
+    journal->sessions = kerf_journal_folder_open(journal->root, (flags & O_CREAT) != 0);
+    journal->reserved = 0;
     if (journal->sessions >= 0)
-        journal->fd = openat(journal->sessions, journal->name, flags, 0600);
+        journal->fd = openat(journal->sessions, journal->name,
+                             flags | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     if (journal->fd >= 0 && flock(journal->fd, LOCK_EX | LOCK_NB) == 0)
         return TRUE;
     close_file(journal);
@@ -53,11 +58,60 @@ open_file(KerfJournal *journal, gboolean create)
 }
 
 static gboolean
+create_file(KerfJournal *journal)
+{
+    if (!open_file(journal, O_RDWR | O_CREAT))
+        return FALSE;
+    g_autofree char *path = kerf_journal_folder_path(journal->root, journal->name);
+    kerf_sync_new_later(path, 2);
+    return TRUE;
+}
+
+static gboolean
+is_disk_full(void)
+{
+    return errno == ENOSPC || errno == EDQUOT;
+}
+
+static gboolean
+is_read_only(int number)
+{
+    return number == EACCES || number == EROFS || number == EPERM;
+}
+
+/* Keeps room past the file's end. A full disk is then noticed while there is still a place for the
+ * step that the user has seen, and for the end of the turn. */
+static gboolean
+reserve_room(KerfJournal *journal)
+{
+    off_t end = lseek(journal->fd, 0, SEEK_END), length = (off_t)2 * RESERVE;
+    if (end + RESERVE <= journal->reserved)
+        return TRUE;
+    if (fallocate(journal->fd, FALLOC_FL_KEEP_SIZE, end, length) != 0 && is_disk_full())
+        return FALSE;
+    journal->reserved = end + length;
+    return TRUE;
+}
+
+/* The file keeps its time, which says which session is the latest. */
+static void
+release_room(const KerfJournal *journal)
+{
+    struct stat status;
+    if (journal->reserved > 0 && fstat(journal->fd, &status) == 0 &&
+        ftruncate(journal->fd, status.st_size) == 0)
+        futimens(journal->fd, (struct timespec[]){ status.st_atim, status.st_mtim });
+}
+
+static gboolean
 write_record(KerfJournal *journal, const cJSON *record)
 {
-    g_autofree char *packed = kerf_blobs_pack(journal->sessions, journal->id, record);
-    if (packed == NULL)
+    g_autofree char *packed =
+        kerf_blobs_pack(journal->root, journal->sessions, journal->id, record);
+    if (packed == NULL && !is_disk_full())
         return FALSE;
+    if (packed == NULL)
+        packed = kerf_json_print(record); /* It may fit the reserved room. */
     g_autofree char *line = g_strconcat(journal->torn ? "\n" : "", packed, "\n", NULL);
     off_t end = lseek(journal->fd, 0, SEEK_END);
     if (kerf_fd_write(journal->fd, line, strlen(line))) {
@@ -67,6 +121,7 @@ write_record(KerfJournal *journal, const cJSON *record)
     int saved = errno;
     if (ftruncate(journal->fd, end) != 0)
         journal->torn = TRUE;
+    journal->reserved = 0;
     errno = saved;
     return FALSE;
 }
@@ -74,7 +129,7 @@ write_record(KerfJournal *journal, const cJSON *record)
 static gboolean
 write_backlog(KerfJournal *journal)
 {
-    if (journal->fd < 0 && !open_file(journal, TRUE))
+    if (journal->fd < 0 && !create_file(journal))
         return FALSE;
     while (journal->backlog.head != NULL && write_record(journal, journal->backlog.head->data))
         cJSON_Delete(g_queue_pop_head(&journal->backlog));
@@ -91,7 +146,7 @@ restore_if_deleted(KerfJournal *journal)
     g_autoptr(GMappedFile) old = g_mapped_file_new_from_fd(journal->fd, FALSE, NULL);
     g_auto(KerfFd) old_fd = g_steal_fd(&journal->fd);
     close_file(journal);
-    if (old != NULL && open_file(journal, TRUE) && ftruncate(journal->fd, 0) == 0 &&
+    if (old != NULL && create_file(journal) && ftruncate(journal->fd, 0) == 0 &&
         kerf_fd_write(journal->fd, g_mapped_file_get_contents(old), g_mapped_file_get_length(old)))
         return TRUE;
     close_file(journal);
@@ -102,13 +157,15 @@ restore_if_deleted(KerfJournal *journal)
 gboolean
 kerf_journal_append(KerfJournal *journal, const cJSON *record, GError **error)
 {
-    if (restore_if_deleted(journal) && write_backlog(journal) && write_record(journal, record))
+    gboolean written =
+        restore_if_deleted(journal) && write_backlog(journal) && write_record(journal, record);
+    if (written && reserve_room(journal))
         return TRUE;
 
     int number = errno;
-    gboolean for_good = journal->fd < 0 && (number == EACCES || number == EROFS ||
-                                            number == EPERM || number == ENOTDIR);
-    g_queue_push_tail(&journal->backlog, kerf_json_copy(record));
+    gboolean for_good = journal->fd < 0 && (is_read_only(number) || number == ENOTDIR);
+    if (!written)
+        g_queue_push_tail(&journal->backlog, kerf_json_copy(record));
     return kerf_fail(error, for_good ? KERF_ERROR_DENIED : KERF_ERROR_FAILED,
                      "Cannot save the session in %s/.agents/" KERF_JOURNAL_FOLDER ": %s.",
                      journal->root, g_strerror(number));
@@ -117,6 +174,7 @@ kerf_journal_append(KerfJournal *journal, const cJSON *record, GError **error)
 void
 kerf_journal_sync(KerfJournal *journal)
 {
+    kerf_sync_now();
     if (journal->fd >= 0)
         fdatasync(journal->fd);
 }
@@ -127,6 +185,7 @@ kerf_journal_free(KerfJournal *journal)
     if (journal->backlog.head != NULL)
         write_backlog(journal);
     g_queue_clear_full(&journal->backlog, (GDestroyNotify)cJSON_Delete);
+    release_room(journal);
     close_file(journal);
     g_free(journal->root);
     g_free(journal->id);
@@ -139,7 +198,8 @@ kerf_journal_open(const char *root, const char *id, GPtrArray *records, GPtrArra
                   GError **error)
 {
     g_autoptr(KerfJournal) journal = kerf_journal_new(root, id);
-    if (!open_file(journal, FALSE)) {
+    gboolean writable = open_file(journal, O_RDWR);
+    if (!writable && !(is_read_only(errno) && open_file(journal, O_RDONLY))) {
         if (errno == EWOULDBLOCK)
             kerf_fail(error, KERF_ERROR_CONFLICT, "Session %s is already open in kerf.", id);
         else
@@ -163,5 +223,9 @@ kerf_journal_open(const char *root, const char *id, GPtrArray *records, GPtrArra
                   id);
         return NULL;
     }
+    if (writable)
+        kerf_blobs_sweep(journal->sessions, id);
+    else
+        close_file(journal); /* The first append says why nothing more is kept. */
     return g_steal_pointer(&journal);
 }

@@ -16,9 +16,10 @@ KerfJournal *kerf_journal_open(const char *root, const char *id, GPtrArray *reco
                                GPtrArray *notices, GError **error);
 void kerf_journal_free(KerfJournal *journal);
 
-/* A record that cannot be written is kept, and written before the next. KERF_ERROR_DENIED says that
- * sessions cannot be saved in this workspace at all. */
+/* A record that cannot be written is kept, and written before the next. On a full disk this fails
+ * even while records still fit. KERF_ERROR_DENIED says that sessions cannot be saved in this
+ * workspace at all. */
 gboolean kerf_journal_append(KerfJournal *journal, const cJSON *record, GError **error);
 
-/* Waits until the disk has all that was appended. */
+/* Waits until the disk has all that was appended, and all that kerf_sync_later has noted. */
 void kerf_journal_sync(KerfJournal *journal);

@@ -17,6 +17,7 @@ typedef struct {
     char *call_id;
     cJSON *label;
     KerfTrail *trail; /* NULL if the label says why there is none */
+    KerfForecast *forecast;
     gint64 ended;
 } Aftermath;
 
@@ -70,6 +71,8 @@ record(gpointer data)
         g_prefix_error(&error, "What that command did cannot be undone. ");
         gate->listener.warn(error->message, gate->listener.data);
     }
+    if (aftermath->forecast != NULL)
+        workspace->ops->withdraw(workspace, aftermath->forecast);
     if (changed) {
         g_atomic_int_inc(&gate->writes);
         gate->listener.applied(&(KerfTicket){ .call_id = aftermath->call_id }, files,
@@ -119,6 +122,18 @@ run_untrailed(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *comma
     return gate->workspace->ops->run(gate->workspace, command, exit, ticket->cancellable, error);
 }
 
+/* The trail is in memory, so a kill loses it. Undo must then say so. */
+static KerfForecast *
+forecast_gap(KerfGate *gate)
+{
+    g_autoptr(cJSON) label = kerf_gate_label(gate);
+    kerf_json_set(
+        label, "gap",
+        kerf_json_string(
+            "kerf was stopped while a command ran direct, and what that did was not recorded."));
+    return gate->workspace->ops->forecast(gate->workspace, label);
+}
+
 gboolean
 kerf_direct_run(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command,
                 KerfExit *exit, GError **error)
@@ -128,6 +143,7 @@ kerf_direct_run(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *com
     Aftermath *aftermath = g_new(Aftermath, 1);
     *aftermath = (Aftermath){ gate, g_strdup(ticket->call_id), .label = kerf_gate_label(gate) };
     aftermath->trail = begin_trail(gate, ticket->cancellable, aftermath->label);
+    aftermath->forecast = forecast_gap(gate);
     gboolean ran =
         gate->workspace->ops->run(gate->workspace, command, exit, ticket->cancellable, error);
     aftermath->ended = g_get_real_time();

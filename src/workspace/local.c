@@ -77,6 +77,18 @@ local_keep(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON
     return kerf_store_keep(((Local *)workspace)->store, changeset, label, error);
 }
 
+static KerfForecast *
+local_forecast(KerfWorkspace *workspace, const cJSON *label)
+{
+    return kerf_store_forecast(((Local *)workspace)->store, label);
+}
+
+static void
+local_withdraw(KerfWorkspace *workspace G_GNUC_UNUSED, KerfForecast *forecast)
+{
+    kerf_store_withdraw(forecast);
+}
+
 static cJSON *
 local_labels(KerfWorkspace *workspace, const char *session, const char *since)
 {
@@ -216,6 +228,8 @@ static const KerfWorkspaceOps local_ops = {
     .versioned = local_versioned,
     .apply = local_apply,
     .keep = local_keep,
+    .forecast = local_forecast,
+    .withdraw = local_withdraw,
     .labels = local_labels,
     .sum = local_sum,
     .reverse = local_reverse,

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "base/paths.h"
+#include "base/sync.h"
 #include "base/tree.h"
 #include "workspace/content.h"
 #include "workspace/prune.h"
@@ -16,7 +17,12 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-enum { MOST_RECORDS = 2000, TIME_LENGTH = 16, ENTRY_BYTES = 256, BLOCK_BYTES = 4096 };
+    enum {
+        MOST_RECORDS = 2000,
+        TIME_LENGTH = 16,
+        ENTRY_BYTES = 256,
+        BLOCK_BYTES = 4096
+    };
 
 struct KerfStore {
     char *folder;
@@ -35,6 +41,7 @@ kerf_store_new(const char *root, gint64 budget)
 void
 kerf_store_free(KerfStore *store)
 {
+    kerf_sync_now();
     g_free(store->folder);
     g_free(store);
 }
@@ -149,6 +156,10 @@ finish(KerfStore *store, const Entry *entry, GError **error)
 {
     if (g_rename(entry->pending, entry->applied) != 0)
         return kerf_fail_errno(error, "Cannot record the change in %s", entry->applied);
+    /* Were the rename lost in a power cut, a finished change would be rolled back. */
+    g_autofree char *pending = path_in(store, "pending", NULL);
+    kerf_sync_later(pending);
+    kerf_sync_new_later(entry->applied, 2);
     prune(store);
     return TRUE;
 }
@@ -204,6 +215,39 @@ kerf_store_keep(KerfStore *store, const KerfChangeset *changeset, const cJSON *l
     g_auto(Entry) entry = { 0 };
     return held >= 0 && write_pending(store, &entry, changeset, done, error) &&
            finish(store, &entry, error);
+}
+
+struct KerfForecast {
+    char *path;
+    int lock;
+};
+
+/* It is a pending record of no changes. Its own lock tells that its kerf is alive, since the
+ * store's cannot be held for as long as a command runs. */
+KerfForecast *
+kerf_store_forecast(KerfStore *store, const cJSON *label)
+{
+    g_auto(KerfFd) held = lock(store, NULL);
+    g_autoptr(cJSON) done = kerf_json_copy(label);
+    kerf_json_set(done, "afterwards", kerf_json_bool(TRUE));
+    g_autoptr(KerfChangeset) nothing = kerf_changeset_new();
+    g_auto(Entry) entry = { 0 };
+    if (held < 0 || !write_pending(store, &entry, nothing, done, NULL))
+        return NULL;
+    KerfForecast *forecast = g_new(KerfForecast, 1);
+    *forecast =
+        (KerfForecast){ g_strdup(entry.pending), open(entry.pending, O_RDONLY | O_CLOEXEC) };
+    flock(forecast->lock, LOCK_EX);
+    return forecast;
+}
+
+void
+kerf_store_withdraw(KerfForecast *forecast)
+{
+    g_unlink(forecast->path);
+    kerf_fd_close(forecast->lock);
+    g_free(forecast->path);
+    g_free(forecast);
 }
 
 cJSON *
@@ -324,6 +368,9 @@ static char *
 recover_record(KerfStore *store, const char *name)
 {
     g_autofree char *path = path_in(store, "pending", name);
+    g_auto(KerfFd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
+        return NULL; /* The forecast of a kerf that is alive. */
     g_autoptr(cJSON) label = kerf_record_read_label(path, NULL);
     g_auto(Entry) entry = entry_of(store, name, label);
     g_autoptr(GError) error = NULL;
@@ -331,6 +378,8 @@ recover_record(KerfStore *store, const char *name)
         drop(&entry); /* It was never finished, so nothing followed it. */
     } else if (kerf_json_get_bool(label, "afterwards", FALSE)) {
         finish(store, &entry, NULL);
+    } else if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return NULL; /* It was withdrawn just now. */
     } else if (roll_back(&entry, &error)) {
         drop(&entry);
         return g_strdup("kerf was stopped while writing files. They are back as they were before.");

@@ -6,16 +6,19 @@
 #include "workspace/changeset.h"
 
 typedef struct KerfStore KerfStore;
+typedef struct KerfForecast KerfForecast;
 
 /* Creates nothing until it is used. It keeps about `budget` bytes. */
 KerfStore *kerf_store_new(const char *root, gint64 budget);
 void kerf_store_free(KerfStore *store);
 
-/* These four are as workspace.h describes them. */
+/* These six are as workspace.h describes them. */
 gboolean kerf_store_apply(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
                           GError **error);
 gboolean kerf_store_keep(KerfStore *store, const KerfChangeset *changeset, const cJSON *label,
                          GError **error);
+KerfForecast *kerf_store_forecast(KerfStore *store, const cJSON *label);
+void kerf_store_withdraw(KerfForecast *forecast);
 cJSON *kerf_store_labels(KerfStore *store, const char *session, const char *since);
 KerfChangeset *kerf_store_sum(KerfStore *store, const cJSON *labels, GError **error);
 

@@ -23,6 +23,7 @@ typedef void (*KerfEntryFunc)(const char *name, KerfKind kind, gpointer data);
 typedef struct KerfWorkspace KerfWorkspace;
 typedef struct KerfTrail KerfTrail;
 typedef struct KerfStage KerfStage;
+typedef struct KerfForecast KerfForecast;
 
 typedef enum {
     KERF_SAVE_REPLACE = 1 << 0,
@@ -65,6 +66,11 @@ typedef struct {
     /* The same record, for changes that have been made already. */
     gboolean (*keep)(KerfWorkspace *workspace, const KerfChangeset *changeset, const cJSON *label,
                      GError **error);
+
+    /* A record of no changes, which is kept only if kerf dies before it is withdrawn. NULL if it
+     * cannot be written. */
+    KerfForecast *(*forecast)(KerfWorkspace *workspace, const cJSON *label);
+    void (*withdraw)(KerfWorkspace *workspace, KerfForecast *forecast);
 
     /* The labels of a session's records from the turn `since` on, oldest first. Either may be NULL,
      * for all. If records have been dropped, {kind: "pruned", turn} comes first and says up to
