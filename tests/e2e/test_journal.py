@@ -3,11 +3,11 @@ import random
 import shutil
 import signal
 import stat
-import subprocess
 import threading
 from pathlib import Path
 
 import pytest
+from support.disk import SmallDisk
 from support.kerf import wait_until
 from support.model import Reply, call, calls, chunk, say
 
@@ -175,30 +175,10 @@ def test_planted_link_is_not_written_through(kerf, model):
     assert not (kerf.home / "sessions").exists()
 
 
-class SmallDisk:
-    """Gives kerf a project folder of 256 KB, in a mount namespace of its own."""
-
-    def __init__(self, kerf):
-        script = "mount -t tmpfs -o size=256k tmpfs project && echo && exec cat"
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.holder = subprocess.Popen(
-            ["unshare", "-Urm", "sh", "-c", script], cwd=kerf.root, **pipes
-        )
-        assert self.holder.stdout.readline()
-        self.folder = Path(f"/proc/{self.holder.pid}/root{kerf.project}")
-        enter = ["nsenter", "-t", str(self.holder.pid), "-U", "-m", "--preserve-credentials"]
-        self.prefix = [*enter, "env", "-C", kerf.project]
-
-    def fill(self):
-        with pytest.raises(OSError, match="No space"):
-            (self.folder / "filler").write_bytes(b"x" * 300_000)
-
-
 @pytest.fixture
 def disk(kerf):
-    small = SmallDisk(kerf)
-    yield small
-    small.holder.communicate()
+    with SmallDisk(kerf, kerf.project) as small:
+        yield small
 
 
 def test_full_disk_leaves_no_file_half_written(kerf, disk):
@@ -212,7 +192,7 @@ def test_full_disk_leaves_no_file_half_written(kerf, disk):
 def test_full_disk_stops_the_turn_and_the_session_resumes(kerf, model, disk):
     def fill(_):
         disk.fill()
-        return calls(("delete_file", {"path": "filler"}), text="long " * 2000)
+        return calls(("delete_file", {"path": "filler"}), text="long " * 15_000)
 
     model.script(fill, say("2"))
     run = kerf.run("exec", "--auto", "one", prefix=disk.prefix)
