@@ -17,12 +17,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-    enum {
-        MOST_RECORDS = 2000,
-        TIME_LENGTH = 16,
-        ENTRY_BYTES = 256,
-        BLOCK_BYTES = 4096
-    };
+enum { MOST_RECORDS = 2000, TIME_LENGTH = 16, ENTRY_BYTES = 256, BLOCK_BYTES = 4096 };
 
 struct KerfStore {
     char *folder;
