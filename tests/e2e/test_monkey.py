@@ -40,4 +40,4 @@ def test_every_pane_survives_a_monkey(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + SEEDS))
 def test_many_monkeys(tmp_path, seed):
-    let_loose(tmp_path, seed, moves=3000)
+    let_loose(tmp_path, seed, moves=2000)

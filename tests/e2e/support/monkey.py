@@ -19,7 +19,9 @@ from .monkey_model import CODE, SCENES, WORDS, Improviser, markdown, words
 from .pty_screen import KEY, Ended, PtyScreen, encode
 
 ROOMY = (130, 36)
+LARGEST = ((3, 3), (24, 9), (160, 50), (900, 300))  # Each bounds a kind of size.
 VISITS_IN_A_RUN = 30
+ARROWS = ("Up", "Down", "Left", "Right", "PgUp", "PgDn", "Home", "End", "Tab")
 ARGUMENTS = re.findall(
     r"\S+",
     """on off code pick compact full md json txt allow deny ask remove everywhere status execute
@@ -141,8 +143,7 @@ class Monkey:
         self.screen.press("i", "Backspace")  # Out of vi's normal mode.
 
     def press_keys(self):
-        common = ["Up", "Down", "Left", "Right", "Enter", "Tab", "PgUp", "PgDn", "Space", "y"]
-        pool = self.chance.choice([self.keys, self.keys, common])
+        pool = self.chance.choice([self.keys, self.keys, [*ARROWS, "Enter", "Space", "y"]])
         return b"".join(map(encode, self.chance.choices(pool, k=self.chance.randint(1, 8))))
 
     def type_text(self):
@@ -171,8 +172,8 @@ class Monkey:
         line = self.chance.choice([*(f"scene-{name}" for name in SCENES), "!seq 99", "@car"])
         return line.encode() + encode("Enter")
 
-    def resize(self):
-        limits = self.chance.choices([(3, 3), (24, 9), (160, 50), (900, 300)], [6, 12, 12, 1])[0]
+    def resize(self, limits=None):
+        limits = limits or self.chance.choices(LARGEST, [6, 12, 12, 1])[0]
         size = tuple(self.chance.randint(1, limit) for limit in limits)
         self.trail.append(size)
         self.screen.resize(*size)
@@ -217,7 +218,12 @@ class Monkey:
             else:
                 self.screen.press(step)
         self.give_time(mark)
-        for _ in range(self.chance.randint(1, max(24, self.moves // 30))):
+        # Most panes close at some key before long, so they first get every kind of size.
+        for limits in self.chance.sample(LARGEST[:3] * 2, 6):
+            self.resize(limits)
+            self.screen.press(*self.chance.choices(ARROWS, k=self.chance.randrange(3)))
+            self.look()
+        for _ in range(self.chance.randint(1, self.chance.choice([12, 12, 60]))):
             self.move()
 
     def check_and_quit(self):
