@@ -42,8 +42,25 @@ next_bad_escape(const char *at, const char *end)
     return NULL;
 }
 
+/* Other programs take these in their settings, so people write them. cJSON stops at the byte that
+ * it cannot use, or after it if that should have begun a member's name. */
+static const char *
+slip_at(const char *text, const char *at, const char *end)
+{
+    for (const char *p = at > text ? at - 1 : at; p <= at && p < end; p++) {
+        const char *before = p;
+        while (before > text && g_ascii_isspace(before[-1]))
+            before--;
+        if (*p == '/' && p + 1 < end && (p[1] == '/' || p[1] == '*'))
+            return " (JSON has no comments)";
+        if ((*p == '}' || *p == ']') && before > text && before[-1] == ',')
+            return " (JSON has no comma after the last item)";
+    }
+    return "";
+}
+
 static cJSON *
-fail_at(const char *text, const char *at, GError **error)
+fail_at(const char *text, const char *at, const char *slip, GError **error)
 {
     int line = 1;
     const char *line_start = text;
@@ -53,8 +70,8 @@ fail_at(const char *text, const char *at, GError **error)
             line_start = p + 1;
         }
     }
-    kerf_fail(error, KERF_ERROR_INVALID, "not valid JSON at line %d, column %ld", line,
-              g_utf8_strlen(line_start, at - line_start) + 1);
+    kerf_fail(error, KERF_ERROR_INVALID, "not valid JSON at line %d, column %ld%s", line,
+              g_utf8_strlen(line_start, at - line_start) + 1, slip);
     return NULL;
 }
 
@@ -95,7 +112,7 @@ kerf_json_parse(const char *text, gssize length, GError **error)
         size = strlen(text);
         for (const char *at = text; (at = next_bad_escape(at, text + size)) != NULL;) {
             if (escaped_unit(at, text + size) < 0)
-                return fail_at(text, at, error);
+                return fail_at(text, at, "", error);
             memcpy(repaired + (at - text) + 2, (char[]){ 'F', 'F', 'F', 'D' }, 4);
         }
     }
@@ -108,7 +125,7 @@ kerf_json_parse(const char *text, gssize length, GError **error)
     if (value == NULL && !check_bulk(text, MIN(stop + 1, text + size), error))
         return NULL;
     if (value == NULL || stop < text + size)
-        return fail_at(text, stop, error);
+        return fail_at(text, stop, slip_at(text, stop, text + size), error);
     return g_steal_pointer(&value);
 }
 

@@ -66,6 +66,10 @@ def test_blank_file_is_no_settings(kerf, model):
     ("text", "cause"),
     [
         ('{\n"model": "a",\n}', "line 3"),
+        ('{"model": "a",\n}\n', "(JSON has no comma after the last item)"),
+        ('{"pass_env": ["A", ]}', "(JSON has no comma after the last item)"),
+        ('{\n// mine\n"model": "a"}', "(JSON has no comments)"),
+        ('{"model": "a" /* mine */}', "(JSON has no comments)"),
         ("[]", "not a JSON object"),
         pytest.param("[" * 5000, "nested over 1000 deep", id="deep"),
         ('{"model": 4}', '"model" must be text'),
