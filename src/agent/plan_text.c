@@ -121,7 +121,10 @@ kerf_plan_read(const char *markdown, GError **error)
     }
     g_autofree char *valid =
         g_utf8_make_valid(markdown + kerf_text_bom_length(markdown, length), -1);
-    g_auto(GStrv) all = g_strsplit(valid, "\n", -1);
+    /* As pasted from a web page. After a step's number, one would hide that step. */
+    g_autoptr(GString) plain = g_string_new(valid);
+    g_string_replace(plain, "\u00A0", " ", 0);
+    g_auto(GStrv) all = g_strsplit(plain->str, "\n", -1);
     g_autoptr(GRegex) heading = g_regex_new(HEADING, G_REGEX_CASELESS, 0, NULL);
     g_autoptr(cJSON) plan = cJSON_CreateObject();
     char **start = NULL;

@@ -50,6 +50,15 @@ test_no_field_adds_or_hides_a_step(void)
 }
 
 static void
+test_a_no_break_space_hides_no_step(void)
+{
+    g_autoptr(cJSON) plan =
+        kerf_plan_read("## Plan\n**Goal:**\u00A0Round\n1. Read\n2.\u00A0Fix\n", NULL);
+    g_assert_cmpstr(kerf_json_get_string(plan, "goal", ""), ==, "Round");
+    g_assert_cmpint(cJSON_GetArraySize(kerf_json_get(plan, "steps")), ==, 2);
+}
+
+static void
 test_a_bad_entry_spoils_no_other(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
@@ -71,5 +80,6 @@ main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/plan/no-field-adds-or-hides-a-step", test_no_field_adds_or_hides_a_step);
     g_test_add_func("/front-matter/a-bad-entry-spoils-no-other", test_a_bad_entry_spoils_no_other);
+    g_test_add_func("/plan/no-break-space", test_a_no_break_space_hides_no_step);
     return g_test_run();
 }
