@@ -364,3 +364,21 @@ def test_a_language_server_that_floods(kerf, code, words):
     lsp.configure(kerf, servers={"toy": {**server, "timeoutMs": 3_600_000}})
     kerf.write("a.toy", "word\n")
     assert words in kerf.tool("lsp_hover", path="a.toy", line=1, character=1)["text"]
+
+
+@slow
+def test_a_flood_of_progress_is_not_kept(kerf):
+    begin = "json.dumps({'method': '$/progress', 'params': {'token': str(n) + 'x' * 2**20}})"
+    code = f"for n in range({CAP_MB + 100}): {framed(begin)}\nsys.exit(7)"
+    lsp.configure(kerf, servers={"toy": {**program(code), "timeoutMs": 3_600_000}})
+    kerf.write("a.toy", "word\n")
+    assert "exited with code 7" in kerf.tool("lsp_hover", path="a.toy", line=1, character=1)["text"]
+
+
+@slow
+def test_a_flood_of_edits(kerf):
+    lsp.configure(kerf, servers={"toy": lsp.small(kerf, "flooding", timeoutMs=3_600_000)})
+    for name in "a.toy", "old.toy", "gone.toy":
+        kerf.write(name, "word\n")
+    result = kerf.tool("lsp_code_actions", path="a.toy", line=1, character=1, apply="Reorganise")
+    assert "asked for over 64 MB of edits" in result["text"] and kerf.read("a.toy") == b"word\n"

@@ -93,6 +93,8 @@ def answer(method, params):
     if method == "workspace/executeCommand":
         (uri,) = params["arguments"]
         edit = {"range": span(1, 0, 0), "newText": f"after {texts[uri].split()[0]}\n"}
+        while "flooding" in QUIRKS:
+            send(id="e", method="workspace/applyEdit", params={"edit": {"more": "x" * 2**20}})
         send(id="e", method="workspace/applyEdit", params={"edit": {"changes": {uri: [edit]}}})
         assert receive()["result"]["applied"]
     return None
