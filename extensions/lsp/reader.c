@@ -8,7 +8,7 @@
 #include "reports.h"
 
 enum { LOG_BYTES = 400, GREETING_ID = 0, METHOD_NOT_FOUND = -32601 };
-enum { MOST_BUSY = 1000, MOST_EDITS_MB = 64 };
+enum { MOST_BUSY = 1000, TOKEN_LENGTH = 300, MOST_EDITS_MB = 64 };
 
 static const char capabilities[] =
     "{\"general\":{\"positionEncodings\":[\"utf-16\"]},\"window\":{\"workDoneProgress\":true},"
@@ -117,7 +117,7 @@ note_progress(LspServer *server, const cJSON *params)
     const char *kind = kerf_json_get_string(kerf_json_get(params, "value"), "kind", "");
     g_autoptr(cJSON) named = kerf_json_pick(params, "token", NULL);
     g_autofree char *printed = kerf_json_print(named);
-    g_autofree char *token = g_compute_checksum_for_string(G_CHECKSUM_SHA256, printed, -1);
+    g_autofree char *token = kerf_text_headline(printed, TOKEN_LENGTH);
     if (g_str_equal(kind, "end"))
         kerf_json_set(server->busy, token, NULL);
     else if (cJSON_GetArraySize(server->busy) < MOST_BUSY)

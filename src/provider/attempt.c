@@ -8,8 +8,8 @@
 
 enum { MAX_ERROR_BODY = 64 << 10, MAX_SEQUELS = 16 };
 
-/* Some formats repeat the whole reply, more than once, as they end it. */
-enum { MAX_IDLE_MB = 4 * KERF_REPLY_MAX_MB };
+/* A format may repeat the whole reply twice in a row as it ends. */
+enum { MAX_IDLE_MB = 3 * KERF_REPLY_MAX_MB, SLICE = 64 << 10 };
 
 typedef struct {
     const KerfWire *wire;
@@ -114,6 +114,18 @@ tell_news(Attempt *attempt)
     attempt->thinking_told = thinking->len;
 }
 
+/* In slices, since a fast server's bytes come many megabytes at once. */
+static void
+feed(Attempt *attempt, const char *bytes, gsize length)
+{
+    for (gsize at = 0; at < length && !has_failed(attempt); at += SLICE) {
+        gsize size = attempt->reply->size, count = MIN(length - at, SLICE);
+        if (!kerf_sse_feed(attempt->sse, bytes + at, count))
+            attempt->is_too_large = TRUE;
+        attempt->idle = attempt->reply->size > size ? 0 : attempt->idle + count;
+    }
+}
+
 static KerfHttpWish
 receive(int status, const char *bytes, gsize length, gpointer data)
 {
@@ -122,10 +134,7 @@ receive(int status, const char *bytes, gsize length, gpointer data)
         g_string_append_len(attempt->body, bytes, MIN(length, MAX_ERROR_BODY - attempt->body->len));
         return attempt->body->len < MAX_ERROR_BODY ? KERF_HTTP_MORE : KERF_HTTP_HANG_UP;
     }
-    gsize size = attempt->reply->size;
-    if (!kerf_sse_feed(attempt->sse, bytes, length))
-        attempt->is_too_large = TRUE;
-    attempt->idle = attempt->reply->size > size ? 0 : attempt->idle + length;
+    feed(attempt, bytes, length);
     if (!attempt->is_stream) {
         g_string_append_len(attempt->body, bytes, length);
         attempt->is_too_large |= attempt->body->len > KERF_REPLY_MAX_SIZE;

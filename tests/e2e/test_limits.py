@@ -154,8 +154,11 @@ def test_a_turn_goes_on_past_endless_files(kerf, model, make):
 
 @endless_files
 def test_an_endless_manifest_is_passed_over(kerf, make):
-    make(kerf.install("puppet").with_suffix(".json"))
-    assert "puppet" in kerf.run("extension", "list").stdout
+    library = kerf.home / ".agents/extension/empty.so"
+    place(library.parent, "empty.json", make=make)
+    library.touch()
+    os.utime(library, (0, 0))  # A manifest that is older than its library is not read.
+    assert "empty" in kerf.run("extension", "list").stdout
 
 
 def test_an_endless_source_is_not_compiled(kerf):
@@ -198,7 +201,7 @@ def repeated(piece):
     return itertools.repeat(piece * max(1, MB // len(piece)))
 
 
-NOTHING_NEW = "over 64 MB that added nothing to the reply"
+NOTHING_NEW = "over 48 MB that added nothing to the reply"
 STREAMS = {
     "text": (lambda: repeated(chunk({"content": "x" * 100_000})), "16 MB"),
     "keep-alives": (lambda: repeated(b": " + b"." * 10_000 + b"\n\n"), NOTHING_NEW),
