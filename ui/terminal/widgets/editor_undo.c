@@ -2,7 +2,11 @@
 
 #include <string.h>
 
-enum { ROOM = 32 << 20, OVERHEAD = 256 /* of an edit, with its allocations */ };
+enum {
+    ROOM = 32 << 20,
+    OVERHEAD = 256,    /* of an edit, with its allocations */
+    MOST_EDITS = 4096, /* A draft lives as long as its session, and each key is an edit. */
+};
 
 static gsize
 size_of(const KerfEdit *edit)
@@ -32,7 +36,8 @@ kerf_undo_record(KerfUndo *undo, KerfEdit edit)
 {
     while (undo->undone.length > 0)
         forget_first(undo, &undo->undone);
-    while (undo->done.length > 0 && undo->bytes > ROOM) {
+    while (undo->done.length > 0 &&
+           (undo->bytes > ROOM || (undo->done.length > MOST_EDITS && !edit.joined))) {
         do
             forget_first(undo, &undo->done);
         while (first_is_joined(&undo->done));
