@@ -132,7 +132,7 @@ static const KerfFlag flags[] = {
       .setting = "extension_dirs" },
     { "mcp-config", "FILE", "another file of MCP servers", KERF_FLAGS_ENGINE,
       .setting = "mcp_config" },
-    { "yes", NULL, "go ahead; with --local, download a model", KERF_FLAGS_YES, MEMBER(yes) },
+    { "yes", NULL, "agree to an undo, import, deletion or download", KERF_FLAGS_YES, MEMBER(yes) },
     { "list", NULL, "list the keys", KERF_FLAGS_LIST, MEMBER(list) },
     { "help", NULL, "print a summary of commands and flags", .letter = 'h', MEMBER(help) },
     { "manual", NULL, "print the manual page, in roff", MEMBER(manual) },

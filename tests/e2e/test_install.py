@@ -88,3 +88,12 @@ def test_c_and_go_extensions_build_against_the_installed_header(kerf):
     ):
         run = kerf.run("tool", "--auto", name, arguments, program=program)
         assert (run.stdout, run.stderr) == (answer, "")
+
+
+def test_a_build_without_its_grammars_is_not_packaged(tmp_path):
+    command = ["cpack", "--config", BINARY.parent / "CPackConfig.cmake", "-B", tmp_path]
+    run = subprocess.run(
+        [*command, "-D", f"CPACK_KERF_LIB_DIR={tmp_path}"], capture_output=True, text=True
+    )
+    assert run.returncode != 0 and "--without-grammars" in run.stderr
+    assert not list(tmp_path.glob("*.deb"))
