@@ -50,7 +50,8 @@ inside() {
         mount --rbind /sys sys
         mount --rbind /dev dev
         pivot_root . mnt && umount --lazy /mnt && cd /home/user
-        setpriv --reuid user --regid user --init-groups env -i HOME=/home/user USER=user \
+        setpriv --reuid user --regid user --init-groups --pdeathsig keep \
+            env -i HOME=/home/user USER=user \
             LANG=C.UTF-8 PATH=/usr/local/bin:/usr/bin:/bin TERM=xterm-256color \
             ${NODE_EXTRA_CA_CERTS:+NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt} \
             bash -euo pipefail -c "$2"' \
