@@ -128,7 +128,7 @@ add_folders(GString *out, GHashTable *counts, gsize room)
 {
     guint total, shown = 0;
     g_autofree gpointer *folders = g_hash_table_get_keys_as_array(counts, &total);
-    g_qsort_with_data(folders, total, sizeof *folders, compare_sizes, counts);
+    qsort_r(folders, total, sizeof *folders, compare_sizes, counts);
     for (gsize used = out->len; shown < MIN(total, MAX_FOLDERS); shown++) {
         used += strlen(folders[shown]) + strlen("/ 1000\n");
         if (used > room)
