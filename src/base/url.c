@@ -1,12 +1,23 @@
 #include "base/url.h"
 
+#include <string.h>
+
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
+
+/* GLib lets more through, such as the "a@b" of https://u@a@b, which others read as another host. */
+static gboolean
+is_host(const char *host)
+{
+    return host != NULL && *host != '\0' &&
+           (g_hostname_is_ip_address(host) ||
+            host[strspn(host, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.")] == '\0');
+}
 
 char *
 kerf_url_origin(const char *url)
 {
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    if (uri == NULL || g_uri_get_host(uri) == NULL || *g_uri_get_host(uri) == '\0')
+    if (uri == NULL || !is_host(g_uri_get_host(uri)))
         return NULL;
     const char *scheme = g_uri_get_scheme(uri);
     gboolean secure = g_str_equal(scheme, "https");
