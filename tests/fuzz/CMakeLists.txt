@@ -50,6 +50,7 @@ kerf_fuzz_target(rules permission)
 kerf_fuzz_target(small fuzzing-extensions agent)
 kerf_fuzz_target(streams fuzzing-formats)
 
-# These two stand in for a server.
+# What would reach a server, or start a thread.
 target_link_options(fuzz-framing PRIVATE LINKER:--wrap=kerf_call_stream,--wrap=kerf_call_request)
+target_link_options(fuzz-markdown PRIVATE LINKER:--wrap=kerf_highlight_new)
 target_link_options(fuzz-streams PRIVATE LINKER:--wrap=kerf_http_send)

@@ -7,6 +7,15 @@
 /* Below this, margins and marks may overflow, and the screen clips them. */
 enum { NARROWEST_FIT = 12, WIDEST = 200, MOST_FRAMES = 8 };
 
+/* The linker puts this in the place of kerf_highlight_new, whose work is on another thread. */
+gpointer no_highlight(void) __asm__("__wrap_kerf_highlight_new");
+
+gpointer
+no_highlight(void)
+{
+    return NULL;
+}
+
 static void
 describe_row(GString *out, const KerfLine *row, int width)
 {
