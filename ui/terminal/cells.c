@@ -59,7 +59,8 @@ kerf_cells_row(const char *text, gsize length, int width, KerfWrap wrap)
         }
         seen_word |= *at != ' ' && *at != '\t';
         used += cells;
-        if (used > width && cells > 0 && at > text)
+        /* A combining mark stays with its letter, but would be lost on a space that hangs. */
+        if (used > width && at > text && (cells > 0 || at[-1] == ' '))
             return (last_break != NULL ? last_break : at) - text;
     }
     return length;
