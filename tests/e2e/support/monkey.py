@@ -259,7 +259,10 @@ class Monkey:
             pass
         status = self.screen.close()
         self.kerf.close()
-        assert status == 0, f"kerf exited with {status}"
+        said = self.screen.last_words()
+        # As after /resume with a name that no session has.
+        explained = status == 1 and " kerf: " in said and "runtime error" not in said
+        assert status == 0 or explained, f"kerf exited with {status}: {said}"
 
     def play(self):
         """Goes on past its moves until it has seen every pane and has checked the screen once."""

@@ -90,12 +90,20 @@ class PtyScreen:
     def wait_started(self):
         self._wait(lambda: CLEAR in self._output, "the first frame")
 
+    def _redraws(self, start):
+        """Asks anew each second, since ThreadSanitizer can hold a signal back for good."""
+        self.process.send_signal(signal.SIGWINCH)
+        deadline = time.monotonic() + 1
+        while self._output.find(CLEAR, start) < 0 and time.monotonic() < deadline:
+            self._read(0.004)
+        return self._output.find(CLEAR, start) >= 0
+
     def look(self):
         """Has kerf take its input and draw everything anew. Returns the words of that frame."""
         self._wait(lambda: not self._unread(), "it to read its input")
-        self._output.clear()
-        self.process.send_signal(signal.SIGWINCH)
-        self._wait(lambda: CLEAR in self._output, "a frame")
+        del self._output[:-4000]  # The rest is kept for last_words.
+        start = len(self._output)
+        self._wait(lambda: self._redraws(start), "a frame")
         while self._read(0.002):
             pass
         frame = self._output.rpartition(CLEAR)[2].decode(errors="replace")
@@ -107,6 +115,9 @@ class PtyScreen:
             assert time.monotonic() < deadline, f"waited in vain for {text!r} on: {shown}"
             self.rest(0.05)
         return shown
+
+    def last_words(self):
+        return ESCAPES.sub(" ", self._output.decode(errors="replace"))[-3000:]
 
     def close(self):
         """Waits for kerf to exit, and returns its status."""
