@@ -14,7 +14,9 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-add_compile_definitions(_GNU_SOURCE KERF_VERSION="${PROJECT_VERSION}")
+# What a later GLib deprecates is then no warning.
+add_compile_definitions(_GNU_SOURCE KERF_VERSION="${PROJECT_VERSION}"
+  GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74)
 add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -fstack-protector-strong)
 add_link_options(LINKER:--as-needed LINKER:--no-undefined)
 if(KERF_TESTS)

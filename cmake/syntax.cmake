@@ -17,5 +17,4 @@ add_custom_command(OUTPUT ${KERF_LIB_DIR}/grammars/.complete
     ${PROJECT_SOURCE_DIR}/grammars/build ${KERF_LIB_DIR}/grammars
   DEPENDS ${grammar_files} COMMENT "Providing the grammars" VERBATIM)
 add_custom_target(grammars ALL DEPENDS ${KERF_LIB_DIR}/grammars/.complete)
-add_dependencies(syntax grammars)
-add_dependencies(terminal syntax)
+

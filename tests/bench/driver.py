@@ -76,6 +76,10 @@ class Pty:
     def pss_mb(self):
         return self._sum("smaps_rollup", "Pss:") / 1024
 
+    def own_mb(self):
+        """Unlike PSS, it does not depend on which other programs share kerf's libraries."""
+        return self._sum("smaps_rollup", "Anonymous:") / 1024
+
     def peak_mb(self):
         return self._sum("status", "VmHWM:") / 1024
 

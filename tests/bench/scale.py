@@ -101,6 +101,7 @@ def marathon(kerf, model):
                 pty.settle()
                 spent, before = pty.cpu_seconds(), spent
                 yield f"PSS after {turn:,} turns (MB)", pty.pss_mb()
+                yield f"of which kerf's own, after {turn:,} turns (MB)", pty.own_mb()
                 yield f"CPU for each of the 500 turns up to {turn:,} (ms)", (spent - before) * 2
     yield "turns on record", kerf.journals()[0].read_text().count('"type":"turn_end"')
 
