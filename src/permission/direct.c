@@ -90,12 +90,13 @@ begin_trail(KerfGate *gate, GCancellable *cancellable, cJSON *label)
 {
     KerfDirect *direct = gate->direct;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&direct->lock);
-    join(direct);
     g_autoptr(GError) error = direct->hopeless != NULL ? g_error_copy(direct->hopeless) : NULL;
     gint64 began = g_get_monotonic_time();
     KerfTrail *trail = error == NULL
                            ? gate->workspace->ops->begin_trail(gate->workspace, cancellable, &error)
                            : NULL;
+    /* The end of the last trail only looks too, so it has run beside this. */
+    join(direct);
     if (trail != NULL)
         return trail;
     kerf_json_set(label, "gap",
