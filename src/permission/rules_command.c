@@ -36,13 +36,27 @@ find_word(char *const *words, const char *wanted, gboolean *doubt)
     return NULL;
 }
 
+/* A program is known in any folder, but a pattern for a folder's programs does not fit all. */
+static gboolean
+names_program(const char *pattern, const char *word)
+{
+    const char *name = kerf_word_program(pattern);
+    if (name == pattern || strchr(name, '*') == NULL)
+        return g_pattern_match_simple(pattern, word) ||
+               g_pattern_match_simple(name, kerf_word_program(word));
+    g_autofree char *rooted = g_canonicalize_filename(pattern, "/");
+    g_autofree char *anywhere = g_strconcat("*", rooted, NULL);
+    g_autofree char *path = g_canonicalize_filename(word, "/");
+    return g_pattern_match_simple(pattern, word) ||
+           (strchr(word, '/') != NULL && g_pattern_match_simple(anywhere, path));
+}
+
 static Match
 resembles_from(char *const *words, char *const *rule)
 {
     if (kerf_word_is_unknown(words[0]))
         return MATCH_PERHAPS;
-    if (!g_pattern_match_simple(rule[0], words[0]) &&
-        !g_pattern_match_simple(kerf_word_program(rule[0]), kerf_word_program(words[0])))
+    if (!names_program(rule[0], words[0]))
         return MATCH_NO;
     gboolean doubt = FALSE;
     while (*++rule != NULL) {

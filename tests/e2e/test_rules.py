@@ -52,6 +52,13 @@ def test_a_deny_rule_judges_every_part(kerf, command, verdict):
     )
 
 
+def test_a_rule_for_a_folders_programs_denies_only_those(kerf):
+    kerf.settings(permissions={"deny": ["command:./scripts/*"]})
+    for command in "./scripts/go", "scripts/a/go now", f"env {kerf.project}/scripts/go":
+        assert kerf.tool("run_command", command=command)["denied"], command
+    assert not kerf.tool("run_command", command="echo scripts/go; /bin/true")["error"]
+
+
 @pytest.mark.parametrize(
     ("command", "allowed"),
     [
