@@ -28,8 +28,9 @@ kerf_crash_mark_for(const char *library)
 {
     struct stat status = { 0 };
     (void)stat(library, &status);
+    g_autofree char *canonical = g_canonicalize_filename(library, NULL);
     g_autofree char *identity =
-        g_strdup_printf("%s %ld.%ld %ld", library, (long)status.st_mtim.tv_sec,
+        g_strdup_printf("%s %ld.%ld %ld", canonical, (long)status.st_mtim.tv_sec,
                         status.st_mtim.tv_nsec, (long)status.st_size);
     g_autofree char *key = kerf_path_workspace_key(identity);
     g_autofree char *name = g_strconcat("crashed/", key, NULL), *path = kerf_path_state(name);

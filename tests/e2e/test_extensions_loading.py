@@ -1,7 +1,9 @@
 import json
 import os
+import subprocess
 
 import pytest
+from support.kerf import BINARY
 from support.model import call, say
 from support.puppet import Puppet, replies
 from support.session import Session
@@ -164,6 +166,20 @@ def test_extension_that_crashed_kerf_is_off_at_the_next_start(kerf, crash):
     else:
         plant(kerf, source())
         assert kerf.run("tool", "mine", "{}").stdout == "one\n"
+
+
+def test_a_crash_is_remembered_however_the_folder_is_spelled(kerf):
+    folder = kerf.root / "plugins"
+    folder.mkdir()
+    (kerf.root / "mine.c").write_text(source(start="die(0)"))
+    include = BINARY.parent / "lib/kerf/include"
+    compile = ["cc", "-w", "-shared", "-fPIC", "-I", include, "-o", folder / "mine.so"]
+    subprocess.run([*compile, kerf.root / "mine.c"], check=True)
+    kerf.env["AGENT_EXTENSION_DIRS"] = f"{folder}/../plugins"
+    assert kerf.run("extension").status != 0
+    for report in kerf.reports.iterdir():
+        report.unlink()
+    assert "It crashed kerf" in kerf.run("extension").stderr
 
 
 def test_switches_count_at_once_and_are_saved(kerf, model):
