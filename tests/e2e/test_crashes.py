@@ -130,7 +130,9 @@ def check_recovery(kerf, model, work, states, level):
 
     assert session.turn("prompt", text=AFTERWARDS)["reason"] == "done"
     assert not begun or any(
-        "Rework it." in everything(r) and AFTERWARDS in everything(r) for r in model.requests
+        "Rework it." in everything(r) and AFTERWARDS in everything(r)
+        for r in model.requests
+        if r  # The kill may have cut one short.
     )
     assert ".agents" not in kerf.git("status", "--porcelain")
     undo_everything(session)
