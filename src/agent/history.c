@@ -230,8 +230,10 @@ kerf_history_messages(const KerfHistory *history)
 }
 
 cJSON *
-kerf_history_recall(const KerfHistory *history, guint index)
+kerf_history_recall(KerfHistory *history, guint index)
 {
+    /* Any thread may set a state meanwhile, which writes to the same spool. */
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
     return kerf_messages_recall(history->messages, index);
 }
 

@@ -48,7 +48,7 @@ const cJSON *kerf_history_header(const KerfHistory *history);
 
 /* As in messages.h. */
 const GPtrArray *kerf_history_messages(const KerfHistory *history);
-cJSON *kerf_history_recall(const KerfHistory *history, guint index);
+cJSON *kerf_history_recall(KerfHistory *history, guint index);
 
 /* The call that was waiting for approval when the session was closed, or NULL. */
 const char *kerf_history_waiting_call(const KerfHistory *history);

@@ -30,7 +30,7 @@ add_cut(GString *text, const char *part, gsize characters)
 }
 
 static void
-add_prompts(GString *text, const KerfHistory *history)
+add_prompts(GString *text, KerfHistory *history)
 {
     const GPtrArray *messages = kerf_history_messages(history);
     guint start = messages->len;
