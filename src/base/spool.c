@@ -86,7 +86,8 @@ kerf_spool_get(const KerfSpool *spool, KerfSpooled spooled)
     if (spooled == 0 || !read_at(spool, spooled - 1, &length, sizeof length))
         return NULL;
     g_autofree char *text = g_malloc(length);
+    /* Not kerf_json_parse: what was held in memory must come back, whatever its bulk. */
     return read_at(spool, spooled - 1 + sizeof length, text, length)
-               ? kerf_json_parse(text, length, NULL)
+               ? cJSON_ParseWithLength(text, length)
                : NULL;
 }

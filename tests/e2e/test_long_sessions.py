@@ -12,10 +12,17 @@ from support.session import Session
 TODO = {"title": "List", "todos": [{"content": "the first item", "status": "pending"}]}
 
 
+def target_of(link):
+    try:
+        return str(link.readlink())
+    except FileNotFoundError:  # It was closed just now.
+        return ""
+
+
 def spools(pid):
     """The files without a name that a process has in the state folder."""
-    links = (str(link.readlink()) for link in Path(f"/proc/{pid}/fd").iterdir())
-    return [link for link in links if re.search(r"/state/kerf/#\d+ \(deleted\)", link)]
+    links = Path(f"/proc/{pid}/fd").iterdir()
+    return [link for link in links if re.search(r"/state/kerf/#\d+ \(deleted\)", target_of(link))]
 
 
 @pytest.mark.parametrize("writable", [True, False])
@@ -76,15 +83,62 @@ def test_the_screen_shows_old_turns_as_it_did_before_they_were_put_away(screen, 
         return seen
 
     before = tops()
+    sizes = []
     for again in range(2):
         model.script(say(f"Done {again}."))
         screen.send("More")
         screen.wait_idle(f"Done {again}.")
-        assert len(spools(screen.pid)) == 1
+        [spool] = spools(screen.pid)
+        sizes.append(spool.stat().st_size)
         assert tops() == before
+    assert sizes[0] == sizes[1], "rows that were only looked at are not stored again"
     model.script(say("Done again."))
     screen.send("More")
     screen.wait_idle("Done again.")
     screen.press("C-s")
     screen.type("row 3.")
     screen.wait_for("│ row 3.")
+
+
+def add_turns(kerf, *first):
+    """Adds those records to the only session, and then enough to have them put away."""
+    with kerf.journals()[0].open("a") as journal:
+        for record in first:
+            print(json.dumps(record), file=journal)
+        for n in range(100):
+            print(json.dumps({"type": "user", "text": f"Question {n}"}), file=journal)
+            print(json.dumps({"type": "assistant", "text": f"Answer {n}."}), file=journal)
+
+
+def test_a_rewind_takes_away_rows_that_had_been_put_away(screen, kerf, model):
+    model.script(say("The first answer."), say("One more."), say("Anew."), say("Anew again."))
+    screen.start()
+    screen.send("The first question")
+    screen.wait_idle("The first answer.")
+    screen.send("/checkpoint early")
+    screen.wait_for("Checkpoint early")
+    screen.quit()
+    add_turns(kerf)
+    screen.start("--continue").wait_for("Answer 99.")
+    screen.send("More")
+    screen.wait_idle("One more.")
+    screen.send("/rollback early")
+    screen.wait_idle("ewound to here")
+    for answer in "Anew.", "Anew again.":
+        screen.send("More")
+        text = screen.wait_idle("The first answer.", answer)
+        assert "Question" not in text
+
+
+@pytest.mark.slow
+def test_rows_come_back_though_together_they_are_past_the_limit_on_json(screen, kerf, model):
+    model.script(say("The first answer."), say("One more."))
+    assert kerf.run("exec", "The first question").status == 0
+    hunk = {"old_start": 0, "new_start": 1, "lines": ["+"] * 200_000}
+    file = {"path": "a", "status": "added", "kind": "file", "added": 200_000, "hunks": [hunk]}
+    add_turns(kerf, *[{"type": "changes", "call_id": "", "files": [file]}] * 21)
+    screen.start("--continue").wait_for("Answer 99.")
+    screen.send("More")
+    screen.wait_idle("One more.")
+    screen.press("C-Home")
+    screen.wait_for("The first question", "The first answer.")

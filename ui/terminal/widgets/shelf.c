@@ -9,7 +9,9 @@ enum { SHORTEST_RUN = 64 };
 /* Tight items may point to each other, so a run never ends between two. */
 typedef struct {
     guint first, end;
-    KerfSpooled away; /* an array of {kind, item} for each empty slot; 0 while it is in memory */
+    gboolean away;
+    KerfSpooled copy; /* an array of {kind, item}, for each item that can be packed */
+    guint packed;     /* how many it has */
 } Run;
 
 struct KerfShelf {
@@ -69,9 +71,9 @@ kerf_shelf_peek(const KerfShelf *shelf, guint index)
 static void
 bring_back(KerfShelf *shelf, Run *run)
 {
-    g_autoptr(cJSON) packs = kerf_spool_get(shelf->spool, run->away);
+    g_autoptr(cJSON) packs = kerf_spool_get(shelf->spool, run->copy);
     cJSON *pack = kerf_json_first(packs);
-    run->away = 0;
+    run->away = FALSE;
     for (guint i = run->first; i < run->end; i++) {
         if (shelf->items->pdata[i] != NULL)
             continue;
@@ -99,13 +101,9 @@ kerf_shelf_get(KerfShelf *shelf, guint index)
     return shelf->items->pdata[index];
 }
 
-static gboolean
-send_away(KerfShelf *shelf, Run *run)
+static KerfSpooled
+store(KerfShelf *shelf, const Run *run)
 {
-    for (guint i = run->first; i < run->end; i++) {
-        if (kerf_shelf_peek(shelf, i)->flipped)
-            return FALSE;
-    }
     g_autoptr(cJSON) packs = cJSON_CreateArray();
     for (guint i = run->first; i < run->end; i++) {
         KerfItem *item = shelf->items->pdata[i];
@@ -116,9 +114,28 @@ send_away(KerfShelf *shelf, Run *run)
             g_ptr_array_add(shelf->kinds, (gpointer)item->ops);
         cJSON_AddItemToArray(packs, kerf_json_object("kind", kerf_json_int(kind), "item",
                                                      item->ops->pack(item), NULL));
-        kerf_item_free(g_steal_pointer(&shelf->items->pdata[i]));
     }
-    run->away = kerf_spool_put(shelf->spool, packs);
+    return kerf_spool_put(shelf->spool, packs);
+}
+
+static gboolean
+send_away(KerfShelf *shelf, Run *run)
+{
+    guint packable = 0;
+    for (guint i = run->first; i < run->end; i++) {
+        if (kerf_shelf_peek(shelf, i)->flipped)
+            return FALSE;
+        packable += kerf_shelf_peek(shelf, i)->ops->pack != NULL;
+    }
+    /* An old item changes only by being erased, so otherwise an earlier copy still holds. */
+    if (packable != run->packed)
+        run->copy = store(shelf, run);
+    run->packed = packable;
+    run->away = TRUE;
+    for (guint i = run->first; i < run->end; i++) {
+        if (kerf_shelf_peek(shelf, i)->ops->pack != NULL)
+            kerf_item_free(g_steal_pointer(&shelf->items->pdata[i]));
+    }
     return TRUE;
 }
 
@@ -142,7 +159,7 @@ kerf_shelf_put_away(KerfShelf *shelf, guint end)
     gboolean freed = FALSE;
     for (guint i = 0; i < shelf->runs->len; i++) {
         Run *run = &g_array_index(shelf->runs, Run, i);
-        if (run->away == 0 && run->end <= end)
+        if (!run->away && run->end <= end)
             freed |= send_away(shelf, run);
     }
     if (freed)

@@ -18,5 +18,6 @@ KerfItem *kerf_shelf_get(KerfShelf *shelf, guint index);
 /* NULL if it is away. */
 KerfItem *kerf_shelf_peek(const KerfShelf *shelf, guint index);
 
-/* Pointers to the items before `end` may then be void. A run with a flipped item stays. */
+/* Pointers to the items before `end` may then be void, and from then on those may be erased but not
+ * otherwise changed. A run with a flipped item stays. */
 void kerf_shelf_put_away(KerfShelf *shelf, guint end);
