@@ -65,8 +65,10 @@ kerf_folder(workspace src/workspace STATIC PUBLIC base PkgConfig::GIO PRIVATE sa
 kerf_folder(permission src/permission STATIC PUBLIC workspace PRIVATE syntax)
 kerf_folder(extension src/extension STATIC PUBLIC permission contracts)
 kerf_folder(agent src/agent STATIC PUBLIC extension provider keys journal matter)
-kerf_folder(session src/session MODULE PRIVATE agent)
-set_target_properties(session PROPERTIES OUTPUT_NAME kerf)
+kerf_folder(session src/session OBJECT PRIVATE agent)
+add_library(engine MODULE)
+target_link_libraries(engine PRIVATE session)
+set_target_properties(engine PROPERTIES OUTPUT_NAME kerf)
 
 # AddressSanitizer cannot be linked statically.
 if(KERF_STATIC_LAUNCHER AND NOT KERF_SANITIZE)
@@ -91,6 +93,7 @@ set_target_properties(kerf PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DI
 kerf_folder(local src/cli/local MODULE PRIVATE provider PkgConfig::CURL)
 set_target_properties(local PROPERTIES OUTPUT_NAME kerf-local)
 configure_file(data/local.json ${KERF_LIB_DIR}/local.json COPYONLY)
+include(cmake/remote.cmake)
 
 kerf_folder(tool src/tool STATIC PUBLIC base contracts)
 file(GLOB extension_folders CONFIGURE_DEPENDS extensions/*)

@@ -84,6 +84,13 @@ static const KerfSetting table[] = {
     ROW("hooks", OBJECT, "shell commands to run, by event", .variable = NULL),
     ROW("skill_dirs", TEXT, "more folders of skills", .variable = "AGENT_SKILL_DIRS"),
     ROW("mcp_config", TEXT, "another file of MCP servers", .variable = "MCP_CONFIG_PATH"),
+    ROW("server_port", WHOLE, "where kerf serve listens", .variable = "SERVER_PORT",
+        .fallback = "3100"),
+    ROW("remote_env", SECRET, "the kerf serve that has the workspace", .variable = "REMOTE_ENV"),
+    ROW("remote_provider", SECRET, "the kerf serve that calls the model",
+        .variable = "REMOTE_PROVIDER"),
+    ROW("remote_session", SECRET, "the kerf serve that runs the whole session",
+        .variable = "REMOTE_SESSION"),
     { 0 },
 };
 

@@ -2,17 +2,50 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/settings.h"
 
 #include <dlfcn.h>
+
+static gboolean remote; /* set before any thread starts */
+
+gboolean
+kerf_engine_choose(KerfInvocation *invocation, GError **error)
+{
+    cJSON *flags = kerf_json_get(invocation->session, "flags");
+    /* Whoever needs the settings reports a fault in them. */
+    g_autoptr(KerfSettings) settings = kerf_settings_load(flags, NULL);
+    const cJSON *values = settings != NULL ? kerf_settings_values(settings) : flags;
+    remote = kerf_json_get(values, "remote_session") != NULL;
+    if (!remote)
+        return TRUE;
+    if (kerf_json_get(values, "remote_env") != NULL ||
+        kerf_json_get(values, "remote_provider") != NULL || invocation->local)
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "--remote-session leaves the workspace and the model to that server, so "
+                         "it cannot go with "
+                         "--remote-env, --remote-provider or --local, or their settings. Give "
+                         "those to kerf serve there.");
+    kerf_json_set(invocation->session, "remote_session",
+                  kerf_json_copy(kerf_json_get(values, "remote_session")));
+    kerf_json_set(flags, "remote_session", NULL);
+    return TRUE;
+}
+
+gpointer
+kerf_engine_load(const char *library, const char *symbol, GError **error)
+{
+    g_autofree char *path = kerf_path_bundled(library);
+    void *loaded = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    void *found = loaded != NULL ? dlsym(loaded, symbol) : NULL;
+    if (found == NULL)
+        kerf_fail(error, KERF_ERROR_FAILED, "Cannot load a part of kerf: %s.", dlerror());
+    return found;
+}
 
 const KerfSessionOps *
 kerf_engine_connect(GError **error)
 {
-    g_autofree char *path = kerf_path_bundled("libkerf.so");
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    const KerfSessionOps *(*entry)(void) = library ? dlsym(library, KERF_ENGINE_SYMBOL) : NULL;
-    if (entry != NULL)
-        return entry();
-    kerf_fail(error, KERF_ERROR_FAILED, "Cannot load the engine: %s.", dlerror());
-    return NULL;
+    const KerfSessionOps *(*entry)(void) =
+        kerf_engine_load(remote ? "libkerf-remote.so" : "libkerf.so", KERF_ENGINE_SYMBOL, error);
+    return entry != NULL ? entry() : NULL;
 }

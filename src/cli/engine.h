@@ -1,7 +1,17 @@
-/* engine.h: loads the engine, which the executable does not link so that it starts at once. */
+/* engine.h: loads the session plane, and other modules that are too heavy to link. */
 #pragma once
+
+#include "invocation.h"
 
 #include <kerf/session.h>
 
+/* Settles for the whole process whether its sessions are local or on a server, and puts that
+ * server in the option `remote_session`. Fails if the planes that are asked for do not go together.
+ */
+gboolean kerf_engine_choose(KerfInvocation *invocation, GError **error);
+
 /* A KerfConnectFunc. */
 const KerfSessionOps *kerf_engine_connect(GError **error);
+
+/* A symbol of one of kerf's own libraries, which stays loaded. */
+gpointer kerf_engine_load(const char *library, const char *symbol, GError **error);

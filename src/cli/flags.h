@@ -11,6 +11,7 @@ typedef enum {
     KERF_FLAGS_JSON = 1 << 2,
     KERF_FLAGS_YES = 1 << 3,
     KERF_FLAGS_LIST = 1 << 4,
+    KERF_FLAGS_SERVER = 1 << 5,
 } KerfFlagGroups;
 
 typedef struct {

@@ -88,6 +88,11 @@ kerf_invocation_clear(KerfInvocation *invocation)
 {
     g_strfreev(invocation->words);
     g_free(invocation->profile);
+    g_free(invocation->listen);
+    g_free(invocation->port);
+    g_free(invocation->certificate);
+    g_free(invocation->key);
+    g_free(invocation->origins);
     g_free(invocation->weights);
     cJSON_Delete(invocation->session);
 }

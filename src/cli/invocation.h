@@ -10,6 +10,7 @@ typedef struct {
     cJSON *session; /* the options of docs/session.md */
     char *weights;  /* the file after --local, or NULL */
     char *profile;  /* by the flag or KERF_PROFILE, else the default; not checked */
+    char *listen, *port, *certificate, *key, *origins; /* for kerf serve; NULL if not given */
     gboolean json, local, yes, list, help, manual, version;
 } KerfInvocation;
 

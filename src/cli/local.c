@@ -5,9 +5,9 @@
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "console.h"
+#include "engine.h"
 #include "progress.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -19,17 +19,6 @@ enum { IDLE_TIMEOUT_S = 3600 };
 /* Those in the user's settings are some other model's. */
 static const char *const prices[] = { "price_input", "price_output", "price_cache_read",
                                       "price_cache_write", NULL };
-
-static const KerfLocalOps *
-load_module(GError **error)
-{
-    g_autofree char *path = kerf_path_bundled("libkerf-local.so");
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    const KerfLocalOps *ops = library != NULL ? dlsym(library, KERF_LOCAL_SYMBOL) : NULL;
-    if (ops == NULL)
-        kerf_fail(error, KERF_ERROR_FAILED, "Cannot load what --local needs: %s.", dlerror());
-    return ops;
-}
 
 static char *
 find_server(GError **error)
@@ -134,7 +123,8 @@ static gboolean
 start(KerfLocal *local, KerfInvocation *invocation, GError **error)
 {
     g_autofree char *program = find_server(error);
-    if (program == NULL || (local->ops = load_module(error)) == NULL)
+    if (program == NULL ||
+        (local->ops = kerf_engine_load("libkerf-local.so", KERF_LOCAL_SYMBOL, error)) == NULL)
         return FALSE;
     bypass_proxy();
     g_autofree char *given = invocation->weights ? kerf_path_expand(invocation->weights) : NULL;

@@ -1,6 +1,7 @@
 #include "subcommands.h"
 
 #include "console.h"
+#include "engine.h"
 
 #include <string.h>
 
@@ -17,6 +18,8 @@ static const KerfSubcommand subcommands[] = {
       .form = { "-- COMMAND...", "run a command as the agent would", kerf_cli_sandbox } },
     { "undo", HEADLESS | KERF_FLAGS_YES,
       .form = { "", "take back the last turn's file changes", kerf_cli_undo } },
+    { "serve", KERF_FLAGS_ENGINE | KERF_FLAGS_SERVER,
+      .form = { "", "serve this folder, its sessions and your models", kerf_cli_serve } },
     { "login", KERF_FLAGS_LIST,
       .form = { "[VENDOR]", "store a vendor's key, or --list the keys", kerf_cli_login } },
     { "logout", .form = { "VENDOR", "remove a stored key", kerf_cli_logout } },
@@ -122,6 +125,9 @@ find_stray_flag(const KerfSubcommand *subcommand, const KerfInvocation *invocati
     } strict[] = {
         { invocation->yes && !invocation->local, KERF_FLAGS_YES, "--yes is for ",
           ", and for --local. Did you mean --auto?" },
+        { invocation->listen || invocation->port || invocation->certificate || invocation->key ||
+              invocation->origins,
+          KERF_FLAGS_SERVER, "--listen, --port, --cert, --key and --allow-origin are for ", "." },
         { invocation->list, KERF_FLAGS_LIST, "--list is for ", "." },
         { invocation->local, KERF_FLAGS_CONVERSATION, "--local is for ", "." },
         { kerf_json_get(invocation->session, "resume") != NULL, KERF_FLAGS_CONVERSATION, "Only ",
@@ -146,6 +152,8 @@ kerf_subcommands_dispatch(KerfInvocation *invocation)
     g_autoptr(GError) error = NULL;
     if (subcommand->verbs != kerf_cli_profile && !kerf_cli_use_profile(invocation->profile, &error))
         return kerf_console_outcome(error);
+    if (subcommand->flags & KERF_FLAGS_ENGINE && !kerf_engine_choose(invocation, &error))
+        return kerf_console_misuse(error->message);
     if (subcommand == subcommands)
         return subcommand->form.run(invocation, invocation->words);
 
