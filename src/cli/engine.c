@@ -46,6 +46,7 @@ const KerfSessionOps *
 kerf_engine_connect(GError **error)
 {
     const KerfSessionOps *(*entry)(void) =
-        kerf_engine_load(remote ? "libkerf-remote.so" : "libkerf.so", KERF_ENGINE_SYMBOL, error);
+        remote ? kerf_engine_load("libkerf-remote.so", KERF_REMOTE_ENGINE_SYMBOL, error)
+               : kerf_engine_load("libkerf.so", KERF_ENGINE_SYMBOL, error);
     return entry != NULL ? entry() : NULL;
 }

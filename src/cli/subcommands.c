@@ -106,7 +106,7 @@ run_verb(const KerfSubcommand *subcommand, KerfInvocation *invocation, char **wo
         return verb->run(invocation, words);
 
     GStrvBuilder *usages = g_strv_builder_new();
-    for (verb = subcommand->verbs; verb->usage != NULL; verb++)
+    for (verb = subcommand->verbs; verb != NULL && verb->usage != NULL; verb++)
         g_strv_builder_add(usages, verb->usage);
     g_autofree char *all = enumerate(usages, " or ");
     g_autofree char *problem = g_strdup_printf(

@@ -59,7 +59,7 @@ def test_what_is_offered_depends_on_the_words_before(kerf):
         "--local exec --js": ["--json"],
         "--js": [],
         "login --": ["--profile", "--list", "--help", "--manual", "--version"],
-        "undo --re": ["--review"],
+        "undo --rev": ["--review"],
         "--resume --pl": ["--plan"],
         "--sandbox ": ["full", "basic", "none"],
         "exec --sandbox=b": ["--sandbox=basic"],

@@ -27,5 +27,9 @@ typedef struct {
 #define KERF_ENGINE_SYMBOL "kerf_engine"
 __attribute__((visibility("default"))) const KerfSessionOps *kerf_engine(void);
 
+/* The same of libkerf-remote.so, whose sessions are on the server that their options name. */
+#define KERF_REMOTE_ENGINE_SYMBOL "kerf_remote_engine"
+__attribute__((visibility("default"))) const KerfSessionOps *kerf_remote_engine(void);
+
 /* Finds the session plane, which takes milliseconds: a screen calls it off its own thread. */
 typedef const KerfSessionOps *(*KerfConnectFunc)(GError **error);

@@ -277,7 +277,7 @@ session_close(KerfSession *session)
 }
 
 const KerfSessionOps *
-kerf_engine(void)
+kerf_remote_engine(void)
 {
     static const KerfSessionOps ops = { session_open, session_send, session_close };
     return &ops;
