@@ -4,6 +4,9 @@ pkg_check_modules(SOUP REQUIRED IMPORTED_TARGET libsoup-3.0>=3.2)
 
 kerf_folder(peer src/remote/peer STATIC PUBLIC base PkgConfig::GIO PRIVATE provider)
 
+kerf_folder(relay src/remote/provider STATIC PUBLIC provider PRIVATE peer)
+target_link_libraries(agent PUBLIC relay)
+
 # Stands in for the engine under --remote-session.
 kerf_folder(remote_session src/remote/session MODULE PRIVATE peer contracts)
 set_target_properties(remote_session PROPERTIES OUTPUT_NAME kerf-remote)

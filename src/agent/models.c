@@ -1,6 +1,5 @@
 #include "agent/models.h"
 
-#include "agent/model/facts.h"
 #include "base/error.h"
 #include "provider/vendors.h"
 
@@ -21,50 +20,20 @@ struct KerfModels {
 };
 
 static cJSON *
-complete_with_model(KerfProvider *provider, const KerfRequest *request,
+complete_with_model(KerfModel *model, const KerfRequest *request,
                     const KerfReplyListener *listener, GCancellable *cancellable, GError **error)
 {
-    const KerfModel *model = (KerfModel *)provider;
-    gint64 began = g_get_monotonic_time();
-    cJSON *reply = model->wire->ops->complete(model->wire, request, listener, cancellable, error);
-    cJSON *usage = kerf_json_get(reply, "usage");
-    if (usage == NULL)
-        return reply;
-    kerf_json_set(usage, "model", kerf_json_copy(kerf_json_get(model->settings, "model")));
-    kerf_json_set(usage, "ms", kerf_json_int((g_get_monotonic_time() - began) / 1000));
-    if (kerf_json_get(usage, "cost") == NULL)
-        kerf_json_set(usage, "cost", kerf_facts_cost(model->settings, usage));
-    return reply;
-}
-
-static void
-free_model(gpointer data)
-{
-    KerfModel *model = data;
-    model->wire->ops->free(model->wire);
-    cJSON_Delete(model->settings);
-    g_free(model->name);
-    g_free(model);
+    return model->provider.ops->complete(&model->provider, request, listener, cancellable, error);
 }
 
 /* `effort` is NULL for that of the settings or the preset. */
 static KerfModel *
 make(KerfModels *models, const char *name, const char *effort, GError **error)
 {
-    static const KerfProviderOps ops = { .complete = complete_with_model };
     KerfChooser chooser = kerf_models_chooser(models);
-    g_autoptr(cJSON) settings = kerf_choice_resolve(&chooser, name, error);
-    if (settings == NULL)
+    KerfModel *model = kerf_model_open(&chooser, name, effort, error);
+    if (model == NULL)
         return NULL;
-    if (!kerf_setting_from_text(settings, kerf_setting_find("effort", NULL), effort, error)) {
-        g_prefix_error(error, "The effort ");
-        return NULL;
-    }
-    KerfProvider *wire = kerf_provider_new_local(settings, error);
-    if (wire == NULL)
-        return NULL;
-    KerfModel *model = g_new(KerfModel, 1);
-    *model = (KerfModel){ { &ops }, g_strdup(name), g_steal_pointer(&settings), wire };
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&models->lock);
     g_ptr_array_add(models->all, model);
     return model;
@@ -83,11 +52,20 @@ kerf_models_find(KerfModels *models, const char *name, GError **error)
     return model;
 }
 
+/* The current model's, since with `remote_provider` they have the server's roles and presets. */
+static const cJSON *
+settings_in_force(KerfModels *models)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&models->lock);
+    return models->current != NULL ? models->current->settings
+                                   : kerf_settings_values(models->chooser.settings);
+}
+
 static const char *
 name_for_role(KerfModels *models, const char *role)
 {
     g_autofree char *setting = g_strconcat(role, "_model", NULL);
-    return kerf_json_get_string(kerf_settings_values(kerf_models_chooser(models).settings), setting,
+    return kerf_json_get_string(settings_in_force(models), setting,
                                 NULL);
 }
 
@@ -126,7 +104,7 @@ complete_with_current(KerfProvider *provider, const KerfRequest *request,
     g_autoptr(GError) fault = NULL;
     if (!overloaded) {
         cJSON *reply =
-            complete_with_model(&model->provider, request, listener, cancellable, &fault);
+            complete_with_model(model, request, listener, cancellable, &fault);
         if (!g_error_matches(fault, KERF_ERROR, KERF_ERROR_BUSY) ||
             name_for_role(models, "fallback") == NULL) {
             if (fault != NULL)
@@ -143,7 +121,7 @@ complete_with_current(KerfProvider *provider, const KerfRequest *request,
         g_strdup_printf("%s is overloaded, so %s stands in", model->name, fallback->name);
     if (!overloaded && listener->retry != NULL)
         listener->retry(1, 1, 0, reason, listener->data);
-    cJSON *reply = complete_with_model(&fallback->provider, request, listener, cancellable, error);
+    cJSON *reply = complete_with_model(fallback, request, listener, cancellable, error);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&models->lock);
     if (reply == NULL || (!overloaded && models->current == model))
         models->overloaded_until = reply != NULL ? g_get_monotonic_time() + FALLBACK_TIME : 0;
@@ -154,7 +132,7 @@ static gboolean
 preset_has_effort(KerfModels *models, const char *name)
 {
     const cJSON *presets =
-        kerf_json_get(kerf_settings_values(kerf_models_chooser(models).settings), "presets");
+        kerf_json_get(settings_in_force(models), "presets");
     return name != NULL &&
            cJSON_GetObjectItem(cJSON_GetObjectItem(presets, name), "effort") != NULL;
 }
@@ -164,19 +142,9 @@ kerf_models_switch(KerfModels *models, const char *name, const char *effort, GEr
 {
     gboolean keeps_effort = effort == NULL && !preset_has_effort(models, name);
     g_mutex_lock(&models->lock);
-    const char *wanted = name != NULL              ? name
-                         : models->current != NULL ? models->current->name
-                                                   : models->first;
+    const char *wanted = name == NULL && models->current != NULL ? models->current->name : name;
     g_autofree char *chosen = g_strdup(keeps_effort ? models->effort : effort);
     g_mutex_unlock(&models->lock);
-    if (wanted == NULL) {
-        kerf_fail(
-            error, KERF_ERROR_INVALID,
-            "No model is set up. Choose one with /model in kerf, or run \"kerf --local\". Or:\n"
-            "  Set MODEL to NAME@openai, or another vendor, and its key as in OPENAI_API_KEY.\n"
-            "  Set MODEL with BASE_URL for any server, and API_KEY if it wants one.");
-        return NULL;
-    }
     KerfModel *model = make(models, wanted, chosen, error);
     if (model == NULL)
         return NULL;
@@ -200,7 +168,7 @@ kerf_models_new(const KerfSettings *settings, const char *session, GCancellable 
         (KerfModels){ { &ops },
                       .session = g_strdup(session),
                       .vendor_tables = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
-                      .all = g_ptr_array_new_with_free_func(free_model),
+                      .all = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_model_free),
                       .by_name = g_hash_table_new(g_str_hash, g_str_equal) };
     g_mutex_init(&models->lock);
     g_autoptr(GError) fault = NULL;
@@ -211,7 +179,8 @@ kerf_models_new(const KerfSettings *settings, const char *session, GCancellable 
             cJSON_CreateObject(); /* The bundled ones may be where the user moved them from. */
     }
     g_ptr_array_add(models->vendor_tables, vendors);
-    models->chooser = (KerfChooser){ settings, vendors, NULL, models->session, closing };
+    models->chooser = (KerfChooser){ settings, vendors, NULL, models->session, closing, 0 };
+    models->effort = g_strdup(kerf_choice_for_relay(&models->chooser, "effort"));
     models->chooser.first = models->first = kerf_choice_first(&models->chooser, notices);
     kerf_models_switch(models, NULL, NULL, unusable);
     return models;

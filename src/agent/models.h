@@ -1,21 +1,10 @@
 /* models.h: the models that a session calls: the current one, which the user can switch at any
- * moment, and those with a role. Thread-safe. */
+ * moment, and those with a role. Thread-safe. Each model lasts as long as its KerfModels. */
 #pragma once
 
-#include "agent/model/choice.h"
-#include "provider/provider.h"
+#include "agent/model/model.h"
 
 typedef struct KerfModels KerfModels;
-
-/* Immutable, and lasts as long as its KerfModels. Its replies' usage has `model`, `ms` and, if that
- * is known, `cost`. */
-typedef struct {
-    KerfProvider provider;
-    char *name; /* as it was asked for */
-    cJSON
-        *settings; /* the session's, with this model's own: multimodal, context_window and so on */
-    KerfProvider *wire;
-} KerfModel;
 
 /* Borrows `settings`. If no model is usable, `*unusable` says what to do. */
 KerfModels *kerf_models_new(const KerfSettings *settings, const char *session,

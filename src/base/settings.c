@@ -173,7 +173,9 @@ overlay_trusted(KerfSettings *settings, const cJSON *trusted, GError **error)
     KERF_JSON_FOREACH(file, trusted) {
         cJSON *layer = read_object(settings->warnings, file, file->string, error);
         for (const KerfSetting *setting = kerf_setting_table(); setting->name != NULL; setting++) {
-            if (!setting->on_screen || kerf_json_get(layer, setting->name) == NULL)
+            /* A server that a workspace named would get the user's token. */
+            gboolean own = setting->on_screen || g_str_has_prefix(setting->name, "remote_");
+            if (!own || kerf_json_get(layer, setting->name) == NULL)
                 continue;
             kerf_json_set(layer, setting->name, NULL);
             g_ptr_array_add(settings->warnings,

@@ -17,7 +17,10 @@ kerf_engine_choose(KerfInvocation *invocation, GError **error)
     const cJSON *values = settings != NULL ? kerf_settings_values(settings) : flags;
     remote = kerf_json_get(values, "remote_session") != NULL;
     if (!remote)
-        return TRUE;
+        return !invocation->local || kerf_json_get(values, "remote_provider") == NULL ||
+               kerf_fail(error, KERF_ERROR_INVALID,
+                         "--remote-provider leaves the model to that server, so it and its setting "
+                         "cannot go with --local. Give that to kerf serve there.");
     if (kerf_json_get(values, "remote_env") != NULL ||
         kerf_json_get(values, "remote_provider") != NULL || invocation->local)
         return kerf_fail(error, KERF_ERROR_INVALID,

@@ -19,7 +19,13 @@ static cJSON *
 load_vendors(GError **error)
 {
     g_autoptr(KerfSettings) settings = kerf_settings_load(NULL, error);
-    return settings != NULL ? kerf_vendors_load(kerf_settings_values(settings), error) : NULL;
+    const cJSON *values = settings != NULL ? kerf_settings_values(settings) : NULL;
+    if (kerf_json_get(values, "remote_provider") != NULL ||
+        kerf_json_get(values, "remote_session") != NULL)
+        kerf_console_note(
+            "Your settings leave the model to a kerf serve, which gets no key from here. "
+            "For its keys, run kerf login where it runs.");
+    return settings != NULL ? kerf_vendors_load(values, error) : NULL;
 }
 
 /* What comes before the store, or NULL. */

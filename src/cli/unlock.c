@@ -27,6 +27,8 @@ model_needs_passphrase(const KerfInvocation *invocation)
     g_autoptr(KerfSettings) settings =
         kerf_settings_load(kerf_json_get(invocation->session, "flags"), NULL);
     const cJSON *values = settings != NULL ? kerf_settings_values(settings) : NULL;
+    if (kerf_json_get(values, "remote_provider") != NULL)
+        return FALSE;
     g_autoptr(cJSON) vendors = kerf_vendors_load(values, NULL);
     for (const char *const *role = roles; *role != NULL; role++) {
         const char *at =

@@ -95,19 +95,45 @@ dialect_of_host(const char *host)
     return NULL;
 }
 
+/* A server may echo the address that it was asked at, or the header made of its password. */
+static void
+add_secrets_of_url(GStrvBuilder *secrets, const char *address)
+{
+    g_autoptr(GUri) url =
+        g_uri_parse(address, G_URI_FLAGS_ENCODED_QUERY | G_URI_FLAGS_HAS_PASSWORD, NULL);
+    if (url == NULL)
+        return;
+    if (g_uri_get_user(url) != NULL) {
+        const char *password = g_uri_get_password(url);
+        g_autofree char *pair = g_strconcat(g_uri_get_user(url), ":", password, NULL);
+        g_autofree char *basic = g_base64_encode((const guchar *)pair, strlen(pair));
+        g_strv_builder_add_many(secrets, basic, password != NULL ? password : g_uri_get_user(url), NULL);
+    }
+    g_auto(GStrv) pairs = g_strsplit(g_uri_get_query(url) != NULL ? g_uri_get_query(url) : "", "&", -1);
+    for (char **pair = pairs; *pair != NULL; pair++) {
+        const char *equals = strchr(*pair, '='), *value = equals != NULL ? equals + 1 : *pair;
+        g_autofree char *plain = g_uri_unescape_string(value, NULL);
+        if (!g_str_has_prefix(*pair, "api-version="))
+            g_strv_builder_add_many(secrets, value, plain, NULL);
+    }
+}
+
 /* Of "Bearer token", a server may echo just the last word. */
 static GStrv
-list_secrets(const char *key, const cJSON *headers)
+list_secrets(const char *key, const cJSON *settings)
 {
     g_autoptr(GStrvBuilder) secrets = g_strv_builder_new();
     if (key != NULL)
         g_strv_builder_add(secrets, key);
-    KERF_JSON_FOREACH(header, headers) {
+    KERF_JSON_FOREACH(header, kerf_json_get(settings, "headers")) {
         g_autofree char *value =
             g_strstrip(g_strdup(cJSON_IsString(header) ? header->valuestring : ""));
         const char *space = strrchr(value, ' ');
         g_strv_builder_add_many(secrets, value, space != NULL ? space + 1 : NULL, NULL);
     }
+    g_autofree char *address = copy_setting(settings, "base_url");
+    if (address != NULL)
+        add_secrets_of_url(secrets, address);
     return g_strv_builder_end(secrets);
 }
 
@@ -118,7 +144,7 @@ set_options(KerfEndpoint *endpoint, const cJSON *settings, GError **error)
     endpoint->context_window = kerf_json_get_int(settings, "context_window", 0);
     endpoint->multimodal = kerf_json_get_bool(settings, "multimodal", TRUE);
     endpoint->cache_key = copy_setting(settings, "cache_key");
-    endpoint->secrets = list_secrets(endpoint->key, kerf_json_get(settings, "headers"));
+    endpoint->secrets = list_secrets(endpoint->key, settings);
     const cJSON *dialect = kerf_json_get(settings, "dialect");
     endpoint->dialect = dialect != NULL ? kerf_json_copy(dialect) : dialect_of_host(endpoint->host);
     return kerf_effort_parse(kerf_json_get_string(settings, "effort", ""), &endpoint->effort,

@@ -2,6 +2,8 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/url.h"
+#include "relay/relay.h"
 #include "syntax/catalog.h"
 #include "workspace/capture.h"
 
@@ -33,6 +35,14 @@ check_model(cJSON *checks, const KerfAgent *agent)
         return;
     }
     const cJSON *settings = kerf_models_current(agent->models)->settings;
+    const char *relay = kerf_relay_address(settings);
+    if (relay != NULL) {
+        g_autofree char *server = kerf_url_origin(relay);
+        report(checks, "model", "ok",
+               kerf_json_printf("%s through kerf serve at %s",
+                                kerf_json_get_string(settings, "model", ""), server));
+        return;
+    }
     /* Only the host, since a URL can hold a password. */
     g_autoptr(GUri) url = g_uri_parse(kerf_json_get_string(settings, "base_url", ""), 0, NULL);
     const char *host = url != NULL ? g_uri_get_host(url) : NULL;

@@ -6,9 +6,9 @@
 static cJSON *
 store_key(const KerfQuery *query, GError **error)
 {
-    const cJSON *vendors = kerf_models_chooser(query->parts->agent.models).vendors;
+    KerfChooser chooser = kerf_models_chooser(query->parts->agent.models);
     const char *id = kerf_json_get_string(query->members, "vendor", "");
-    const cJSON *vendor = kerf_vendors_find(vendors, id, error);
+    const cJSON *vendor = kerf_choice_check_local(&chooser, error) ? kerf_vendors_find(chooser.vendors, id, error) : NULL;
     if (vendor == NULL)
         return NULL;
     const char *place = kerf_key_store_put(vendor, kerf_json_get_string(query->members, "key", ""),
@@ -21,6 +21,9 @@ store_key(const KerfQuery *query, GError **error)
 static cJSON *
 unlock_keys(const KerfQuery *query, GError **error)
 {
+    KerfChooser chooser = kerf_models_chooser(query->parts->agent.models);
+    if (!kerf_choice_check_local(&chooser, error))
+        return NULL;
     gboolean unlocked =
         kerf_key_store_unlock(kerf_json_get_string(query->members, "passphrase", ""),
                               g_cancellable_get_fd(query->cancellable), error);

@@ -2,18 +2,29 @@
 
 #include "agent/model/facts.h"
 #include "agent/window.h"
+#include "base/url.h"
 #include "extension/hooks.h"
+#include "relay/relay.h"
 
 void
 kerf_switching_describe(const KerfAgent *agent, cJSON *event)
 {
     const KerfModel *model = kerf_models_current(agent->models);
-    const cJSON *settings = model != NULL ? model->settings : agent->settings;
+    const char *relay = kerf_relay_address(agent->settings);
+    const cJSON *settings = model != NULL ? model->settings : relay == NULL ? agent->settings : NULL;
     for (const char *const *name =
              (const char *const[]){ "model", "vendor", "effort", "context_window", NULL };
          *name != NULL; name++)
         kerf_json_set(event, *name, kerf_json_copy(kerf_json_get(settings, *name)));
     kerf_json_set(event, "prices", kerf_facts_prices(settings));
+    if (!kerf_json_has_type(event, "session"))
+        return;
+    g_autofree char *server = relay != NULL ? kerf_url_origin(relay) : NULL;
+    kerf_json_set(event, "provider_server", kerf_json_string(server));
+    const cJSON *presets = kerf_json_get(settings, "presets");
+    cJSON *names = kerf_json_first(presets) != NULL ? cJSON_AddArrayToObject(event, "presets") : NULL;
+    KERF_JSON_FOREACH(preset, presets)
+        cJSON_AddItemToArray(names, kerf_json_string(preset->string));
 }
 
 cJSON *

@@ -7,6 +7,7 @@
 #include "keys/keys.h"
 #include "keys/source.h"
 #include "provider/vendors.h"
+#include "relay/relay.h"
 
 enum { OLLAMA_WINDOW = 32768 };
 
@@ -52,6 +53,34 @@ static gboolean
 is_for_this_run(const KerfChooser *chooser, const char *setting)
 {
     return comes_from(chooser, setting, "flag") || comes_from(chooser, setting, "environment");
+}
+
+gboolean
+kerf_choice_is_relayed(const KerfChooser *chooser)
+{
+    return kerf_relay_address(values_of(chooser)) != NULL;
+}
+
+gboolean
+kerf_choice_check_local(const KerfChooser *chooser, GError **error)
+{
+    return !kerf_choice_is_relayed(chooser) ||
+           kerf_fail(error, KERF_ERROR_CONFLICT, KERF_RELAY_KEYS_ARE_THERE);
+}
+
+static gboolean
+relay_lasts(const KerfChooser *chooser)
+{
+    return comes_from(chooser, "remote_provider", "settings.json");
+}
+
+const char *
+kerf_choice_for_relay(const KerfChooser *chooser, const char *setting)
+{
+    return kerf_choice_is_relayed(chooser) &&
+                   (relay_lasts(chooser) || !comes_from(chooser, setting, "settings.json"))
+               ? kerf_json_get_string(values_of(chooser), setting, NULL)
+               : NULL;
 }
 
 /* API_KEY belongs to MODEL and BASE_URL if those are set, whatever --model says. */
@@ -243,6 +272,8 @@ has_own_address(const KerfChooser *chooser)
 char *
 kerf_choice_first(const KerfChooser *chooser, GPtrArray *notices)
 {
+    if (kerf_choice_is_relayed(chooser))
+        return g_strdup(kerf_choice_for_relay(chooser, "model"));
     const cJSON *values = values_of(chooser), *vendor;
     const char *wanted = kerf_json_get_string(values, "model", NULL);
     if (wanted == NULL) {
@@ -310,11 +341,12 @@ kerf_choice_save(const KerfChooser *chooser, const char *wanted, GError **error)
     const cJSON *vendor;
     g_autofree char *own_name = split(chooser, unfold(chooser, wanted), &vendor, NULL);
     g_autoptr(cJSON) own = vendor != NULL ? kerf_key_own_vendor(vendor) : NULL;
-    if (vendor != NULL ? own == NULL : !own_server_lasts(chooser))
+    gboolean relayed = kerf_choice_is_relayed(chooser);
+    if (relayed ? !relay_lasts(chooser) : vendor != NULL ? own == NULL : !own_server_lasts(chooser))
         return kerf_fail(error, KERF_ERROR_INVALID,
                          "Its server is not in your settings, so the next run would not find it.");
     /* "NAME@" is saved as NAME where that means the same. */
-    gboolean is_plain = vendor == NULL && unfold(chooser, wanted) == wanted &&
+    gboolean is_plain = !relayed && vendor == NULL && unfold(chooser, wanted) == wanted &&
                         strchr(own_name, '@') == NULL && unfold(chooser, own_name) == own_name;
     const char *name = is_plain ? own_name : wanted;
     g_autofree char *path = kerf_path_config("settings.json");

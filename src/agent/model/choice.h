@@ -13,7 +13,18 @@ typedef struct {
     const char *first; /* the name that the session began with, or NULL */
     const char *session;
     GCancellable *cancellable;
+    int hops; /* the servers that the request has come through */
 } KerfChooser;
+
+/* Whether models are called through `remote_provider`, whose server then resolves the names. */
+gboolean kerf_choice_is_relayed(const KerfChooser *chooser);
+
+/* Fails if they are, and says where keys and vendors are set up. */
+gboolean kerf_choice_check_local(const KerfChooser *chooser, GError **error);
+
+/* A setting's text, if it is meant for that server, and else NULL. What the user's file says is for
+ * their own vendors, unless it names the server too. */
+const char *kerf_choice_for_relay(const KerfChooser *chooser, const char *setting);
 
 /* The session's settings with those of that model, and with its `vendor` if it has one. */
 cJSON *kerf_choice_resolve(const KerfChooser *chooser, const char *wanted, GError **error);

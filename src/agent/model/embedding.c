@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "provider/fetch.h"
+#include "relay/relay.h"
 
 enum { MOST_TEXTS = 100 };
 
@@ -65,35 +66,56 @@ post(const cJSON *settings, const Exchange *exchange, GCancellable *cancellable,
         cancellable, error);
 }
 
-static cJSON *
-serve_embed(const KerfServiceRequest *request, gpointer agent, GError **error)
+cJSON *
+kerf_embedding_texts(const cJSON *asked, GError **error)
 {
-    g_auto(GStrv) given = kerf_json_get_strv(request->params, "texts");
-    int count = (int)g_strv_length(given);
-    if (count == 0 || count > MOST_TEXTS) {
-        kerf_fail(error, KERF_ERROR_INVALID, "model.embed takes from 1 to %d \"texts\".",
-                  MOST_TEXTS);
-        return NULL;
-    }
-    const KerfModel *model = kerf_models_for_role(((KerfAgent *)agent)->models, "embedding", error);
-    if (model == NULL)
-        return NULL;
-    g_autoptr(cJSON) texts = kerf_json_strv((const char *const *)given),
-                     vectors = cJSON_CreateArray();
-    Exchange exchange = exchange_for(model->settings, texts);
-    g_autoptr(cJSON) answer =
-        post(model->settings, &exchange, request->caller->ticket->cancellable, error);
+    g_auto(GStrv) given = kerf_json_get_strv(asked, "texts");
+    guint count = g_strv_length(given);
+    if (count > 0 && count <= MOST_TEXTS)
+        return kerf_json_strv((const char *const *)given);
+    kerf_fail(error, KERF_ERROR_INVALID, "model.embed takes from 1 to %d \"texts\".", MOST_TEXTS);
+    return NULL;
+}
+
+static Exchange
+exchange_for_relay(const KerfModel *model, const cJSON *texts)
+{
+    cJSON *body = kerf_json_pick(model->settings, "hops", NULL);
+    kerf_json_set(body, "model", kerf_json_string(model->name));
+    kerf_json_set(body, "texts", kerf_json_copy(texts));
+    return (Exchange){ g_strdup("embed"), body, "vectors", NULL };
+}
+
+cJSON *
+kerf_embedding_make(const KerfModel *model, const cJSON *texts, GCancellable *cancellable,
+                    GError **error)
+{
+    const cJSON *settings = model->settings;
+    gboolean relayed = kerf_relay_address(settings) != NULL;
+    Exchange exchange = relayed ? exchange_for_relay(model, texts) : exchange_for(settings, texts);
+    g_autoptr(cJSON) vectors = cJSON_CreateArray();
+    g_autoptr(cJSON) answer = relayed ? kerf_relay_ask(settings, exchange.path, g_steal_pointer(&exchange.body), cancellable, error)
+                                      : post(settings, &exchange, cancellable, error);
     g_free(exchange.path);
     cJSON_Delete(exchange.body);
     KERF_JSON_FOREACH(item, kerf_json_get(answer, exchange.list)) {
         const cJSON *vector = exchange.vector != NULL ? kerf_json_get(item, exchange.vector) : item;
         cJSON_AddItemToArray(vectors, cJSON_IsArray(vector) ? kerf_json_copy(vector) : NULL);
     }
-    if (cJSON_GetArraySize(vectors) == count)
+    if (cJSON_GetArraySize(vectors) == cJSON_GetArraySize(texts))
         return kerf_json_object("vectors", g_steal_pointer(&vectors), NULL);
     if (answer != NULL)
         kerf_fail(error, KERF_ERROR_FAILED, "%s did not give a vector for each text.", model->name);
     return NULL;
+}
+
+static cJSON *
+serve_embed(const KerfServiceRequest *request, gpointer agent, GError **error)
+{
+    g_autoptr(cJSON) texts = kerf_embedding_texts(request->params, error);
+    const KerfModel *model =
+        texts != NULL ? kerf_models_for_role(((KerfAgent *)agent)->models, "embedding", error) : NULL;
+    return model != NULL ? kerf_embedding_make(model, texts, request->caller->ticket->cancellable, error) : NULL;
 }
 
 void

@@ -1,6 +1,7 @@
 #include "serve/wishes.h"
 
 #include "base/error.h"
+#include "relay/relay.h"
 
 /* Copies the members that are `allowed`, and fails at any other. */
 static gboolean
@@ -55,6 +56,5 @@ kerf_wishes_check_command(const cJSON *command, GError **error)
     if (type == NULL)
         return kerf_fail(error, KERF_ERROR_INVALID, "A command needs a \"type\".");
     return !g_strv_contains(refused, type) ||
-           kerf_fail(error, KERF_ERROR_CONFLICT,
-                     "Keys and vendors are set up where kerf serve runs, as with kerf login.");
+           kerf_fail(error, KERF_ERROR_CONFLICT, KERF_RELAY_KEYS_ARE_THERE);
 }

@@ -19,6 +19,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}/v1"
         self.cut_at = None
         self.resets = 0
+        self.sent = bytearray()  # by clients
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def shutdown_request(self, request):
@@ -40,4 +41,5 @@ class _Handler(socketserver.BaseRequestHandler):
                     client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
                     relay.resets += 1
                     return
+                relay.sent += data if source is client else b""
                 (client if source is server else server).sendall(data)

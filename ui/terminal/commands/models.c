@@ -1,12 +1,22 @@
+#include "base/setting.h"
 #include "terminal/commands/groups.h"
 #include "terminal/models/picker.h"
-#include "terminal/preferences.h"
 
 static void
 on_set(G_GNUC_UNUSED const cJSON *result, const char *error, gpointer chat)
 {
     if (error != NULL)
         kerf_chat_say(chat, KERF_MESSAGE_ERROR, error);
+}
+
+static gboolean
+is_preset(const KerfChat *chat, const char *name)
+{
+    KERF_JSON_FOREACH(preset, kerf_json_get(chat->session, "presets")) {
+        if (cJSON_IsString(preset) && g_ascii_strcasecmp(preset->valuestring, name) == 0)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 static void
@@ -19,9 +29,7 @@ run_model(KerfApp *app, const char *name)
         kerf_model_picker_open(app);
     } else {
         const char *vendor = kerf_json_get_string(chat->session, "vendor", "");
-        gboolean whole =
-            strchr(name, '@') != NULL ||
-            cJSON_GetObjectItem(kerf_json_get(kerf_preferences(), "presets"), name) != NULL;
+        gboolean whole = strchr(name, '@') != NULL || is_preset(chat, name);
         cJSON *model = whole ? kerf_json_string(name) : kerf_json_printf("%s@%s", name, vendor);
         kerf_link_query(chat->link, kerf_json_typed("set_model", "model", model, NULL), on_set,
                         chat);
@@ -29,12 +37,9 @@ run_model(KerfApp *app, const char *name)
 }
 
 static GStrv
-complete_model(G_GNUC_UNUSED KerfApp *app, const char *before)
+complete_model(KerfApp *app, const char *before)
 {
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    KERF_JSON_FOREACH(preset, *before == '\0' ? kerf_json_get(kerf_preferences(), "presets") : NULL)
-        g_strv_builder_add(names, preset->string);
-    return g_strv_builder_end(names);
+    return kerf_json_get_strv(*before == '\0' ? app->chat->session : NULL, "presets");
 }
 
 static void
