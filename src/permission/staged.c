@@ -247,10 +247,13 @@ review_stage(Review *review, KerfOutcome *outcome)
     return NULL;
 }
 
-static gboolean
-is_secret(const char *path, gpointer secrets)
+static void
+sift(const GPtrArray *paths, GHashTable *found, gpointer secrets)
 {
-    return kerf_secrets_cover(secrets, path, KERF_KIND_FILE);
+    for (guint i = 0; i < paths->len; i++) {
+        if (kerf_secrets_cover(secrets, paths->pdata[i], KERF_KIND_FILE))
+            g_hash_table_add(found, paths->pdata[i]);
+    }
 }
 
 gboolean
@@ -260,7 +263,7 @@ kerf_staged_run(const KerfErrand *errand, KerfOutcome *outcome, char **obstacle,
     KerfTicket *ticket = errand->ticket;
     KerfWorkspace *workspace = gate->workspace;
     kerf_gate_settle(gate);
-    KerfStage *stage = workspace->ops->stage(workspace, &errand->command, is_secret, gate->secrets,
+    KerfStage *stage = workspace->ops->stage(workspace, &errand->command, sift, gate->secrets,
                                              ticket->cancellable, error);
     if (stage == NULL)
         return FALSE;

@@ -126,6 +126,12 @@ kerf_policy_hides(const KerfPolicy *policy, const char *path)
     return kerf_layout_get(policy->hidden, path) == KERF_ACCESS_HIDE;
 }
 
+const char *const *
+kerf_policy_secrets(const KerfPolicy *policy)
+{
+    return (const char *const *)policy->secrets;
+}
+
 static void
 link_shared_downloads(const char *cache)
 {

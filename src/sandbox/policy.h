@@ -32,3 +32,6 @@ GStrv kerf_policy_folders(const KerfPolicy *policy);
 
 /* Whether the canonical `path` is hidden from commands, or would be if it existed. */
 gboolean kerf_policy_hides(const KerfPolicy *policy, const char *path);
+
+/* The canonical paths that are hidden with all that they hold, but for the workspace. Borrowed. */
+const char *const *kerf_policy_secrets(const KerfPolicy *policy);

@@ -6,7 +6,7 @@ GPtrArray *
 kerf_own_work_paths(KerfParts *parts, GError **error)
 {
     KerfWorkspace *workspace = parts->agent.workspace;
-    g_autoptr(cJSON) labels = workspace->ops->labels(workspace, parts->id, NULL);
+    g_autoptr(cJSON) labels = workspace->ops->labels(workspace, parts->id, NULL, NULL);
     g_autoptr(cJSON) reversals = cJSON_CreateArray();
     KERF_JSON_FOREACH(label, labels) {
         if (kerf_json_get(label, "of") != NULL)

@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "env/env.h"
 #include "journal/catalog.h"
 #include "session/site.h"
 #include "session/trust.h"
-#include "workspace/local.h"
 
 typedef struct {
     KerfApprovals *approvals;
@@ -52,8 +52,8 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
     for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
         g_ptr_array_add(notices, g_strdup(*text));
 
-    KerfWorkspace *workspace = kerf_workspace_new_local(
-        kerf_json_get_string(options, "cwd", "."), NULL, parts->agent.settings, notices, error);
+    KerfWorkspace *workspace = kerf_env_open(kerf_json_get_string(options, "cwd", "."),
+                                             parts->agent.settings, notices, error);
     if (workspace != NULL)
         tell_of_sandbox(workspace->sandbox, notices);
     parts->agent.workspace = workspace;
@@ -74,7 +74,7 @@ static gboolean
 open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtrArray *records,
              GPtrArray *notices, GError **error)
 {
-    const char *root = parts->agent.workspace->root;
+    const char *root = parts->agent.workspace->journals;
     const char *wanted = kerf_json_get_string(options, "resume", "");
     if (is_resumed(options)) {
         parts->id = kerf_catalog_find(root, *wanted != '\0' ? wanted : NULL, error);
@@ -92,7 +92,8 @@ static gboolean
 open_site(KerfParts *parts, const cJSON *options, GCancellable *closing, KerfJournal **journal,
           GPtrArray *notices, GError **error)
 {
-    gboolean known = kerf_worktree_is_known(parts->agent.workspace->root, parts->id);
+    gboolean known = parts->agent.workspace->server == NULL &&
+                     kerf_worktree_is_known(parts->agent.workspace->root, parts->id);
     gboolean wanted = kerf_json_get_bool(options, "worktree", FALSE);
     gboolean opened =
         !known && wanted && is_resumed(options)
@@ -121,6 +122,7 @@ void
 kerf_place_describe(const KerfParts *parts, cJSON *session)
 {
     kerf_json_set(session, "cwd", kerf_json_string(parts->agent.workspace->root));
+    kerf_json_set(session, "env_server", kerf_json_string(parts->agent.workspace->server));
     if (parts->site != NULL)
         kerf_json_set(session, "origin", kerf_json_string(parts->site->origin->root));
 }

@@ -8,7 +8,7 @@ static cJSON *
 own_labels(const KerfQuery *query)
 {
     KerfWorkspace *workspace = query->parts->agent.workspace;
-    return workspace->ops->labels(workspace, query->parts->id, NULL);
+    return workspace->ops->labels(workspace, query->parts->id, NULL, NULL);
 }
 
 static cJSON *
@@ -76,7 +76,7 @@ fork_session(const KerfQuery *query, GError **error)
                   "A worktree belongs to one session, so this one cannot be forked.");
         return NULL;
     }
-    const char *root = query->parts->agent.workspace->root,
+    const char *root = query->parts->agent.workspace->journals,
                *turn = kerf_json_get_string(query->members, "turn", "");
     g_autoptr(cJSON) point = kerf_history_point(query->parts->agent.history, turn);
     g_autoptr(GPtrArray) records =

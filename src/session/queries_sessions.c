@@ -23,15 +23,15 @@ origin_of(const KerfQuery *query)
 }
 
 static const char *
-root_of(const KerfQuery *query)
+journals_of(const KerfQuery *query)
 {
-    return origin_of(query)->root;
+    return origin_of(query)->journals;
 }
 
 static cJSON *
 list_sessions(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 {
-    return kerf_catalog_list(root_of(query), kerf_json_get_string(query->members, "search", ""),
+    return kerf_catalog_list(journals_of(query), kerf_json_get_string(query->members, "search", ""),
                              kerf_json_get_int(query->members, "limit", G_MAXINT));
 }
 
@@ -39,9 +39,9 @@ static cJSON *
 preview_session(const KerfQuery *query, GError **error)
 {
     g_autofree char *id = kerf_catalog_find(
-        root_of(query), kerf_json_get_string(query->members, "session", NULL), error);
+        journals_of(query), kerf_json_get_string(query->members, "session", NULL), error);
     g_autoptr(GPtrArray) records =
-        id ? kerf_catalog_read(root_of(query), id, spoken_types, error) : NULL;
+        id ? kerf_catalog_read(journals_of(query), id, spoken_types, error) : NULL;
     if (records == NULL)
         return NULL;
     cJSON *preview = cJSON_CreateArray();
@@ -62,7 +62,7 @@ preview_session(const KerfQuery *query, GError **error)
 static GPtrArray *
 own_records(const KerfQuery *query, const char *const *types, GError **error)
 {
-    GPtrArray *records = kerf_catalog_read(root_of(query), query->parts->id, types, NULL);
+    GPtrArray *records = kerf_catalog_read(journals_of(query), query->parts->id, types, NULL);
     if (records == NULL)
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "Nothing has been saved of this session yet.");
     return records;

@@ -187,7 +187,7 @@ kerf_restore_note(KerfParts *parts)
     if (kerf_history_messages(parts->agent.history)->len == 0)
         return NULL;
     g_autoptr(cJSON) labels =
-        workspace->ops->labels(workspace, parts->id, latest_prompt(parts->agent.history));
+        workspace->ops->labels(workspace, parts->id, latest_prompt(parts->agent.history), NULL);
     g_autoptr(cJSON) restores = cJSON_CreateArray();
     KERF_JSON_FOREACH(label, labels) {
         if (kerf_json_get(label, "of") != NULL && kerf_json_get(label, "unspoken") == NULL)

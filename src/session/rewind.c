@@ -31,7 +31,7 @@ end(KerfParts *parts, const char *problem, GCancellable *cancellable)
 static cJSON *
 read_labels(KerfParts *parts, const char *session)
 {
-    return parts->agent.workspace->ops->labels(parts->agent.workspace, session, NULL);
+    return parts->agent.workspace->ops->labels(parts->agent.workspace, session, NULL, NULL);
 }
 
 static void

@@ -86,7 +86,7 @@ keep_in_reach(const char *root, const char *id)
 static KerfWorktreeFate
 decide_fate(KerfParts *parts)
 {
-    const char *root = parts->site->origin->root;
+    const char *root = parts->site->origin->journals;
     g_autoptr(KerfMerge) merge = kerf_site_survey(parts, FALSE, NULL, NULL);
     gboolean saved = kerf_catalog_has(root, parts->id);
     if (merge != NULL && kerf_merge_is_empty(merge))

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #define OUTPUT_FOLDER "cache/tool-output"
 
@@ -90,7 +91,8 @@ local_withdraw(KerfWorkspace *workspace G_GNUC_UNUSED, KerfForecast *forecast)
 }
 
 static cJSON *
-local_labels(KerfWorkspace *workspace, const char *session, const char *since)
+local_labels(KerfWorkspace *workspace, const char *session, const char *since,
+             GError **error G_GNUC_UNUSED)
 {
     return kerf_store_labels(((Local *)workspace)->store, session, since);
 }
@@ -182,12 +184,12 @@ local_forward(KerfWorkspace *workspace, KerfForwarding change, GError **error)
 }
 
 static KerfStage *
-local_stage(KerfWorkspace *workspace, const KerfCommand *command, KerfSecretFunc is_secret,
-            gpointer data, GCancellable *cancellable, GError **error)
+local_stage(KerfWorkspace *workspace, const KerfCommand *command, KerfSiftFunc sift, gpointer data,
+            GCancellable *cancellable, GError **error)
 {
     g_auto(GStrv) folders = kerf_runner_folders(((Local *)workspace)->runner);
-    return kerf_stage_run(workspace, (const char *const *)folders, command, is_secret, data,
-                          cancellable, error);
+    return kerf_stage_run(workspace, (const char *const *)folders, command, sift, data, cancellable,
+                          error);
 }
 
 static gboolean
@@ -208,6 +210,19 @@ local_unstage(KerfWorkspace *workspace G_GNUC_UNUSED, KerfStage *stage)
     kerf_stage_free(stage);
 }
 
+static cJSON *
+local_describe(KerfWorkspace *workspace)
+{
+    struct utsname system;
+    uname(&system);
+    cJSON *facts = kerf_runner_describe(((Local *)workspace)->runner);
+    kerf_json_set(facts, "platform",
+                  kerf_json_object("system", kerf_json_string(system.sysname), "release",
+                                   kerf_json_string(system.release), "machine",
+                                   kerf_json_string(system.machine), NULL));
+    return facts;
+}
+
 static void
 local_free(KerfWorkspace *workspace)
 {
@@ -215,6 +230,8 @@ local_free(KerfWorkspace *workspace)
     kerf_runner_free(local->runner);
     kerf_store_free(local->store);
     g_free(workspace->root);
+    g_free(workspace->home);
+    g_free(workspace->journals);
     g_free(local);
 }
 
@@ -243,6 +260,7 @@ static const KerfWorkspaceOps local_ops = {
     .stage = local_stage,
     .freshen = local_freshen,
     .unstage = local_unstage,
+    .describe = local_describe,
     .free = local_free,
 };
 
@@ -275,7 +293,9 @@ kerf_workspace_new_local(const char *folder, const KerfLineage *lineage, const c
                                    read_umask(),
                                    kerf_runner_sandbox(local->runner),
                                    (const char *const *)allowance->folders,
-                                   lineage };
+                                   lineage,
+                                   .home = g_strdup(g_get_home_dir()),
+                                   .journals = g_strdup(kerf_lineage_origin(lineage, root)) };
     kerf_store_recover(local->store, notices);
     kerf_stage_sweep();
     return &local->base;

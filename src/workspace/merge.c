@@ -194,7 +194,7 @@ static void
 drop_undone(const KerfWorktree *worktree)
 {
     g_autoptr(cJSON) labels =
-        worktree->origin->ops->labels(worktree->origin, worktree->session, NULL);
+        worktree->origin->ops->labels(worktree->origin, worktree->session, NULL, NULL);
     KERF_JSON_FOREACH(label, labels)
         kerf_baseline_drop(worktree->folder, kerf_json_get_string(label, "of", ""));
 }

@@ -204,7 +204,7 @@ kerf_runner_run(KerfRunner *runner, const KerfCommand *command, KerfExit *exit,
     g_autoptr(GError) failure = NULL;
     if (run(runner, command, exit, cancellable, &failure))
         return TRUE;
-    return kerf_fail(error, failure->code, "The command did not start: %s%s", failure->message,
+    return kerf_fail(error, failure->code, KERF_NOT_STARTED "%s%s", failure->message,
                      g_str_has_suffix(failure->message, ".") ? "" : ".");
 }
 
@@ -365,4 +365,32 @@ gboolean
 kerf_runner_hides(KerfRunner *runner, const char *path)
 {
     return kerf_policy_hides(runner->policy, path);
+}
+
+/* A flag or an address can hold a password, as in GOFLAGS or https_proxy. */
+static gboolean
+may_hold_a_key(const char *value)
+{
+    return g_regex_match_simple("://[^/]*@|[?]|(key|token|secret|passw\\w*|auth\\w*)[=: ]", value,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+cJSON *
+kerf_runner_describe(KerfRunner *runner)
+{
+    char *none[] = { NULL };
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&runner->lock);
+    g_auto(GStrv) variables = runner->state.level != KERF_SANDBOX_NONE
+                                  ? g_strdupv(runner->environment)
+                                  : kerf_environment_bare(none);
+    const char *const *passed = (const char *const *)runner->allowance->variables;
+    cJSON *environment = cJSON_CreateObject();
+    for (char **pair = variables; *pair != NULL; pair++) {
+        g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
+        if (g_utf8_validate(*pair, -1, NULL) && !g_strv_contains(passed, parts[0]) &&
+            !may_hold_a_key(parts[1]))
+            kerf_json_set(environment, parts[0], kerf_json_string(parts[1]));
+    }
+    return kerf_json_object("environment", environment, "passed", kerf_json_strv(passed), "hidden",
+                            kerf_json_strv(kerf_policy_secrets(runner->policy)), NULL);
 }

@@ -5,6 +5,9 @@
 
 #include <gio/gio.h>
 
+/* How the error for a command that could not be started begins. */
+#define KERF_NOT_STARTED "The command did not start: "
+
 typedef struct KerfRunner KerfRunner;
 
 /* Receives bytes on the caller's thread: channel 1 is standard output or a file, 2 standard error.
@@ -91,3 +94,6 @@ GStrv kerf_runner_folders(KerfRunner *runner);
 /* Whether the absolute, canonical `path` is one of the credentials or kerf's own files that
  * commands cannot read. */
 gboolean kerf_runner_hides(KerfRunner *runner, const char *path);
+
+/* {environment, passed, hidden}. Of the variables that pass_env adds, it has only the names. */
+cJSON *kerf_runner_describe(KerfRunner *runner);

@@ -188,7 +188,7 @@ run(Stage *stage, const KerfCommand *command, GError **error)
 
 KerfStage *
 kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfCommand *command,
-               KerfSecretFunc is_secret, gpointer data, GCancellable *cancellable, GError **error)
+               KerfSiftFunc sift, gpointer data, GCancellable *cancellable, GError **error)
 {
     g_return_val_if_fail(workspace->sandbox->level == KERF_SANDBOX_FULL, NULL);
     Stage *stage = g_new(Stage, 1);
@@ -197,7 +197,7 @@ kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfC
                                 .git = g_ptr_array_new_with_free_func(g_free),
                                 .left_out = g_ptr_array_new_with_free_func(g_free) },
                       workspace,
-                      is_secret,
+                      sift,
                       data,
                       cancellable,
                       .lock = -1,
@@ -224,17 +224,23 @@ clear_away(gpointer data)
 }
 
 void
+kerf_stage_clear(KerfStage *stage)
+{
+    g_free(stage->obstacle);
+    g_free(stage->conflict);
+    kerf_changeset_free(stage->changes);
+    g_ptr_array_unref(stage->losses);
+    g_ptr_array_unref(stage->git);
+    g_ptr_array_unref(stage->left_out);
+}
+
+void
 kerf_stage_free(KerfStage *base)
 {
     Stage *stage = (Stage *)base;
     g_ptr_array_unref(stage->layers);
     g_hash_table_unref(stage->listings);
     g_free(stage->busy_index);
-    g_free(base->obstacle);
-    g_free(base->conflict);
-    kerf_changeset_free(base->changes);
-    g_ptr_array_unref(base->losses);
-    g_ptr_array_unref(base->git);
-    g_ptr_array_unref(base->left_out);
+    kerf_stage_clear(base);
     kerf_chore_add(clear_away, stage);
 }

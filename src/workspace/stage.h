@@ -20,9 +20,15 @@ struct KerfStage {
 
 /* As `stage` in workspace.h. `folders` are those that a command can change, none inside another. */
 KerfStage *kerf_stage_run(KerfWorkspace *workspace, const char *const *folders,
-                          const KerfCommand *command, KerfSecretFunc is_secret, gpointer data,
+                          const KerfCommand *command, KerfSiftFunc sift, gpointer data,
                           GCancellable *cancellable, GError **error);
 void kerf_stage_free(KerfStage *stage);
+
+/* Frees just the members above, for a stage that is kept elsewhere. */
+void kerf_stage_clear(KerfStage *stage);
+
+/* Those of its changes that freshening may alter. */
+GPtrArray *kerf_stage_indexes(const KerfStage *stage);
 
 /* For just before its changes are applied. Editors and prompts run `git status`, which rewrites
  * the index; if that has changed only the times in it, it is then no conflict. */

@@ -126,6 +126,18 @@ digest_of(const GString *output)
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)output->str, output->len);
 }
 
+GPtrArray *
+kerf_stage_indexes(const KerfStage *stage)
+{
+    g_autoptr(GPtrArray) changes = kerf_changeset_list(stage->changes);
+    GPtrArray *indexes = g_ptr_array_new();
+    for (guint i = 0; i < changes->len; i++) {
+        if (g_str_has_suffix(((KerfChange *)changes->pdata[i])->path, "/index"))
+            g_ptr_array_add(indexes, changes->pdata[i]);
+    }
+    return indexes;
+}
+
 void
 kerf_stage_freshen(KerfStage *base)
 {

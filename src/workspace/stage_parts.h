@@ -6,8 +6,8 @@
 typedef struct {
     KerfStage base;
     KerfWorkspace *workspace;
-    KerfSecretFunc is_secret;
-    gpointer secret_data;
+    KerfSiftFunc sift;
+    gpointer sift_data;
     GCancellable *cancellable;
 
     char *folder; /* holds the layers, and is locked through `lock` */

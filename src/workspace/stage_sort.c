@@ -68,19 +68,34 @@ is_in_cache(const Sorter *sorter, const char *path)
 
 /* Packages come with sample keys and lists of certificates, in folders that come with them. */
 static gboolean
-is_secret(const Sorter *sorter, const KerfChange *change)
+may_be_secret(const Sorter *sorter, const KerfChange *change)
 {
     const KerfChange *parent = parent_of(sorter->stage, change);
     gboolean packaged = parent != NULL && g_hash_table_contains(sorter->ignored, parent) &&
                         g_hash_table_contains(sorter->made, change);
-    return !packaged && !is_folder(change) &&
-           sorter->stage->is_secret(change->path, sorter->stage->secret_data);
+    return !packaged && !is_folder(change);
+}
+
+/* All at once, since whoever knows may be on another machine. Returns a set of paths. */
+static GHashTable *
+find_secrets(const Sorter *sorter, const GPtrArray *changes)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < changes->len; i++) {
+        KerfChange *change = changes->pdata[i];
+        if (g_hash_table_contains(sorter->ignored, change) && may_be_secret(sorter, change))
+            g_ptr_array_add(paths, change->path);
+    }
+    GHashTable *secrets = g_hash_table_new(NULL, NULL);
+    if (paths->len > 0)
+        sorter->stage->sift(paths, secrets, sorter->stage->sift_data);
+    return secrets;
 }
 
 static void
-sort_ignored(const Sorter *sorter, KerfChange *change)
+sort_ignored(const Sorter *sorter, KerfChange *change, GHashTable *secrets)
 {
-    change->bulk = !is_secret(sorter, change);
+    change->bulk = !g_hash_table_contains(secrets, change->path);
     if (!change->bulk || is_folder(change))
         return;
     gboolean deletes =
@@ -145,6 +160,7 @@ kerf_stage_sort(Stage *stage, const char *folder, GPtrArray *git)
     Sorter sorter = { stage, folder, .caches = caches };
     gboolean all_git = holds(folder, "HEAD") && holds(folder, "objects") && holds(folder, "refs");
     find_ignored(&sorter, changes, all_git);
+    g_autoptr(GHashTable) secrets = find_secrets(&sorter, changes);
 
     /* The project's cache is staged only if it lies in the workspace. */
     g_autofree char *cache = kerf_path_cache("sandbox");
@@ -152,7 +168,7 @@ kerf_stage_sort(Stage *stage, const char *folder, GPtrArray *git)
         KerfChange *change = changes->pdata[i];
         const char *name = name_in_git(&sorter, change, all_git);
         if (g_hash_table_contains(sorter.ignored, change)) {
-            sort_ignored(&sorter, change);
+            sort_ignored(&sorter, change, secrets);
         } else if (kerf_path_is_within(change->path, cache)) {
             change->bulk = TRUE;
         } else if (name != NULL && (is_folder(change) || !kerf_stage_git_obeys(name))) {

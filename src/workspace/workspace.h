@@ -32,6 +32,9 @@ typedef enum {
 
 typedef gboolean (*KerfSecretFunc)(const char *path, gpointer data);
 
+/* Adds those of `paths` that are secret to the set `secrets`: the same pointers. */
+typedef void (*KerfSiftFunc)(const GPtrArray *paths, GHashTable *secrets, gpointer data);
+
 /* Only `stat` takes a path as a user would write it. The others take its result, and fail if a
  * link has appeared in it since, so what was judged is what is opened. */
 typedef struct {
@@ -75,7 +78,8 @@ typedef struct {
     /* The labels of a session's records from the turn `since` on, oldest first. Either may be NULL,
      * for all. If records have been dropped, {kind: "pruned", turn} comes first and says up to
      * when. */
-    cJSON *(*labels)(KerfWorkspace *workspace, const char *session, const char *since);
+    cJSON *(*labels)(KerfWorkspace *workspace, const char *session, const char *since,
+                     GError **error);
 
     /* What the records with these labels did, taken together. */
     KerfChangeset *(*sum)(KerfWorkspace *workspace, const cJSON *labels, GError **error);
@@ -107,11 +111,13 @@ typedef struct {
     /* Runs a command so that it changes nothing, and returns what it would have changed: see
      * stage.h. It needs the full sandbox, and fails as `run` does. The changes can be applied until
      * `unstage` frees the stage. */
-    KerfStage *(*stage)(KerfWorkspace *workspace, const KerfCommand *command,
-                        KerfSecretFunc is_secret, gpointer data, GCancellable *cancellable,
-                        GError **error);
+    KerfStage *(*stage)(KerfWorkspace *workspace, const KerfCommand *command, KerfSiftFunc sift,
+                        gpointer data, GCancellable *cancellable, GError **error);
     void (*freshen)(KerfWorkspace *workspace, KerfStage *stage);
     void (*unstage)(KerfWorkspace *workspace, KerfStage *stage);
+
+    /* {platform, environment, passed, hidden}, as GET /api/env has them. */
+    cJSON *(*describe)(KerfWorkspace *workspace);
 
     void (*free)(KerfWorkspace *workspace);
 } KerfWorkspaceOps;
@@ -124,6 +130,9 @@ struct KerfWorkspace {
     const KerfSandboxState *sandbox;
     const char *const *folders; /* the root, then those that the user added */
     const KerfLineage *lineage; /* NULL unless it is one of kerf's worktrees */
+    const char *server;         /* the address of the kerf serve that has it; NULL if it is here */
+    char *home;                 /* the home folder where it is */
+    char *journals; /* the folder on this machine whose .agents has its sessions' files */
 };
 
 /* Whether the canonical `path` is in one of its folders. */

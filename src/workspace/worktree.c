@@ -50,6 +50,11 @@ ask(KerfPlumbing *git, const char *const *words, GError **error)
 char *
 kerf_worktree_check(KerfWorkspace *origin, GCancellable *cancellable, GError **error)
 {
+    if (origin->server != NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "A worktree cannot be made through --remote-env. It can with --remote-session.");
+        return NULL;
+    }
     g_autoptr(KerfRepository) repository = kerf_repository_find(origin->root);
     if (repository->store == NULL) {
         kerf_fail(error, KERF_ERROR_NOT_FOUND,

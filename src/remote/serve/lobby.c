@@ -1,6 +1,7 @@
 #include "serve/lobby.h"
 
 #include "base/error.h"
+#include "env/env.h"
 #include "journal/catalog.h"
 #include "serve/wishes.h"
 
@@ -117,6 +118,13 @@ kerf_lobby_find(KerfLobby *lobby, const char *id, GError **error)
     return NULL;
 }
 
+/* NULL while the server that has the workspace cannot be reached. */
+static char *
+find_journals(const KerfLobby *lobby)
+{
+    return kerf_env_journals(lobby->serving->folder, lobby->serving->settings, NULL);
+}
+
 /* One that has had no prompt yet has no file. */
 static KerfServed *
 find_resumed(KerfLobby *lobby, const cJSON *options)
@@ -125,8 +133,8 @@ find_resumed(KerfLobby *lobby, const cJSON *options)
     if (name == NULL && !kerf_json_get_bool(options, "resume", FALSE))
         return NULL;
     KerfServed *served = kerf_lobby_find(lobby, name, NULL);
-    g_autofree char *id =
-        served == NULL ? kerf_catalog_find(lobby->serving->folder, name, NULL) : NULL;
+    g_autofree char *journals = served == NULL ? find_journals(lobby) : NULL;
+    g_autofree char *id = journals != NULL ? kerf_catalog_find(journals, name, NULL) : NULL;
     return id != NULL ? kerf_lobby_find(lobby, id, NULL) : served;
 }
 
@@ -176,7 +184,8 @@ kerf_lobby_list(KerfLobby *lobby)
     cJSON *all = cJSON_CreateArray();
     for (guint i = 0; i < open->len; i++)
         cJSON_AddItemToArray(all, kerf_served_describe(open->pdata[i]));
-    g_autoptr(cJSON) saved = kerf_catalog_list(lobby->serving->folder, "", MOST_LISTED);
+    g_autofree char *journals = find_journals(lobby);
+    g_autoptr(cJSON) saved = journals != NULL ? kerf_catalog_list(journals, "", MOST_LISTED) : NULL;
     KERF_JSON_FOREACH(entry, saved) {
         g_autoptr(KerfServed) live =
             kerf_lobby_find(lobby, kerf_json_get_string(entry, "id", ""), NULL);

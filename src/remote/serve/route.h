@@ -31,3 +31,4 @@ typedef struct {
 /* Each is in the file of its name, and its routes are described in data/api. */
 extern const KerfArea kerf_area_agent, kerf_area_description;
 extern const KerfArea kerf_area_provider;
+extern const KerfArea kerf_area_env;

@@ -9,6 +9,7 @@ static const KerfArea *const areas[] = {
     &kerf_area_agent,
     &kerf_area_description,
     &kerf_area_provider,
+    &kerf_area_env,
 };
 
 struct KerfRouter {

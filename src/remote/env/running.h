@@ -1,0 +1,9 @@
+/* running.h: one command on a server: passes on its output, input, questions and cancellation. */
+#pragma once
+
+#include "env/link.h"
+#include "workspace/workspace.h"
+
+/* Stages it if there is a `sift`. Returns the server's result, which has an "exit". */
+cJSON *kerf_running_await(KerfLink *link, const KerfCommand *command, KerfSiftFunc sift,
+                          gpointer data, GCancellable *cancellable, GError **error);
