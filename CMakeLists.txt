@@ -89,6 +89,8 @@ kerf_folder(terminal ui/terminal STATIC PUBLIC base contracts PRIVATE PkgConfig:
 include(cmake/syntax.cmake)
 include(cmake/themes.cmake)
 kerf_program(kerf src/cli terminal keys journal)
+file(GLOB batch_sources CONFIGURE_DEPENDS src/cli/batch/*.c)
+target_sources(kerf PRIVATE ${batch_sources})
 set_target_properties(kerf PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 kerf_folder(local src/cli/local MODULE PRIVATE provider PkgConfig::CURL)
 set_target_properties(local PROPERTIES OUTPUT_NAME kerf-local)

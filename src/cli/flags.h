@@ -12,6 +12,7 @@ typedef enum {
     KERF_FLAGS_YES = 1 << 3,
     KERF_FLAGS_LIST = 1 << 4,
     KERF_FLAGS_SERVER = 1 << 5,
+    KERF_FLAGS_BATCH = 1 << 6,
 } KerfFlagGroups;
 
 typedef struct {

@@ -93,6 +93,9 @@ kerf_invocation_clear(KerfInvocation *invocation)
     g_free(invocation->certificate);
     g_free(invocation->key);
     g_free(invocation->origins);
+    g_free(invocation->jobs);
+    g_free(invocation->hosts);
+    g_free(invocation->results);
     g_free(invocation->weights);
     cJSON_Delete(invocation->session);
 }

@@ -11,6 +11,7 @@ typedef struct {
     char *weights;  /* the file after --local, or NULL */
     char *profile;  /* by the flag or KERF_PROFILE, else the default; not checked */
     char *listen, *port, *certificate, *key, *origins; /* for kerf serve; NULL if not given */
+    char *jobs, *hosts, *results;                      /* for kerf batch; the same */
     gboolean json, local, yes, list, help, manual, version;
 } KerfInvocation;
 

@@ -1,4 +1,5 @@
 #include "base/passphrase.h"
+#include "batch/roles.h"
 #include "completion.h"
 #include "console.h"
 #include "manual.h"
@@ -34,6 +35,10 @@ main(int argc G_GNUC_UNUSED, char **argv)
     /* What follows it is a command line that is still being typed. */
     if (g_strcmp0(argv[1], "--complete") == 0)
         return kerf_completion_print(argv + 2);
+    if (g_strcmp0(argv[1], KERF_BATCH_LINK_FLAG) == 0)
+        return kerf_batch_link(argv + 2);
+    if (g_strcmp0(argv[1], KERF_BATCH_WORKER_FLAG) == 0)
+        return kerf_batch_worker();
 
     g_auto(KerfInvocation) invocation = { 0 };
     g_autoptr(GError) error = NULL;

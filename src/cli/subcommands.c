@@ -20,6 +20,9 @@ static const KerfSubcommand subcommands[] = {
       .form = { "", "take back the last turn's file changes", kerf_cli_undo } },
     { "serve", KERF_FLAGS_ENGINE | KERF_FLAGS_SERVER,
       .form = { "", "serve this folder, its sessions and your models", kerf_cli_serve } },
+    { "batch", HEADLESS | KERF_FLAGS_BATCH,
+      .form = { "FILE|- [PROMPT]", "run a list of prompts, or one in a list of repositories",
+                kerf_cli_batch } },
     { "login", KERF_FLAGS_LIST,
       .form = { "[VENDOR]", "store a vendor's key, or --list the keys", kerf_cli_login } },
     { "logout", .form = { "VENDOR", "remove a stored key", kerf_cli_logout } },
@@ -128,6 +131,8 @@ find_stray_flag(const KerfSubcommand *subcommand, const KerfInvocation *invocati
         { invocation->listen || invocation->port || invocation->certificate || invocation->key ||
               invocation->origins,
           KERF_FLAGS_SERVER, "--listen, --port, --cert, --key and --allow-origin are for ", "." },
+        { invocation->jobs || invocation->hosts || invocation->results, KERF_FLAGS_BATCH,
+          "--jobs, --hosts and --results are for ", "." },
         { invocation->list, KERF_FLAGS_LIST, "--list is for ", "." },
         { invocation->local, KERF_FLAGS_CONVERSATION, "--local is for ", "." },
         { kerf_json_get(invocation->session, "resume") != NULL, KERF_FLAGS_CONVERSATION, "Only ",

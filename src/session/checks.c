@@ -106,6 +106,19 @@ check_pdftotext(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellab
                kerf_json_string("Reading a PDF needs it. Install the package poppler-utils."));
 }
 
+/* moreutils has a program of the same name. */
+static void
+check_parallel(cJSON *checks, KerfWorkspace *workspace, GCancellable *cancellable)
+{
+    const char *const argv[] = { "parallel", "--version", NULL };
+    g_autoptr(GString) output = kerf_capture(workspace, argv, MAX_VERSION, cancellable, NULL);
+    if (output != NULL && g_str_has_prefix(output->str, "GNU parallel"))
+        report(checks, "parallel", "ok", first_line(output));
+    else
+        report(checks, "parallel", "warning",
+               kerf_json_string("kerf batch needs GNU Parallel. Install the package parallel."));
+}
+
 static void
 check_grammars(cJSON *checks)
 {
@@ -133,5 +146,6 @@ kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
     check_grammars(checks);
     check_programs(checks, agent->workspace, cancellable);
     check_pdftotext(checks, agent->workspace, cancellable);
+    check_parallel(checks, agent->workspace, cancellable);
     return checks;
 }
