@@ -14,9 +14,11 @@
 static void
 conceal_environment(void)
 {
+    static GStringChunk *copies; /* It owns them, since unsetenv frees nothing. */
+    copies = g_string_chunk_new(4096);
     for (char **variable = environ; *variable != NULL; variable++) {
         char *shown = *variable;
-        *variable = g_strdup(shown);
+        *variable = g_string_chunk_insert(copies, shown);
         memset(shown, 0, strlen(shown));
     }
 }
