@@ -163,11 +163,10 @@ kerf_cli_batch(KerfInvocation *invocation, char **words)
     if (!g_utf8_validate(folder, -1, NULL))
         return kerf_console_misuse("The path of the results must be UTF-8: give --results.");
     g_autoptr(GError) error = NULL;
-    cJSON *hosts = read_hosts(invocation->hosts, &error);
-    if (hosts == NULL)
+    g_autoptr(cJSON) plan = kerf_json_object("folder", kerf_json_string(folder), "hosts",
+                                             read_hosts(invocation->hosts, &error), NULL);
+    if (error != NULL)
         return kerf_console_misuse(error->message);
-    g_autoptr(cJSON) plan =
-        kerf_json_object("folder", kerf_json_string(folder), "hosts", hosts, NULL);
 
     g_autoptr(cJSON) tasks = kerf_batch_list_read(words[0], words[1], &error);
     if (tasks != NULL)

@@ -1,17 +1,19 @@
 """kerf batch, with real GNU Parallel, git and sshd."""
 
+import contextlib
 import json
-import os
 import random
 import shutil
 import signal
 import threading
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from support.kerf import wait_until
 from support.model import Reply, call, failure, say
 from support.orphans import Orphans
+from support.server import Server
 from support.ssh import make_hosts
 
 COMMIT = "git -c user.name=A -c user.email=a@example.org commit -q"
@@ -106,7 +108,7 @@ def test_patches_apply_and_running_again_resumes(kerf, agent):
     run = kerf.run("batch", tasks, env=hooked)
     assert (run.status, states(kerf)) == (1, ["done", "done", "failed"]), run
     assert run.stdout == (results(kerf) / "summary.txt").read_text()
-    assert run.stdout.split("\n")[1].split()[:7] == "busy done 4 +2 -2 2020 $0.22".split()
+    assert " ".join(run.stdout.split("\n")[1].split()[:7]) == "busy done 4 +2 -2 2020 $0.22"
     assert "Not today" in run.stdout and "1 task is not done" in run.stderr
     assert snapshot(kerf.project) == before and leftovers(kerf) == []
     first, second, _ = summary(kerf)
@@ -224,6 +226,25 @@ def test_one_prompt_runs_in_each_kind_of_repository(kerf, agent):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["full", "basic", "none"])
+def test_what_the_sandbox_hides_or_git_converts_is_no_change(kerf, agent, sandbox):
+    for name in (".env", "test.pem", ".agents/sessions/a.jsonl", ".agents/settings.json"):
+        kerf.write(name, "{}\n")
+    kerf.write("dos.txt", b"caf\xe9\r\n")
+    kerf.commit_all()
+    with (kerf.home / ".gitconfig").open("a") as file:
+        file.write("[diff]\nnoprefix = true\nexternal = false\n[color]\nui = always\n")
+    prompt = "printf 'b\\r\\n' >> dos.txt; chmod +x a.txt; ln -sf a.txt old.txt; seq 500000 > long"
+    assert kerf.run("batch", listing(kerf, prompt), "--sandbox", sandbox).status == 0
+    (task,) = summary(kerf)
+    kerf.git("apply", "--index", "--whitespace=nowarn", results(kerf) / task["patch"])
+    changed = kerf.git("diff-index", "--name-only", "HEAD").split()
+    assert changed == ["a.txt", "dos.txt", "long", "old.txt"]
+    assert (task["files"], task["added"]) == (4, 500002)
+    assert kerf.read("dos.txt") == b"caf\xe9\r\nb\r\n" and leftovers(kerf) == []
+
+
+@pytest.mark.slow
 def test_an_edited_task_runs_again_and_a_repeated_one_runs_twice(kerf, agent):
     assert kerf.run("batch", listing(kerf, {"name": "a", "prompt": "say 1"}, "say x")).status == 0
     tasks = listing(kerf, "say x", "say x", {"name": "a", "prompt": "say 2"})
@@ -330,15 +351,48 @@ def test_the_only_host_is_cut_off_dies_and_comes_back(kerf, agent, hosts):
     ash.boot()
     agent.release.set()
     assert kerf.run(*command).status == 0
-    assert not list(ash.root.glob("tmp/kerf-batch-*"))
+    assert ash.files() == []
     assert_every_patch_applies(kerf, 3)
 
 
 @pytest.mark.slow
 def test_a_host_without_kerf_is_named_and_passed_over(kerf, agent, hosts):
-    os.remove(hosts[0].root / "bin/kerf")
+    (hosts[0].root / "bin/kerf").unlink()
     for host in hosts:
         host.boot()
     run = kerf.run("batch", listing(kerf, *writers(2)), "--hosts", "ash,elm", "--jobs", "1")
     assert run.status == 0 and "lost (ash)" in run.stderr and "kerf: not found" in run.stderr
     assert hosts[0].files() == []
+
+
+def command_lines(pid):
+    """Of a process and all below it."""
+    lines = []
+    with contextlib.suppress(OSError):
+        lines.append(Path(f"/proc/{pid}/cmdline").read_bytes())
+        for file in Path(f"/proc/{pid}/task").glob("*/children"):
+            lines += [line for child in file.read_text().split() for line in command_lines(child)]
+    return lines
+
+
+@pytest.mark.slow
+def test_a_host_with_no_model_uses_a_remote_provider(kerf, model, agent, hosts):
+    ash = hosts[0]
+    for name in ("MODEL", "BASE_URL", "API_KEY"):
+        del ash.env[name]
+    ash.boot()
+    agent.holds = lambda prompt: True
+    long = {"prompt": "say " + "é {} " * 30000}
+    command = ("batch", listing(kerf, *writers(1), long), "--hosts", "ash")
+    assert kerf.run(*command).status == 1 and states(kerf) == ["failed"] * 2
+    with Server(kerf, token=None) as server:
+        process = kerf.start(*command, "--remote-provider", server.url)
+        wait_until(lambda: agent.held)
+        lines = b"\n".join(command_lines(process.pid) + command_lines(ash.process.pid))
+        assert b"--batch-link" in lines and b"kerf\0--batch-worker" in lines
+        for kept in (lines, *snapshot(results(kerf)).values()):
+            assert server.token.encode() not in kept and b"test-key" not in kept
+        agent.release.set()
+        assert kerf.finish(process).status == 0
+    assert long["prompt"].strip() in agent.asked
+    assert {headers["Authorization"] for headers in model.headers} == {"Bearer test-key"}

@@ -22,10 +22,11 @@
 
 enum { MOST_REQUEST = 128 << 20, SHA1_LENGTH = 40, CHUNK = 64 * 1024 };
 
-/* A repository that the agent made inside the tree would hide its files. */
+/* A repository that the agent made inside the tree would hide its files. Sessions that were
+ * committed would seem deleted, since the sandbox hides them. */
 static const char patch_script[] =
     "find . -mindepth 2 -name .git -prune -exec rm -rf {} +; git add --all &&"
-    " exec git diff-index --cached --patch --binary \"$1\" --";
+    " exec git diff-index --cached --patch --binary \"$1\" -- :/ ':!.agents/sessions'";
 
 /* Unbuffered, since git reads what follows. */
 static char *
@@ -90,18 +91,25 @@ remove_abandoned_sites(const char *parent)
     }
 }
 
+/* The sessions' temporary files go in it too. g_get_tmp_dir would remember the old place. */
 static char *
 make_site(KerfFd *lock, GError **error)
 {
-    g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
+    const char *given = g_getenv("TMPDIR");
+    if (given == NULL || *given == '\0')
+        given = "/tmp";
+    g_autofree char *parent = realpath(given, NULL);
     g_autofree char *site = g_build_filename(parent, SITE_PREFIX "XXXXXX", NULL);
     if (parent == NULL || g_mkdtemp(site) == NULL) {
-        kerf_fail_errno(error, "Cannot make a folder in %s", g_get_tmp_dir());
+        kerf_fail_errno(error, "Cannot make a folder in %s", given);
         return NULL;
     }
     *lock = open(site, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     flock(*lock, LOCK_EX);
     remove_abandoned_sites(parent);
+    g_autofree char *temporary = g_build_filename(site, "tmp", NULL);
+    if (mkdir(temporary, 0700) == 0)
+        g_setenv("TMPDIR", temporary, TRUE);
     return g_steal_pointer(&site);
 }
 

@@ -16,7 +16,7 @@ mount -t tmpfs none "$2"
 cd /
 exec unshare --map-user=1000 --map-group=1000 /usr/sbin/sshd -D -e -f /mnt/sshd_config
 """
-APART = "unshare --map-root-user --mount --pid --fork --mount-proc --kill-child".split()
+APART = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]
 
 
 def _make_key(path):
@@ -40,7 +40,7 @@ class Host:
             "PATH": "/mnt/bin:/usr/bin:/bin",
             "API_KEY": name,
         }
-        self.silent, self._process, self._sockets = False, None, []
+        self.silent, self.process, self._sockets = False, None, []
         self._wire = socket.create_server(("127.0.0.1", 0))
         self.port = self._wire.getsockname()[1]
         threading.Thread(target=self._accept, daemon=True).start()
@@ -55,15 +55,15 @@ class Host:
             f"PasswordAuthentication no\nKexAlgorithms curve25519-sha256\nSetEnv {variables}\n"
         )
         command = [*APART, "sh", "-ec", BOOT, "sh", self.root, self.kerf.root]
-        self._process = subprocess.Popen(command, stderr=subprocess.PIPE)
-        said = self._process.stderr.readline()
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE)
+        said = self.process.stderr.readline()
         assert b"Server listening" in said, said
-        threading.Thread(target=self._process.stderr.read, daemon=True).start()
+        threading.Thread(target=self.process.stderr.read, daemon=True).start()
 
     def power_off(self):
-        if self._process is not None:
-            self._process.kill()
-            self._process.wait(PATIENCE)
+        if self.process is not None:
+            self.process.kill()
+            self.process.wait(PATIENCE)
 
     def cut_wires(self):
         for end in self._sockets:
