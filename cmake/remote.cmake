@@ -13,6 +13,7 @@ target_link_libraries(session PRIVATE env)
 # Stands in for the engine under --remote-session.
 kerf_folder(remote_session src/remote/session MODULE PRIVATE peer contracts)
 set_target_properties(remote_session PROPERTIES OUTPUT_NAME kerf-remote)
+target_include_directories(kerf PRIVATE ${CMAKE_BINARY_DIR}/include/remote_session)
 
 # It has the engine in it, so that a server has one copy of that.
 kerf_folder(serve src/remote/serve MODULE PRIVATE session agent env peer PkgConfig::SOUP)

@@ -210,6 +210,13 @@ kerf_history_check(KerfHistory *history, GError **error)
            kerf_fail(error, KERF_ERROR_FAILED, "%s", history->unsaved->message);
 }
 
+gboolean
+kerf_history_is_saved(KerfHistory *history)
+{
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&history->lock);
+    return history->journal != NULL && history->header != NULL && history->unsaved == NULL;
+}
+
 void
 kerf_history_seal(KerfHistory *history)
 {

@@ -38,6 +38,9 @@ void kerf_history_warn(KerfHistory *history, const char *text);
 /* Fails if the journal lacks something, since nothing should be done that is not on record. */
 gboolean kerf_history_check(KerfHistory *history, GError **error);
 
+/* Whether a file has all of the conversation, so that it can be resumed. */
+gboolean kerf_history_is_saved(KerfHistory *history);
+
 /* Saves nothing from now on, so that a resumed session finds things as they stand. */
 void kerf_history_seal(KerfHistory *history);
 

@@ -6,9 +6,11 @@ enum { MAX_PROMPT = 16 << 20 };
 
 struct KerfInbox {
     GMutex lock;
-    gboolean open, hurried;
+    GCond changed;
+    gboolean open, hurried, on_hold, parked;
     GQueue messages;
-    KerfTether step; /* its child is NULL between steps */
+    GHashTable *given; /* the ids of those that were taken */
+    KerfTether step;   /* its child is NULL between steps */
 };
 
 KerfInbox *
@@ -16,6 +18,8 @@ kerf_inbox_new(void)
 {
     KerfInbox *inbox = g_new0(KerfInbox, 1);
     g_mutex_init(&inbox->lock);
+    g_cond_init(&inbox->changed);
+    inbox->given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return inbox;
 }
 
@@ -23,6 +27,8 @@ void
 kerf_inbox_free(KerfInbox *inbox)
 {
     kerf_inbox_set_open(inbox, FALSE);
+    g_hash_table_unref(inbox->given);
+    g_cond_clear(&inbox->changed);
     g_mutex_clear(&inbox->lock);
     g_free(inbox);
 }
@@ -74,7 +80,57 @@ cJSON *
 kerf_inbox_take(KerfInbox *inbox)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
-    return g_queue_pop_head(&inbox->messages);
+    cJSON *message = g_queue_pop_head(&inbox->messages);
+    if (message != NULL)
+        g_hash_table_add(inbox->given, g_strdup(kerf_json_get_string(message, "message", "")));
+    return message;
+}
+
+gboolean
+kerf_inbox_has_given(KerfInbox *inbox, const char *id)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    return id != NULL && g_hash_table_contains(inbox->given, id);
+}
+
+void
+kerf_inbox_hold(KerfInbox *inbox, gboolean on)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    inbox->on_hold = on;
+    g_cond_broadcast(&inbox->changed);
+}
+
+gboolean
+kerf_inbox_is_on_hold(KerfInbox *inbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    return inbox->on_hold;
+}
+
+gboolean
+kerf_inbox_is_parked(KerfInbox *inbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&inbox->lock);
+    return inbox->on_hold && inbox->parked;
+}
+
+void
+kerf_inbox_park(KerfInbox *inbox, KerfHistory *history, GCancellable *turn)
+{
+    g_mutex_lock(&inbox->lock);
+    gboolean parks = inbox->parked = inbox->on_hold;
+    g_mutex_unlock(&inbox->lock);
+    if (!parks)
+        return;
+    kerf_history_emit(history, kerf_json_typed("held", NULL));
+    gulong handler = kerf_wake_on_cancel(turn, &inbox->lock, &inbox->changed);
+    g_mutex_lock(&inbox->lock);
+    while (inbox->on_hold && !g_cancellable_is_cancelled(turn))
+        g_cond_wait(&inbox->changed, &inbox->lock);
+    inbox->parked = FALSE;
+    g_mutex_unlock(&inbox->lock);
+    g_cancellable_disconnect(turn, handler);
 }
 
 gboolean

@@ -19,6 +19,17 @@ gboolean kerf_inbox_withdraw(KerfInbox *inbox, const char *id);
 /* The oldest, as a `user` record; NULL if there is none. */
 cJSON *kerf_inbox_take(KerfInbox *inbox);
 
+/* Whether the message with this id, which may be NULL, has ever been taken. */
+gboolean kerf_inbox_has_given(KerfInbox *inbox, const char *id);
+
+/* While it is on hold, a turn parks before its next step. */
+void kerf_inbox_hold(KerfInbox *inbox, gboolean on);
+gboolean kerf_inbox_is_on_hold(KerfInbox *inbox);
+gboolean kerf_inbox_is_parked(KerfInbox *inbox);
+
+/* If it is on hold, emits `held`, and waits until that or the turn ends. */
+void kerf_inbox_park(KerfInbox *inbox, KerfHistory *history, GCancellable *turn);
+
 /* Asks for the answer now, and cancels the step's tools. FALSE if it is closed. */
 gboolean kerf_inbox_hurry(KerfInbox *inbox);
 gboolean kerf_inbox_is_hurried(KerfInbox *inbox);

@@ -151,11 +151,18 @@ take_step(KerfLoop *loop, KerfGuardrails *rails, GError **error)
     return outcome;
 }
 
+static gboolean
+may_step(KerfLoop *loop, GError **error)
+{
+    kerf_inbox_park(loop->agent->inbox, loop->agent->history, loop->cancellable);
+    return kerf_loop_may_go_on(loop, error) && check_budget(loop, error);
+}
+
 gboolean
 kerf_loop_run(KerfLoop *loop, GError **error)
 {
     g_autoptr(KerfGuardrails) rails = kerf_guardrails_new(loop->agent);
-    for (int cuts = 0; kerf_loop_may_go_on(loop, error) && check_budget(loop, error);) {
+    for (int cuts = 0; may_step(loop, error);) {
         Outcome outcome = take_step(loop, rails, error);
         if (outcome == FAILED || outcome == ANSWERED)
             return outcome == ANSWERED && kerf_history_check(loop->agent->history, error);

@@ -10,6 +10,7 @@
 #include "agent/review.h"
 #include "agent/user_calls.h"
 #include "base/error.h"
+#include "base/picture.h"
 #include "extension/commands.h"
 
 static void
@@ -196,13 +197,26 @@ kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note, GCance
     end(&turn, error);
 }
 
+/* One that is unfit says so when its own turn comes. */
+static void
+steer_with(KerfInbox *inbox, const cJSON *prompt)
+{
+    const char *id = kerf_json_get_string(prompt, "message", NULL),
+               *text = kerf_json_get_string(prompt, "text", "");
+    cJSON *images;
+    if (id != NULL && kerf_prompt_fault(text) == NULL && kerf_pictures_admit(prompt, &images, NULL))
+        kerf_inbox_add(inbox, id, text, images);
+}
+
 void
-kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable)
+kerf_agent_resume(const KerfAgent *agent, const cJSON *prompts, GCancellable *cancellable)
 {
     g_return_if_fail(agent->provider != NULL);
     KerfLoop turn = { agent, .cancellable = cancellable };
     GError *error = NULL;
     begin(&turn, "");
+    KERF_JSON_FOREACH(prompt, prompts)
+        steer_with(agent->inbox, prompt);
     const char *waiting = kerf_history_waiting_call(agent->history);
     if (kerf_user_calls_is_command(waiting)) { /* It never ran, and nobody waits for a reply. */
         end_without_model(&turn);

@@ -13,8 +13,9 @@ void kerf_agent_prompt(const KerfAgent *agent, const char *text, const cJSON *im
 void kerf_agent_build(const KerfAgent *agent, KerfMode mode, const char *note,
                       GCancellable *cancellable);
 
-/* Carries on from the question that was open when the session was closed. */
-void kerf_agent_resume(const KerfAgent *agent, GCancellable *cancellable);
+/* Carries on from where the session was closed: at a question, or between two steps. Those of the
+ * `prompts`, which may be NULL, that have a `message` steer it. */
+void kerf_agent_resume(const KerfAgent *agent, const cJSON *prompts, GCancellable *cancellable);
 
 /* One tool call, without the model. */
 void kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,

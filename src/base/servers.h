@@ -7,8 +7,14 @@
 /* Returns the descriptor that holds the lock, or -1. */
 int kerf_servers_announce(const char *folder, const char *url, const char *token, GError **error);
 
-/* {url, token, folder, pid} of one that runs for this canonical folder, or NULL. */
-cJSON *kerf_servers_find(const char *folder);
+/* [{url, token, folder, pid}] of those that run for this folder. */
+cJSON *kerf_servers_list(const char *folder);
+
+/* Of one of those, with its token in it. */
+char *kerf_servers_address(const cJSON *server);
+
+/* Waits for the right to start one, which lasts until the descriptor is closed. -1 on failure. */
+int kerf_servers_claim(GError **error);
 
 /* Of the one that runs at this address, or NULL. */
 char *kerf_servers_token(const char *url);

@@ -86,6 +86,8 @@ static const KerfSetting table[] = {
     ROW("mcp_config", TEXT, "another file of MCP servers", .variable = "MCP_CONFIG_PATH"),
     ROW("server_port", WHOLE, "where kerf serve listens", .variable = "SERVER_PORT",
         .fallback = "3100"),
+    ROW("server_linger", WHOLE, "seconds that kerf serve stays with no open session",
+        .variable = "KERF_SERVER_LINGER"),
     ROW("remote_env", SECRET, "the kerf serve that has the workspace", .variable = "REMOTE_ENV"),
     ROW("remote_provider", SECRET, "the kerf serve that calls the model",
         .variable = "REMOTE_PROVIDER"),

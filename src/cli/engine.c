@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/settings.h"
+#include "remote_session/call.h"
 
 #include <dlfcn.h>
 
@@ -52,4 +53,20 @@ kerf_engine_connect(GError **error)
         remote ? kerf_engine_load("libkerf-remote.so", KERF_REMOTE_ENGINE_SYMBOL, error)
                : kerf_engine_load("libkerf.so", KERF_ENGINE_SYMBOL, error);
     return entry != NULL ? entry() : NULL;
+}
+
+void
+kerf_engine_choose_server(KerfInvocation *invocation, const char *address)
+{
+    remote = TRUE;
+    kerf_json_set(invocation->session, "remote_session", kerf_json_string(address));
+}
+
+cJSON *
+kerf_engine_call(const char *url, const char *method, const char *path, const cJSON *body,
+                 GError **error)
+{
+    KerfRemoteCallFunc *call =
+        kerf_engine_load("libkerf-remote.so", KERF_REMOTE_CALL_SYMBOL, error);
+    return call != NULL ? call(url, method, path, body, error) : NULL;
 }

@@ -10,6 +10,13 @@
  */
 gboolean kerf_engine_choose(KerfInvocation *invocation, GError **error);
 
+/* The same, for a server that has been found, whatever the settings name. */
+void kerf_engine_choose_server(KerfInvocation *invocation, const char *address);
+
+/* A KerfRemoteCallFunc. */
+cJSON *kerf_engine_call(const char *url, const char *method, const char *path, const cJSON *body,
+                        GError **error);
+
 /* A KerfConnectFunc. */
 const KerfSessionOps *kerf_engine_connect(GError **error);
 

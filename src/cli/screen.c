@@ -1,4 +1,5 @@
 /* kerf [PROMPT]: the full screen. */
+#include "background.h"
 #include "console.h"
 #include "engine.h"
 #include "local.h"
@@ -26,14 +27,16 @@ kerf_cli_screen(KerfInvocation *invocation, char **words)
         return KERF_EXIT_FAILED;
     }
 
-    kerf_cli_unlock(invocation);
+    if (kerf_json_get(invocation->session, "remote_session") == NULL)
+        kerf_cli_unlock(invocation);
     g_autofree char *joined = g_strjoinv(" ", words);
     g_autofree char *prompt = *joined != '\0' ? g_utf8_make_valid(joined, -1) : NULL;
     kerf_json_set(invocation->session, "interactive", kerf_json_bool(TRUE));
     if (kerf_json_get(invocation->session, "trust") == NULL)
         kerf_json_set(invocation->session, "trust", kerf_json_string("ask"));
-    int status = kerf_terminal_run(
-        &(KerfTerminalOptions){ kerf_engine_connect, invocation->session, settings, prompt });
+    int status = kerf_terminal_run(&(KerfTerminalOptions){
+        kerf_engine_connect, invocation->session, settings, prompt, kerf_background_try,
+        kerf_background_hand_over, invocation->local });
     if (status != KERF_TERMINAL_WANTS_LOCAL)
         return status;
     invocation->local = TRUE;

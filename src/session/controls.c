@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/picture.h"
 #include "session/extensions.h"
+#include "session/handover.h"
 #include "session/switching.h"
 
 static const char *
@@ -84,6 +85,7 @@ const KerfQueryKind kerf_controls[] = {
     { "steer", steer },
     { "unsteer", unsteer },
     { "now", now },
+    { "hold", kerf_handover_hold },
     { "stop_task", stop_task },
     { "plan", plan },
     { "switch_extension", kerf_extensions_switch },

@@ -10,9 +10,12 @@
 #include "agent/services.h"
 #include "agent/todos.h"
 #include "agent/window.h"
+#include "base/error.h"
+#include "base/servers.h"
 #include "extension/insight.h"
 #include "extension/lifecycle.h"
 #include "session/extensions.h"
+#include "session/handover.h"
 #include "session/place.h"
 #include "session/switching.h"
 
@@ -80,12 +83,19 @@ open_tools(KerfParts *parts, const cJSON *options, KerfMode mode)
     kerf_agent_add_services(agent);
 }
 
+static gboolean
+open_models(KerfParts *parts, GCancellable *closing, GPtrArray *notices, GError **error)
+{
+    parts->agent.models =
+        kerf_models_new(parts->settings, parts->id, closing, notices, &parts->no_model);
+    return kerf_handover_accept(parts, error);
+}
+
 static void
-open_agent(KerfParts *parts, const cJSON *options, GCancellable *closing, GPtrArray *notices)
+open_agent(KerfParts *parts, const cJSON *options, GPtrArray *notices)
 {
     KerfAgent *agent = &parts->agent;
     agent->session = kerf_json_get_bool(options, "saved", TRUE) ? parts->id : NULL;
-    agent->models = kerf_models_new(parts->settings, parts->id, closing, notices, &parts->no_model);
     const KerfModel *model = kerf_models_current(agent->models);
     const cJSON *settings = model != NULL ? model->settings : agent->settings;
     agent->provider = model != NULL ? kerf_models_provider(agent->models) : NULL;
@@ -148,7 +158,8 @@ replay(KerfParts *parts, const cJSON *options, cJSON *events)
 {
     KerfHistory *history = parts->agent.history;
     const char *waiting = kerf_history_waiting_call(history);
-    parts->resumes_turn = waiting != NULL && parts->agent.provider != NULL &&
+    gboolean in_turn = kerf_json_get_bool(kerf_json_get(options, "handover"), "in_turn", FALSE);
+    parts->resumes_turn = (waiting != NULL || in_turn) && parts->agent.provider != NULL &&
                           kerf_json_get_bool(options, "interactive", FALSE);
     if (parts->resumes_turn)
         drop_starts(events, &parts->agent);
@@ -168,6 +179,37 @@ settle_mode(KerfParts *parts, KerfMode mode)
     kerf_plan_restore(agent);
 }
 
+/* For a session whose file is locked. */
+static void
+point_to_server(const KerfParts *parts, GError **error)
+{
+    if (!g_error_matches(*error, KERF_ERROR, KERF_ERROR_CONFLICT) || parts->id == NULL ||
+        kerf_json_get_bool(parts->options, "served", FALSE))
+        return;
+    g_autoptr(cJSON) servers = kerf_servers_list(kerf_json_get_string(parts->options, "cwd", "."));
+    if (kerf_json_first(servers) == NULL)
+        return;
+    g_autoptr(GError) locked = g_steal_pointer(error);
+    kerf_fail(error, KERF_ERROR_CONFLICT, "%s If this folder's server has it, run: kerf attach %s",
+              locked->message, parts->id);
+}
+
+cJSON *
+kerf_parts_try(const cJSON *options, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(cJSON) trial = kerf_json_pick(options, "cwd", "flags", "trust", "handover", NULL);
+    kerf_json_set(trial, "saved", kerf_json_bool(FALSE));
+    g_autoptr(KerfParts) parts = g_new0(KerfParts, 1);
+    g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+    KerfJournal *none = NULL;
+    parts->options = trial;
+    return kerf_place_open(parts, trial, &(KerfThreshold){ .closing = cancellable }, &none, NULL,
+                           notices, error) &&
+                   open_models(parts, cancellable, notices, error)
+               ? kerf_handover_terms(parts)
+               : NULL;
+}
+
 KerfParts *
 kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *closing,
                 KerfEmitFunc emit, gpointer data, GError **error)
@@ -182,11 +224,15 @@ kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *cl
     KerfThreshold threshold = { closing, emit, data };
     KerfMode mode;
     if (!kerf_mode_parse(kerf_json_get_string(options, "mode", "normal"), &mode, error) ||
-        !kerf_place_open(parts, options, &threshold, &journal, records, notices, error))
+        !kerf_place_open(parts, options, &threshold, &journal, records, notices, error)) {
+        point_to_server(parts, error);
         return NULL;
+    }
 
     agent->history = kerf_history_new(journal, emit, data);
-    open_agent(parts, options, closing, notices);
+    if (!open_models(parts, closing, notices, error))
+        return NULL;
+    open_agent(parts, options, notices);
     open_tools(parts, options, mode);
     /* First, so that `history` follows `session` at once. */
     cJSON *past = records->len > 0 ? kerf_history_replay(agent->history, records) : NULL;

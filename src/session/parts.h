@@ -17,7 +17,8 @@ typedef struct {
     KerfApprovals *approvals; /* borrowed */
     KerfAgent agent;          /* whose members these parts own */
     GError *no_model;
-    gboolean resumes_turn; /* a call is waiting to be asked about again */
+    gboolean resumes_turn; /* it was handed over in one, or a call waits to be asked about again */
+    gboolean moves;        /* it is closing to be opened elsewhere */
 } KerfParts;
 
 /* `options` are those of docs/session.md, and must outlive it. It may ask about trust, until
@@ -25,3 +26,6 @@ typedef struct {
 KerfParts *kerf_parts_open(const cJSON *options, KerfApprovals *approvals, GCancellable *closing,
                            KerfEmitFunc emit, gpointer data, GError **error);
 void kerf_parts_free(KerfParts *parts);
+
+/* The terms (see handover.h) that a session with these options would have, without opening one. */
+cJSON *kerf_parts_try(const cJSON *options, GCancellable *cancellable, GError **error);

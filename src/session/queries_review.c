@@ -65,7 +65,11 @@ static cJSON *
 review(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 {
     KerfGate *gate = query->parts->gate;
-    kerf_gate_set_review(gate, kerf_json_get_bool(query->members, "on", kerf_gate_reviews(gate)));
+    gboolean was = kerf_gate_reviews(gate), on = kerf_json_get_bool(query->members, "on", was);
+    kerf_gate_set_review(gate, on);
+    if (on != was)
+        kerf_history_emit(query->parts->agent.history,
+                          kerf_json_typed("review", "on", kerf_json_bool(on), NULL));
     return kerf_json_object("on", kerf_json_bool(kerf_gate_reviews(gate)), NULL);
 }
 

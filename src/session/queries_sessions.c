@@ -1,6 +1,7 @@
 /* queries_sessions.c: queries about the session and its siblings. */
 #include "agent/title.h"
 #include "base/error.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "journal/catalog.h"
 #include "session/checks.h"
@@ -102,6 +103,12 @@ export_target(const KerfQuery *query, const char *format, GError **error)
                       : g_strdup_printf("kerf-%s-%d.%s", query->parts->id, copy, format);
         g_autoptr(KerfFileInfo) info =
             workspace->ops->stat(workspace, *wanted != '\0' ? wanted : name, FALSE, error);
+        if (info != NULL && kerf_json_get_bool(query->parts->options, "served", FALSE) &&
+            !kerf_path_is_within(info->path, workspace->root)) {
+            kerf_fail(error, KERF_ERROR_DENIED,
+                      "A session on a server exports only into its workspace.");
+            return NULL;
+        }
         if (info == NULL || info->kind == KERF_KIND_NONE)
             return g_steal_pointer(&info);
         if (*wanted != '\0') {

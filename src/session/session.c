@@ -1,5 +1,6 @@
 /* session.c: the session plane on this machine: a thread that takes turns, and one for each query.
  */
+#include "agent/inbox.h"
 #include "session/queries.h"
 #include "session/turns.h"
 
@@ -14,6 +15,7 @@ struct KerfSession {
     GMutex emitting;
 
     GThread *thread;
+    const cJSON *tag; /* that thread's: of the command that it runs, or NULL */
     KerfApprovals *approvals;
     GCancellable *closing;
     GMutex controlling; /* held while controls run */
@@ -40,6 +42,8 @@ static void
 emit(cJSON *event, gpointer data)
 {
     KerfSession *session = data;
+    if (kerf_json_has_type(event, "turn_start"))
+        kerf_json_set(event, "tag", kerf_json_copy(session->tag));
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->emitting);
     session->on_event(event, session->user_data);
 }
@@ -75,6 +79,12 @@ run_controls(KerfSession *session)
     }
 }
 
+static const cJSON *
+handed_commands(const KerfSession *session)
+{
+    return kerf_json_get(kerf_json_get(session->options, "handover"), "commands");
+}
+
 static gpointer
 take_turns(gpointer data)
 {
@@ -93,10 +103,14 @@ take_turns(gpointer data)
     }
 
     if (parts->resumes_turn && !g_cancellable_is_cancelled(session->turn))
-        kerf_agent_resume(&parts->agent, session->turn);
+        kerf_agent_resume(&parts->agent, handed_commands(session), session->turn);
     for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command)) {
         run_controls(session);
-        kerf_turn_find(kerf_json_get_string(command, "type", ""))(parts, command, session->turn);
+        session->tag = kerf_json_get(command, "tag");
+        if (!kerf_inbox_has_given(parts->agent.inbox,
+                                  kerf_json_get_string(command, "message", NULL)))
+            kerf_turn_find(kerf_json_get_string(command, "type", ""))(parts, command,
+                                                                      session->turn);
     }
     return NULL;
 }
@@ -180,6 +194,10 @@ session_open(const cJSON *options, KerfEventFunc on_event, gpointer user_data)
     g_mutex_init(&session->controlling);
     g_mutex_init(&session->lock);
     g_cond_init(&session->changed);
+    KERF_JSON_FOREACH(command, handed_commands(session)) {
+        if (kerf_turn_find(kerf_json_get_string(command, "type", "")) != NULL)
+            g_queue_push_tail(&session->commands, kerf_json_copy(command));
+    }
     session->thread = g_thread_new("kerf-session", take_turns, session);
     return session;
 }
@@ -214,8 +232,11 @@ session_close(KerfSession *session)
     KerfParts *parts = session->parts;
     g_mutex_unlock(&session->lock);
     /* Before the calls beside the waiting one can record that they were stopped. */
-    if (kerf_approvals_keep_open(session->approvals) && parts != NULL)
+    gboolean asks = kerf_approvals_keep_open(session->approvals);
+    if (parts != NULL && (asks || kerf_inbox_is_parked(parts->agent.inbox)))
         kerf_history_seal(parts->agent.history);
+    if (parts != NULL)
+        parts->moves = kerf_inbox_is_on_hold(parts->agent.inbox);
 
     g_mutex_lock(&session->lock);
     g_cancellable_cancel(session->closing);

@@ -101,7 +101,7 @@ kerf_site_close(KerfParts *parts)
 {
     KerfSite *site = parts->site;
     if (site->worktree != NULL)
-        kerf_worktree_close(site->worktree, decide_fate(parts));
+        kerf_worktree_close(site->worktree, parts->moves ? KERF_WORKTREE_KEEP : decide_fate(parts));
     parts->agent.workspace = NULL;
     kerf_gate_free(site->gate);
     kerf_rulebook_free(site->rules);

@@ -64,6 +64,7 @@ kerf_app_new(const KerfTerminalOptions *options, const KerfSlashCommand *command
     app->chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
     app->closed_chats = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_chat_free);
     app->focused = TRUE;
+    app->farewells = g_ptr_array_new_with_free_func(g_free);
     app->views = g_ptr_array_new();
     app->closed_views = g_ptr_array_new_with_free_func(free_view);
     app->frame = kerf_alarm_new(on_frame, app);
@@ -93,6 +94,7 @@ kerf_app_free(KerfApp *app)
     kerf_highlight_set_redraw(NULL, NULL);
     kerf_highlight_set_warn(NULL, NULL);
     kerf_preferences_close();
+    g_ptr_array_unref(app->farewells);
     g_free(app->flash);
     g_free(app);
 }

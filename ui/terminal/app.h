@@ -31,6 +31,7 @@ struct KerfApp {
     void (*react)(KerfApp *app);      /* to each batch of events */
     GMainLoop *loop;
     int status;
+    GPtrArray *farewells; /* lines for the shell, once the screen is gone */
 
     GPtrArray *chats, *closed_chats;
     KerfChat *chat; /* the one on the screen */

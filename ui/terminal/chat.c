@@ -39,7 +39,12 @@ kerf_chat_free(KerfChat *chat)
     kerf_editor_free(chat->draft);
     kerf_queue_clear(&chat->waiting);
     g_free(chat->sent);
+    g_free(chat->tag);
+    g_free(chat->leaving.warned);
+    cJSON_Delete(chat->leaving.held);
+    cJSON_Delete(chat->leaving.terms);
     g_free(chat->fatal);
+    g_free(chat->greeting);
     g_free(chat->title);
     kerf_tally_clear(&chat->tally);
     g_free(chat);
@@ -59,10 +64,23 @@ kerf_chat_follow(KerfChat *chat)
 }
 
 const char *
+kerf_chat_server(const KerfChat *chat)
+{
+    return kerf_json_get_string(chat->session, "server", NULL);
+}
+
+gboolean
+kerf_chat_is_far(const KerfChat *chat)
+{
+    return !kerf_json_get_bool(chat->session, "nearby", TRUE);
+}
+
+const char *
 kerf_chat_obstacle(const KerfChat *chat)
 {
     if (chat->fatal != NULL)
-        return "Not sent: the session could not be opened.";
+        return chat->tag != NULL ? "Not sent: the session is out of reach."
+                                 : "Not sent: the session could not be opened.";
     if (kerf_json_get(chat->session, "setup") != NULL)
         return "Not sent: set up a model first, with /model.";
     return NULL;
@@ -121,8 +139,10 @@ kerf_chat_start_turn(KerfChat *chat, cJSON *command)
                                 "redo",        "rewind", "reload", NULL };
     chat->deaf = g_strv_contains(own, kerf_json_get_string(command, "type", "")) ||
                  kerf_is_command(kerf_json_get_string(command, "text", ""));
-    kerf_json_set(command, "images",
-                  kerf_editor_pictures(chat->draft, kerf_json_get_string(command, "text", "")));
+    if (kerf_json_get(command, "images") == NULL)
+        kerf_json_set(command, "images",
+                      kerf_editor_pictures(chat->draft, kerf_json_get_string(command, "text", "")));
+    kerf_json_set(command, "tag", kerf_json_string(chat->tag));
     chat->turn = KERF_TURN_SENT;
     chat->turn_started_at = g_get_monotonic_time();
     kerf_link_send(chat->link, command);
@@ -161,6 +181,8 @@ check_command(KerfChat *chat, const char *text)
 void
 kerf_chat_advance(KerfChat *chat)
 {
+    if (chat->replaying)
+        return;
     const KerfQueued *next = g_queue_peek_head(&chat->waiting);
     gboolean shell = next != NULL && kerf_is_shell_command(next->text);
     gboolean needs_model = next != NULL && !shell && !kerf_is_command(next->text);
@@ -169,7 +191,7 @@ kerf_chat_advance(KerfChat *chat)
     if (chat->turn == KERF_TURN_RUNNING && !chat->stopping && !chat->deaf)
         kerf_queue_steer(&chat->waiting, chat->link, chat->draft);
     if (!chat->open || chat->turn != KERF_TURN_NONE || chat->sent || chat->waiting.length == 0 ||
-        kerf_queue_find_wanted(&chat->waiting) != NULL)
+        kerf_queue_find_wanted(&chat->waiting) != NULL || chat->leaving.stage != KERF_LEAVING_NOT)
         return;
     next = g_queue_peek_head(&chat->waiting);
     if (next->unchecked) {
@@ -177,11 +199,7 @@ kerf_chat_advance(KerfChat *chat)
         return;
     }
     g_autoptr(KerfQueued) queued = g_queue_pop_head(&chat->waiting);
-    char *text = queued->text;
-    kerf_chat_start_turn(chat,
-                         shell ? kerf_json_typed("run_command", "command",
-                                                 kerf_json_string(g_strchug(text + 1)), NULL)
-                               : kerf_json_typed("prompt", "text", kerf_json_string(text), NULL));
+    kerf_chat_start_turn(chat, kerf_queued_command(queued, chat->draft));
     if (!shell)
         chat->sent = g_steal_pointer(&queued->text);
 }
@@ -249,7 +267,7 @@ kerf_chat_steered(KerfChat *chat, const char *message)
 gboolean
 kerf_chat_stop(KerfChat *chat)
 {
-    if (chat->turn == KERF_TURN_NONE && chat->waiting.length == 0)
+    if (chat->replaying || (chat->turn == KERF_TURN_NONE && chat->waiting.length == 0))
         return FALSE;
     /* Only the turn's end tells which steers it has not taken. */
     if (!kerf_queue_unsteer(&chat->waiting, chat->link))

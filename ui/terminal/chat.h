@@ -39,6 +39,25 @@ typedef struct {
     cJSON *saved;  /* the saved plans as last listed, for completion */
 } KerfPlan;
 
+typedef enum {
+    KERF_LEAVING_NOT,
+    KERF_LEAVING_ASKS,  /* the server, on what terms it would take the session */
+    KERF_LEAVING_WAITS, /* for a moment at which nothing is cut off */
+    KERF_LEAVING_MOVES,
+    KERF_LEAVING_GONE,
+} KerfLeavingStage;
+
+/* See detach.h. */
+typedef struct {
+    KerfLeavingStage stage;
+    gboolean insists;
+    char *warned;      /* what the user was last told would change */
+    cJSON *held;       /* the engine's latest answer to `hold` */
+    cJSON *terms;      /* the server's */
+    gboolean parked;   /* the turn may be waiting between two steps */
+    gboolean unspoilt; /* the latest call has done nothing that it would do again */
+} KerfLeaving;
+
 typedef struct KerfChat {
     KerfLink *link;
     void (*changed)(gpointer user_data); /* events have come */
@@ -48,8 +67,11 @@ typedef struct KerfChat {
     cJSON *early_session;  /* that event, held back until the history that it announces */
     GQueue early_commands; /* slash commands that wait for the history too */
     gboolean open;
+    gboolean replaying; /* these events came before the screen joined the session */
+    KerfLeaving leaving;
     char *fatal;
-    char *title; /* NULL until there is a prompt */
+    char *greeting; /* a warning to show after the history */
+    char *title;    /* NULL until there is a prompt */
     KerfTally tally;
     guint disk_version;      /* goes up whenever the agent may have changed a file */
     const char *described;   /* the one file whose description is shown, borrowed; NULL for any */
@@ -72,6 +94,9 @@ typedef struct KerfChat {
     char *sent;     /* until the engine says that it took it */
     KerfTurn turn;
     gint64 turn_started_at;
+    char *tag;        /* on a server, marks the turns that this screen starts */
+    gboolean foreign; /* the running turn is not one of them */
+    gboolean behind;  /* and one of them waits for it */
     gboolean stopping;
     gboolean deaf;   /* the turn is one of kerf's own or a command's, which takes no steers */
     gboolean failed; /* the latest turn did not end well */
@@ -85,6 +110,12 @@ void kerf_chat_say(KerfChat *chat, KerfMessageKind kind, const char *text);
 
 /* Goes to the transcript's end, unless that could scroll a pending approval out of view. */
 void kerf_chat_follow(KerfChat *chat);
+
+/* The address of the server that it runs on, or NULL. */
+const char *kerf_chat_server(const KerfChat *chat);
+
+/* Whether that is another machine or user, whose paths mean nothing here. */
+gboolean kerf_chat_is_far(const KerfChat *chat);
 
 /* Why no prompt can be sent, or NULL. */
 const char *kerf_chat_obstacle(const KerfChat *chat);

@@ -14,7 +14,10 @@ open_chat(KerfChat *chat, const cJSON *event)
 {
     cJSON_Delete(chat->session);
     chat->session = kerf_json_copy(event);
-    chat->open = TRUE;
+    chat->replaying = kerf_chat_server(chat) != NULL;
+    chat->open = !chat->replaying;
+    if (chat->replaying && chat->tag == NULL)
+        chat->tag = g_uuid_string_random();
     const char *setup = kerf_json_get_string(event, "setup", NULL);
     if (setup != NULL)
         kerf_chat_say(chat, KERF_MESSAGE_WARNING, setup);
@@ -32,10 +35,36 @@ on_session(KerfChat *chat, cJSON *event)
 }
 
 static void
+on_caught_up(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
+{
+    if (chat->replaying)
+        chat->tally.call = NULL;
+    chat->replaying = FALSE;
+    chat->open = TRUE;
+}
+
+static void
+requeue_sent(KerfChat *chat)
+{
+    if (chat->sent != NULL)
+        g_queue_push_head(&chat->waiting, kerf_queued_new("", chat->sent));
+    g_clear_pointer(&chat->sent, g_free);
+}
+
+/* A session on a server can end like this at any moment. */
+static void
 on_fatal(KerfChat *chat, cJSON *event)
 {
     g_free(chat->fatal);
     chat->fatal = g_strdup(kerf_json_get_string(event, "message", ""));
+    kerf_chat_end_approval(chat);
+    kerf_feed_finish(&chat->feed);
+    kerf_tasks_abandon(&chat->tasks);
+    requeue_sent(chat);
+    if (chat->open)
+        chat->tally.call = "has stopped";
+    chat->turn = KERF_TURN_NONE;
+    chat->open = chat->replaying = chat->stopping = FALSE;
     kerf_chat_say(chat, KERF_MESSAGE_ERROR, chat->fatal);
 }
 
@@ -48,13 +77,18 @@ on_history(KerfChat *chat, cJSON *event)
     KERF_JSON_FOREACH(record, kerf_json_get(event, "records"))
         apply(chat, record, FALSE);
     kerf_feed_abandon_calls(&chat->feed);
+    if (chat->greeting != NULL)
+        kerf_chat_say(chat, KERF_MESSAGE_WARNING, chat->greeting);
 }
 
 static void
-on_turn_start(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
+on_turn_start(KerfChat *chat, cJSON *event)
 {
+    chat->foreign = g_strcmp0(chat->tag, kerf_json_get_string(event, "tag", NULL)) != 0;
+    chat->behind = chat->foreign && chat->turn == KERF_TURN_SENT;
+    chat->deaf &= !chat->foreign || chat->behind;
     chat->turn = KERF_TURN_RUNNING;
-    chat->turn_started_at = g_get_monotonic_time();
+    chat->turn_started_at = kerf_event_time(event);
     if (chat->stopping)
         kerf_chat_stop(chat);
     /* Only now can nothing more come of earlier turns, unless a background command is asking. */
@@ -92,7 +126,8 @@ on_title(KerfChat *chat, cJSON *event)
 static void
 on_taken(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
 {
-    g_clear_pointer(&chat->sent, g_free);
+    if (!chat->foreign)
+        g_clear_pointer(&chat->sent, g_free);
 }
 
 static void
@@ -129,6 +164,10 @@ on_compaction(KerfChat *chat, cJSON *event)
 static void
 on_tool_start(KerfChat *chat, cJSON *event)
 {
+    /* A script's earlier calls send no events. */
+    const char *const script = "execute_typescript";
+    chat->leaving.unspoilt = !g_str_equal(kerf_json_get_string(event, "name", ""), script) &&
+                             !g_str_has_prefix(kerf_json_get_string(event, "subject", ""), script);
     kerf_feed_call(&chat->feed, event);
     kerf_tasks_show_progress(&chat->tasks, &chat->feed, kerf_json_get_string(event, "call_id", ""));
 }
@@ -159,6 +198,7 @@ on_approval(KerfChat *chat, cJSON *event)
 static void
 on_approval_end(KerfChat *chat, cJSON *event)
 {
+    chat->leaving.unspoilt = FALSE;
     if (cJSON_Compare(kerf_json_get(event, "id"), kerf_json_get(chat->approval.request, "id"),
                       TRUE))
         kerf_chat_end_approval(chat);
@@ -168,6 +208,18 @@ static void
 on_mode(KerfChat *chat, cJSON *event)
 {
     kerf_json_set(chat->session, "mode", kerf_json_steal(event, "mode"));
+}
+
+static void
+on_review(KerfChat *chat, cJSON *event)
+{
+    kerf_json_set(chat->session, "review", kerf_json_steal(event, "on"));
+}
+
+static void
+on_held(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
+{
+    chat->leaving.parked = TRUE;
 }
 
 static void
@@ -225,17 +277,20 @@ on_turn_end(KerfChat *chat, cJSON *event)
         kerf_chat_end_approval(chat);
     if (!chat->stopping && chat->waiting.length == 0 && chat->approval.request == NULL)
         chat->tally.call = kerf_json_get(event, "message") != NULL ? "has stopped" : "has finished";
-    gboolean done = g_str_equal(kerf_json_get_string(event, "reason", "done"), "done");
+    const char *reason = kerf_json_get_string(event, "reason", "done");
+    gboolean done = g_str_equal(reason, "done"), aborted = g_str_equal(reason, "aborted");
+    gboolean still_sent = chat->behind && !aborted; /* An abort drops what waits in the engine. */
     kerf_queue_forget_steers(&chat->waiting);
-    if (!done && chat->sent != NULL) {
-        g_queue_push_head(&chat->waiting, kerf_queued_new("", chat->sent));
-        g_clear_pointer(&chat->sent, g_free);
-    }
-    /* What waits was written for a turn that would succeed. */
-    if (!done || chat->stopping)
+    if (!done && !still_sent)
+        requeue_sent(chat);
+    /* What waits was written for a turn that would succeed. Another client's abort is no word on
+     * it, nor is the end of a turn that was over before the screen joined. */
+    gboolean by_another = chat->replaying || (aborted && chat->tag != NULL);
+    if ((!done && !by_another) || chat->stopping)
         kerf_chat_return_prompts(chat);
-    chat->turn = KERF_TURN_NONE;
-    chat->stopping = FALSE;
+    chat->turn = still_sent ? KERF_TURN_SENT : KERF_TURN_NONE;
+    chat->stopping &= still_sent;
+    chat->foreign = chat->behind = FALSE;
     chat->failed = !done;
 }
 
@@ -243,7 +298,8 @@ static void
 on_rewind(KerfChat *chat, cJSON *event)
 {
     kerf_points_rewind(chat, event);
-    kerf_points_offer_prompt(chat, event);
+    if (!chat->foreign)
+        kerf_points_offer_prompt(chat, event);
 }
 
 typedef void (*Handler)(KerfChat *chat, cJSON *event);
@@ -258,6 +314,9 @@ static const struct {
     { "todos", on_todos, NULL },
     { "mode", on_mode, NULL },
     { "plan", on_plan, NULL },
+    { "review", on_review, NULL },
+    { "held", on_held, NULL },
+    { "caught_up", on_caught_up, NULL },
     { "session", on_session, NULL },
     { "fatal", on_fatal, NULL },
     { "history", on_history, NULL },
@@ -329,6 +388,8 @@ static void
 on_batch_end(gpointer user_data)
 {
     KerfChat *chat = user_data;
+    if (chat->replaying)
+        return;
     kerf_chat_advance(chat);
     if (chat->open && (chat->turn == KERF_TURN_NONE || chat->tally.branch_version == 0) &&
         chat->tally.branch_version != chat->disk_version + 1)

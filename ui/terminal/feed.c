@@ -10,6 +10,13 @@ static const char *const reply_members[KERF_N_REPLY_KINDS] = {
     [KERF_REPLY_TEXT] = "text",
 };
 
+gint64
+kerf_event_time(const cJSON *event)
+{
+    return g_get_monotonic_time() -
+           CLAMP(kerf_json_get_int(event, "age_ms", 0), 0, G_MAXINT32) * G_TIME_SPAN_MILLISECOND;
+}
+
 void
 kerf_feed_init(KerfFeed *feed, KerfTranscript *transcript)
 {

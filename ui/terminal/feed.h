@@ -27,6 +27,9 @@ typedef struct {
     char *complaint;      /* why one failed in this turn, which may end for the same reason */
 } KerfFeed;
 
+/* The monotonic time at which it happened, which for a server's may be long ago. */
+gint64 kerf_event_time(const cJSON *event);
+
 void kerf_feed_init(KerfFeed *feed, KerfTranscript *transcript);
 void kerf_feed_clear(KerfFeed *feed);
 

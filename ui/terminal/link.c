@@ -10,6 +10,14 @@ typedef struct {
     gpointer user_data;
 } Query;
 
+/* For the worker. Without a function, it is to open or close the link. */
+typedef struct {
+    KerfLink *link;
+    KerfErrandFunc run;
+    cJSON *request, *id;
+    gboolean parts;
+} Errand;
+
 /* Counted: its owner holds it, and so does a delivery in progress. */
 struct KerfLink {
     KerfLinkHandlers handlers;
@@ -26,6 +34,7 @@ struct KerfLink {
     GSource *alarm; /* NULL once closed */
     const KerfSessionOps *ops;
     KerfSession *session;
+    gboolean parted;
     GQueue commands, events;
     gint64 last_batch;
 };
@@ -54,7 +63,10 @@ post_event(cJSON *event, gpointer user_data)
     gboolean awaited = kerf_json_has_type(event, "reply");
     if ((link->events.length == 0 || awaited) && link->alarm != NULL)
         kerf_alarm_set(link->alarm, awaited ? 0 : link->last_batch + BATCH_INTERVAL);
-    g_queue_push_tail(&link->events, event);
+    if (link->parted && !awaited)
+        cJSON_Delete(event);
+    else
+        g_queue_push_tail(&link->events, event);
     g_mutex_unlock(&link->lock);
 }
 
@@ -80,11 +92,33 @@ open_session(KerfLink *link)
     g_mutex_unlock(&link->lock);
 }
 
-/* Each link comes here twice: to be opened, and to be closed. */
+static void
+run_errand(const Errand *errand)
+{
+    KerfLink *link = errand->link;
+    g_autoptr(cJSON) request = errand->request;
+    g_mutex_lock(&link->lock);
+    KerfSession *session = errand->parts ? g_steal_pointer(&link->session) : NULL;
+    g_mutex_unlock(&link->lock);
+    if (session != NULL)
+        link->ops->close(session);
+    g_autoptr(GError) error = NULL;
+    cJSON *result = errand->run(request, &error);
+    post_event(kerf_json_typed("reply", "id", errand->id, "result", result, "error",
+                               error != NULL ? kerf_json_error(error) : NULL, NULL),
+               link);
+}
+
+/* Each link comes here first to be opened, and last to be closed. */
 static void
 work(gpointer data, G_GNUC_UNUSED gpointer user_data)
 {
-    KerfLink *link = data;
+    g_autofree Errand *errand = data;
+    KerfLink *link = errand->link;
+    if (errand->run != NULL) {
+        run_errand(errand);
+        return;
+    }
     if (link->options != NULL) {
         open_session(link);
         return;
@@ -92,6 +126,12 @@ work(gpointer data, G_GNUC_UNUSED gpointer user_data)
     if (link->session != NULL)
         link->ops->close(link->session);
     g_atomic_rc_box_release_full(link, clear_link);
+}
+
+static void
+give_worker(Errand errand)
+{
+    g_thread_pool_push(worker, g_memdup2(&errand, sizeof errand), NULL);
 }
 
 static void
@@ -161,7 +201,7 @@ on_alarm(gpointer data)
     link->started = TRUE;
     if (worker == NULL)
         worker = g_thread_pool_new(work, NULL, 1, TRUE, NULL);
-    g_thread_pool_push(worker, link, NULL);
+    give_worker((Errand){ .link = link });
 }
 
 KerfLink *
@@ -185,7 +225,7 @@ kerf_link_close(KerfLink *link)
     g_clear_pointer(&link->alarm, kerf_alarm_free);
     g_mutex_unlock(&link->lock);
     if (link->started)
-        g_thread_pool_push(worker, link, NULL);
+        give_worker((Errand){ .link = link });
     else
         g_atomic_rc_box_release_full(link, clear_link);
 }
@@ -201,7 +241,7 @@ void
 kerf_link_send(KerfLink *link, cJSON *command)
 {
     g_mutex_lock(&link->lock);
-    KerfSession *session = link->session;
+    KerfSession *session = link->parted ? NULL : link->session;
     if (session == NULL)
         g_queue_push_tail(&link->commands, command);
     g_mutex_unlock(&link->lock);
@@ -209,13 +249,30 @@ kerf_link_send(KerfLink *link, cJSON *command)
         link->ops->send(session, command);
 }
 
+/* Returns the id that the reply must have. */
+static cJSON *
+expect_reply(KerfLink *link, KerfReplyFunc on_reply, gpointer user_data)
+{
+    char *id = g_strdup_printf("%u", ++link->last_id);
+    g_hash_table_insert(link->queries, id,
+                        g_memdup2(&(Query){ on_reply, user_data }, sizeof(Query)));
+    return kerf_json_string(id);
+}
+
+void
+kerf_link_run_errand(KerfLink *link, KerfErrandFunc errand, cJSON *request, gboolean parts,
+                     KerfReplyFunc on_reply, gpointer user_data)
+{
+    g_mutex_lock(&link->lock);
+    link->parted |= parts;
+    g_mutex_unlock(&link->lock);
+    give_worker((Errand){ link, errand, request, expect_reply(link, on_reply, user_data), parts });
+}
+
 void
 kerf_link_query(KerfLink *link, cJSON *query, KerfReplyFunc on_reply, gpointer user_data)
 {
-    char *id = g_strdup_printf("%u", ++link->last_id);
-    kerf_json_set(query, "id", kerf_json_string(id));
-    g_hash_table_insert(link->queries, id,
-                        g_memdup2(&(Query){ on_reply, user_data }, sizeof(Query)));
+    kerf_json_set(query, "id", expect_reply(link, on_reply, user_data));
     kerf_link_send(link, query);
     if (link->fatal != NULL)
         kerf_alarm_set(link->alarm, 0);

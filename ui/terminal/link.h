@@ -2,7 +2,7 @@
  * thread, and events arrive on the loop, at most one batch a frame. */
 #pragma once
 
-#include <kerf/session.h>
+#include "terminal/options.h"
 
 typedef struct KerfLink KerfLink;
 
@@ -29,6 +29,11 @@ void kerf_link_wait_closed(void);
 /* Both take the JSON, and hold it until the session is there. */
 void kerf_link_send(KerfLink *link, cJSON *command);
 void kerf_link_query(KerfLink *link, cJSON *query, KerfReplyFunc on_reply, gpointer user_data);
+
+/* Takes `request`, and runs `errand` on the other thread. If it `parts`, the session is closed
+ * first, and the link delivers no more of its events. The session must be open. */
+void kerf_link_run_errand(KerfLink *link, KerfErrandFunc errand, cJSON *request, gboolean parts,
+                          KerfReplyFunc on_reply, gpointer user_data);
 
 /* Drops the replies that are due to `user_data`, which is about to be freed. */
 void kerf_link_forget(KerfLink *link, gpointer user_data);

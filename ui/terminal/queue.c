@@ -61,18 +61,28 @@ kerf_queue_clear(GQueue *queue)
 void
 kerf_queue_steer(GQueue *queue, KerfLink *link, const KerfEditor *draft)
 {
-    static guint last_id;
     for (const GList *at = queue->head; at != NULL; at = at->next) {
         KerfQueued *queued = at->data;
         if (is_any_command(queued) || queued->wanted_back)
             return;
         if (queued->message != NULL)
             continue;
-        queued->message = g_strdup_printf("steer-%u", ++last_id);
+        queued->message = g_uuid_string_random(); /* Other clients may steer too. */
         kerf_link_send(link, kerf_json_typed("steer", "message", kerf_json_string(queued->message),
                                              "text", kerf_json_string(queued->text), "images",
                                              kerf_editor_pictures(draft, queued->text), NULL));
     }
+}
+
+cJSON *
+kerf_queued_command(const KerfQueued *queued, const KerfEditor *draft)
+{
+    if (!kerf_is_shell_command(queued->text))
+        return kerf_json_typed("prompt", "text", kerf_json_string(queued->text), "message",
+                               kerf_json_string(queued->message), "images",
+                               kerf_editor_pictures(draft, queued->text), NULL);
+    g_autofree char *command = g_strchug(g_strdup(queued->text + 1));
+    return kerf_json_typed("run_command", "command", kerf_json_string(command), NULL);
 }
 
 gboolean

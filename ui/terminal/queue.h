@@ -31,6 +31,9 @@ void kerf_queue_clear(GQueue *queue);
  * images. */
 void kerf_queue_steer(GQueue *queue, KerfLink *link, const KerfEditor *draft);
 
+/* The command that gives it a turn of its own, unless the running turn takes it as a steer. */
+cJSON *kerf_queued_command(const KerfQueued *queued, const KerfEditor *draft);
+
 /* Takes them all back from it. FALSE if it had none. */
 gboolean kerf_queue_unsteer(GQueue *queue, KerfLink *link);
 

@@ -2,6 +2,7 @@
 
 #include "terminal/attention.h"
 #include "terminal/commands.h"
+#include "terminal/detach.h"
 #include "terminal/input/completion.h"
 #include "terminal/models/picker.h"
 #include "terminal/preferences.h"
@@ -36,7 +37,7 @@ kerf_react_to_events(KerfApp *app)
 {
     for (guint i = 0; i < app->chats->len; i++) {
         KerfChat *chat = app->chats->pdata[i];
-        const char *call = g_steal_pointer(&chat->tally.call);
+        const char *call = chat->replaying ? NULL : g_steal_pointer(&chat->tally.call);
         chat->tally.unread |= call != NULL && chat != app->chat;
         if (call != NULL && !app->focused)
             kerf_attention_call(chat->title, call);
@@ -48,4 +49,5 @@ kerf_react_to_events(KerfApp *app)
         kerf_model_picker_open(app);
     app->chat->tally.needs_model = FALSE;
     follow_commands(app);
+    kerf_detach_advance(app);
 }

@@ -9,6 +9,12 @@ kerf_sessions_is_blank(const KerfChat *chat)
            kerf_editor_is_empty(chat->draft) && chat->disk_version == 0;
 }
 
+gboolean
+kerf_sessions_are_remote(const KerfApp *app)
+{
+    return kerf_json_get(app->options->session, "remote_session") != NULL;
+}
+
 static KerfChat *
 open_chat(KerfApp *app, cJSON *options, gboolean replace)
 {
@@ -38,8 +44,11 @@ kerf_sessions_new(KerfApp *app, gboolean replace)
 void
 kerf_sessions_ask_about_trust(KerfApp *app)
 {
-    open_chat(app, kerf_json_object("trust", kerf_json_string("again"), NULL),
-              kerf_sessions_is_blank(app->chat));
+    if (kerf_sessions_are_remote(app))
+        kerf_app_flash(app, "Trust is the server's. Answer /trust in a local kerf there.");
+    else
+        open_chat(app, kerf_json_object("trust", kerf_json_string("again"), NULL),
+                  kerf_sessions_is_blank(app->chat));
 }
 
 KerfChat *
@@ -47,6 +56,8 @@ kerf_sessions_find(const KerfApp *app, const char *name)
 {
     for (guint i = 0; i < app->chats->len; i++) {
         KerfChat *chat = app->chats->pdata[i];
+        if (chat->fatal != NULL)
+            continue;
         if (g_str_has_prefix(kerf_json_get_string(chat->session, "id", ""), name) ||
             (chat->title != NULL && g_ascii_strcasecmp(chat->title, name) == 0))
             return chat;

@@ -6,6 +6,9 @@
 /* Whether nothing has happened in it, so that closing it loses nothing. */
 gboolean kerf_sessions_is_blank(const KerfChat *chat);
 
+/* Either all of them run on a server, or none does. */
+gboolean kerf_sessions_are_remote(const KerfApp *app);
+
 /* Shows a new session, in place of the one on the screen if `replace`. */
 KerfChat *kerf_sessions_new(KerfApp *app, gboolean replace);
 

@@ -79,7 +79,7 @@ add_task(KerfTasks *tasks, const cJSON *event)
     kerf_feed_init(&task->feed, task->transcript);
     if (!kerf_task_is_agent(event))
         task->output = kerf_transcript_add(task->transcript, kerf_output_item_new());
-    task->started_at = g_get_monotonic_time();
+    task->started_at = kerf_event_time(event);
     g_ptr_array_add(tasks->all, task);
     return task;
 }
@@ -109,9 +109,22 @@ kerf_tasks_update(KerfTasks *tasks, const cJSON *event)
     task->about = kerf_json_copy(event);
     if (task->ended_at != 0 || !kerf_task_has_ended(event))
         return;
-    task->ended_at = g_get_monotonic_time();
+    task->ended_at = kerf_event_time(event);
     kerf_feed_finish(&task->feed);
     forget_earliest_ended(tasks);
+}
+
+void
+kerf_tasks_abandon(KerfTasks *tasks)
+{
+    for (guint i = 0; i < tasks->all->len; i++) {
+        KerfTask *task = tasks->all->pdata[i];
+        if (task->ended_at != 0)
+            continue;
+        kerf_json_set(task->about, "state", kerf_json_string("stopped"));
+        task->ended_at = g_get_monotonic_time();
+        kerf_feed_finish(&task->feed);
+    }
 }
 
 void

@@ -32,5 +32,8 @@ void kerf_tasks_set_todos(KerfTasks *tasks, const cJSON *event);
 void kerf_tasks_update(KerfTasks *tasks, const cJSON *event);
 void kerf_tasks_feed(KerfTasks *tasks, cJSON *event);
 
+/* Nothing more will be heard of those that run. */
+void kerf_tasks_abandon(KerfTasks *tasks);
+
 /* Shows each subagent's progress on the row of its call in `feed`, whichever came first. */
 void kerf_tasks_show_progress(KerfTasks *tasks, const KerfFeed *feed, const char *call_id);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "terminal/appearance.h"
 #include "terminal/commands.h"
+#include "terminal/detach.h"
 #include "terminal/items/start.h"
 #include "terminal/panes/conversation.h"
 #include "terminal/panes/resume.h"
@@ -17,7 +18,10 @@ enum { STATUS_FAILED = 1, STATUS_USAGE = 2, STATUS_SIGNALLED = 128, RECENT_SESSI
 static void
 on_input(const KerfInput *input, gpointer app)
 {
+    if (kerf_detach_has_the_screen(app))
+        return;
     kerf_app_input(app, input);
+    kerf_detach_advance(app);
 }
 
 static void
@@ -77,11 +81,13 @@ say_goodbye(KerfApp *app)
 {
     gboolean saved = kerf_json_get_bool(app->options->session, "saved", TRUE);
     for (guint i = 0; i < app->chats->len; i++) {
-        const KerfChat *chat = app->chats->pdata[i];
-        const char *id = kerf_json_get_string(chat->session, "id", NULL);
-        if (saved && id != NULL && (chat->title != NULL || chat->sent != NULL))
-            print_line(stdout, "To resume: kerf --resume ", id);
+        KerfChat *chat = app->chats->pdata[i];
+        if (saved && kerf_json_get(chat->session, "id") != NULL &&
+            (chat->title != NULL || chat->sent != NULL))
+            kerf_detach_on_quit(app, chat);
     }
+    for (guint i = 0; i < app->farewells->len; i++)
+        print_line(stdout, "", app->farewells->pdata[i]);
     if (app->chat->fatal != NULL) {
         print_line(stderr, "kerf: ", app->chat->fatal);
         app->status = MAX(app->status, STATUS_FAILED);

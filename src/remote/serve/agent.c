@@ -3,6 +3,9 @@
 #include "serve/lobby.h"
 #include "serve/wishes.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 #define SESSIONS "/api/agent/sessions"
 
 enum { COMMAND_MB = 128, LONGEST_CLIENT = 64 };
@@ -18,6 +21,29 @@ enter(gpointer lobby, KerfExchange *exchange, GError **error)
 {
     g_autoptr(KerfServed) served = kerf_lobby_enter(lobby, kerf_exchange_body(exchange), error);
     return served != NULL ? kerf_served_describe(served) : NULL;
+}
+
+static cJSON *
+try_wishes(gpointer lobby, KerfExchange *exchange, GError **error)
+{
+    return kerf_lobby_try(lobby, kerf_exchange_body(exchange), kerf_exchange_gone(exchange), error);
+}
+
+static cJSON *
+stop(gpointer lobby G_GNUC_UNUSED, KerfExchange *exchange G_GNUC_UNUSED,
+     GError **error G_GNUC_UNUSED)
+{
+    kill(getpid(), SIGTERM);
+    return cJSON_CreateObject();
+}
+
+/* Leaves `*number` as it is if the request has none. */
+static gboolean
+read_number(const KerfExchange *exchange, const char *name, gint64 *number, GError **error)
+{
+    const char *written = kerf_exchange_query(exchange, name);
+    return written == NULL || g_ascii_string_to_signed(written, 10, 1, G_MAXINT32, number, NULL) ||
+           kerf_fail(error, KERF_ERROR_INVALID, "\"%s\" is a whole number from 1.", name);
 }
 
 static KerfServed *
@@ -36,9 +62,11 @@ static cJSON *
 stream(gpointer lobby, KerfExchange *exchange, GError **error)
 {
     const char *client;
+    gint64 replay = 0;
+    if (!read_number(exchange, "replay", &replay, error))
+        return NULL;
     g_autoptr(KerfServed) served = find(lobby, exchange, &client, error);
-    return served != NULL && kerf_served_stream(served, client, kerf_exchange_last_event(exchange),
-                                                exchange, error)
+    return served != NULL && kerf_served_stream(served, client, replay, exchange, error)
                ? cJSON_CreateObject()
                : NULL;
 }
@@ -46,12 +74,10 @@ stream(gpointer lobby, KerfExchange *exchange, GError **error)
 static cJSON *
 command(gpointer lobby, KerfExchange *exchange, GError **error)
 {
-    const char *client, *written = kerf_exchange_query(exchange, "sequence");
+    const char *client;
     gint64 sequence = 0;
-    if (written != NULL && !g_ascii_string_to_signed(written, 10, 1, G_MAXINT32, &sequence, NULL)) {
-        kerf_fail(error, KERF_ERROR_INVALID, "\"sequence\" is a whole number from 1.");
+    if (!read_number(exchange, "sequence", &sequence, error))
         return NULL;
-    }
     g_autoptr(KerfServed) served = find(lobby, exchange, &client, error);
     const cJSON *body = kerf_exchange_body(exchange);
     return served != NULL && kerf_wishes_check_command(body, error) &&
@@ -92,6 +118,9 @@ static const KerfRoute routes[] = {
     { "DELETE", SESSIONS "/*", .handle = leave },
     { "GET", SESSIONS "/*/events", .handle = stream },
     { "POST", SESSIONS "/*/commands", command, .most_mb = COMMAND_MB },
+    { "POST", "/api/agent/terms", .handle = try_wishes },
+    { "POST", "/api/agent/handovers", enter, .most_mb = COMMAND_MB },
+    { "DELETE", "/api/agent", .handle = stop },
     { 0 },
 };
 

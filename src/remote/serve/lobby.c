@@ -4,6 +4,10 @@
 #include "env/env.h"
 #include "journal/catalog.h"
 #include "serve/wishes.h"
+#include "session/parts.h"
+
+#include <signal.h>
+#include <unistd.h>
 
 #define KEPT_IDLE (30 * G_TIME_SPAN_MINUTE)
 
@@ -13,10 +17,12 @@ struct KerfLobby {
     const KerfServing *serving;
     GThread *sweeper;
     GMutex entering; /* held to open or close one, so that a file is never wanted twice */
+    gboolean shut;   /* under that */
 
     GMutex lock; /* for the rest */
     GCond changed;
     GPtrArray *open;
+    gint64 left_at; /* when it began, or last closed one */
     gboolean ending;
 };
 
@@ -34,6 +40,8 @@ dismiss(KerfLobby *lobby, KerfServed *served)
     kerf_served_close(served);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lobby->lock);
     g_ptr_array_remove(lobby->open, served);
+    lobby->left_at = g_get_monotonic_time();
+    g_cond_signal(&lobby->changed);
 }
 
 /* The same. Returns whether there was one that had been idle for that long. */
@@ -52,13 +60,35 @@ dismiss_idlest(KerfLobby *lobby, gint64 least)
     return idlest != NULL;
 }
 
+/* With `lock` held. When the server is to end, unless a session is opened first. */
+static gint64
+closing_time(const KerfLobby *lobby)
+{
+    gint64 linger = kerf_json_get_int(lobby->serving->settings, "server_linger", 0);
+    return linger > 0 && lobby->open->len == 0
+               ? lobby->left_at + MIN(linger, G_MAXINT32) * G_TIME_SPAN_SECOND
+               : G_MAXINT64;
+}
+
+/* With `entering` held. */
+static gboolean
+shut_if_due(KerfLobby *lobby)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lobby->lock);
+    lobby->shut = !lobby->ending && g_get_monotonic_time() >= closing_time(lobby);
+    if (lobby->shut)
+        kill(getpid(), SIGTERM);
+    return lobby->shut;
+}
+
 /* Returns FALSE once the lobby ends. */
 static gboolean
 await_sweep(KerfLobby *lobby)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lobby->lock);
     if (!lobby->ending)
-        g_cond_wait_until(&lobby->changed, &lobby->lock, g_get_monotonic_time() + KEPT_IDLE / 6);
+        g_cond_wait_until(&lobby->changed, &lobby->lock,
+                          MIN(g_get_monotonic_time() + KEPT_IDLE / 6, closing_time(lobby)));
     return !lobby->ending;
 }
 
@@ -70,6 +100,8 @@ sweep(gpointer data)
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lobby->entering);
         while (dismiss_idlest(lobby, KEPT_IDLE))
             continue;
+        if (shut_if_due(lobby))
+            break;
     }
     return NULL;
 }
@@ -79,7 +111,7 @@ kerf_lobby_new(const KerfServing *serving)
 {
     KerfLobby *lobby = g_new(KerfLobby, 1);
     *lobby =
-        (KerfLobby){ serving,
+        (KerfLobby){ serving, .left_at = g_get_monotonic_time(),
                      .open = g_ptr_array_new_with_free_func((GDestroyNotify)kerf_served_unref) };
     g_mutex_init(&lobby->entering);
     g_mutex_init(&lobby->lock);
@@ -145,6 +177,10 @@ kerf_lobby_enter(KerfLobby *lobby, const cJSON *wishes, GError **error)
     if (options == NULL)
         return NULL;
     g_autoptr(GMutexLocker) entering = g_mutex_locker_new(&lobby->entering);
+    if (lobby->shut) {
+        kerf_fail(error, KERF_ERROR_CONFLICT, "This kerf serve is ending.");
+        return NULL;
+    }
     g_autoptr(KerfServed) served = find_resumed(lobby, options);
     if (served != NULL && !kerf_json_get_bool(options, "interactive", TRUE)) {
         if (kerf_served_idle_for(served, NULL) < 0) {
@@ -168,6 +204,13 @@ kerf_lobby_enter(KerfLobby *lobby, const cJSON *wishes, GError **error)
     if (served != NULL)
         g_ptr_array_insert(lobby->open, 0, kerf_served_ref(served));
     return g_steal_pointer(&served);
+}
+
+cJSON *
+kerf_lobby_try(KerfLobby *lobby, const cJSON *wishes, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(cJSON) options = kerf_wishes_grant(lobby->serving->options, wishes, error);
+    return options != NULL ? kerf_parts_try(options, cancellable, error) : NULL;
 }
 
 void

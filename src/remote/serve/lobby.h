@@ -1,5 +1,6 @@
 /* lobby.h: the sessions that are open on the server. One that nobody watches and that has nothing
- * to do is closed after a while; its file stays. Thread-safe. */
+ * to do is closed after a while; its file stays. With the setting server_linger, it ends the server
+ * once it has been empty for that long. Thread-safe. */
 #pragma once
 
 #include "serve/route.h"
@@ -14,6 +15,10 @@ void kerf_lobby_free(KerfLobby *lobby);
  * these return a reference. */
 KerfServed *kerf_lobby_enter(KerfLobby *lobby, const cJSON *wishes, GError **error);
 KerfServed *kerf_lobby_find(KerfLobby *lobby, const char *id, GError **error);
+
+/* The terms that a session with these wishes would have: see session/handover.h. */
+cJSON *kerf_lobby_try(KerfLobby *lobby, const cJSON *wishes, GCancellable *cancellable,
+                      GError **error);
 
 void kerf_lobby_close(KerfLobby *lobby, KerfServed *served);
 

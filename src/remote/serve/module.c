@@ -110,6 +110,8 @@ run(const KerfServeOptions *options, const KerfServing *serving, const KerfGuard
         g_prefix_error(error, "Cannot listen; --port chooses another port. ");
         return FALSE;
     }
+    /* A second signal ends kerf at once, but for SIGTERM, which the server may send itself. */
+    enum { OWN_SIGNAL = 1 };
     gboolean stopped = FALSE;
     const guint signals[] = { g_unix_signal_add(SIGINT, on_signal, &stopped),
                               g_unix_signal_add(SIGTERM, on_signal, &stopped),
@@ -121,8 +123,10 @@ run(const KerfServeOptions *options, const KerfServing *serving, const KerfGuard
     while (announced >= 0 && !stopped)
         g_main_context_iteration(NULL, TRUE);
     for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
-        g_source_remove(signals[i]);
+        if (i != OWN_SIGNAL)
+            g_source_remove(signals[i]);
     kerf_router_close(router);
+    g_source_remove(signals[OWN_SIGNAL]);
     return stopped;
 }
 

@@ -9,6 +9,12 @@
 
 enum { TITLE_LENGTH = 200 };
 
+typedef struct {
+    KerfSpooled event;
+    gint64 at;
+    gboolean passing; /* it tells a newcomer nothing once the next reply or the turn has ended */
+} Entry;
+
 struct KerfServed {
     char
         *epoch; /* begins each event's id, so that an id from an earlier opening is known as such */
@@ -21,7 +27,8 @@ struct KerfServed {
     GMutex lock; /* for the rest */
     GCond changed;
     KerfSpool *spool;
-    GArray *events;      /* of KerfSpooled */
+    GArray *events;      /* of Entry */
+    guint settled;       /* how many came before the latest end of a reply or a turn */
     GPtrArray *watchers; /* their names, borrowed */
     GHashTable *tasks;   /* the ids of those that run */
     char *title, *fatal;
@@ -74,9 +81,14 @@ on_event(cJSON *given, gpointer data)
     g_autoptr(cJSON) event = given;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&served->lock);
     note(served, event);
-    KerfSpooled spooled = kerf_spool_put(served->spool, event);
-    g_array_append_val(served->events, spooled);
+    static const char *const passing[] = { "delta", "tool_output", "compaction_delta", "reply",
+                                           NULL };
+    if (kerf_json_has_type(event, "assistant") || kerf_json_has_type(event, "turn_end"))
+        served->settled = served->events->len;
     served->active_at = g_get_monotonic_time();
+    Entry entry = { kerf_spool_put(served->spool, event), served->active_at,
+                    g_strv_contains(passing, kerf_json_get_string(event, "type", "")) };
+    g_array_append_val(served->events, entry);
     g_cond_broadcast(&served->changed);
 }
 
@@ -87,12 +99,15 @@ kerf_served_open(const cJSON *options, GError **error)
     served->epoch = g_strdup_printf("%08x-", g_random_int());
     served->sequences = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     served->spool = kerf_spool_new();
-    served->events = g_array_new(FALSE, FALSE, sizeof(KerfSpooled));
+    served->events = g_array_new(FALSE, FALSE, sizeof(Entry));
     served->watchers = g_ptr_array_new();
     served->tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_mutex_init(&served->sending);
     g_mutex_init(&served->lock);
     g_cond_init(&served->changed);
+    const cJSON *handover = kerf_json_get(options, "handover");
+    served->working = kerf_json_get_bool(handover, "in_turn", FALSE) ||
+                      kerf_json_first(kerf_json_get(handover, "commands")) != NULL;
     served->session = kerf_engine()->open(options, on_event, served);
 
     g_mutex_lock(&served->lock);
@@ -161,7 +176,8 @@ kerf_served_describe(KerfServed *served)
     const char *state = served->asking ? "asking" : served->working ? "working" : "idle";
     return kerf_json_object("id", kerf_json_string(served->id), "title",
                             kerf_json_string(served->title), "state", kerf_json_string(state),
-                            "watchers", kerf_json_int(served->watchers->len), NULL);
+                            "watchers", kerf_json_int(served->watchers->len), "events",
+                            kerf_json_int(served->events->len), NULL);
 }
 
 gint64
@@ -195,22 +211,40 @@ kerf_served_send(KerfServed *served, const char *client, gint64 sequence, cJSON 
                                        kerf_json_steal(command, "id"), NULL));
     /* So that a client which sends a prompt and leaves at once does not take it for idle. */
     g_mutex_lock(&served->lock);
-    served->working |= kerf_json_has_type(command, "prompt");
+    served->working |=
+        kerf_json_has_type(command, "prompt") && kerf_json_get(command, "message") == NULL;
     g_mutex_unlock(&served->lock);
     kerf_engine()->send(served->session, g_steal_pointer(&command));
     return TRUE;
 }
 
-/* Waits for it. NULL once there will be none. */
+/* Waits for the next that counts, and moves `*seen` past it. NULL once there will be none. */
 static cJSON *
-await_event(KerfServed *served, guint64 index, GCancellable *gone)
+await_event(KerfServed *served, guint64 *seen, guint64 replay, GCancellable *gone)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&served->lock);
-    while (index >= served->events->len && !served->closed && !g_cancellable_is_cancelled(gone))
+    while (*seen + 1 < MIN(replay, served->settled + 1) &&
+           g_array_index(served->events, Entry, *seen).passing)
+        ++*seen;
+    while (*seen >= served->events->len && !served->closed && !g_cancellable_is_cancelled(gone))
         g_cond_wait(&served->changed, &served->lock);
-    return index < served->events->len
-               ? kerf_spool_get(served->spool, g_array_index(served->events, KerfSpooled, index))
-               : NULL;
+    if (*seen >= served->events->len)
+        return NULL;
+    const Entry *entry = &g_array_index(served->events, Entry, (*seen)++);
+    cJSON *event = kerf_spool_get(served->spool, entry->event);
+    if (replay > 0 &&
+        (kerf_json_has_type(event, "turn_start") || kerf_json_has_type(event, "task")))
+        kerf_json_set(
+            event, "age_ms",
+            kerf_json_int((g_get_monotonic_time() - entry->at) / G_TIME_SPAN_MILLISECOND));
+    return event;
+}
+
+static gboolean
+send_event(const KerfServed *served, KerfExchange *exchange, guint64 seen, const cJSON *event)
+{
+    g_autofree char *id = g_strdup_printf("%s%" G_GUINT64_FORMAT, served->epoch, seen);
+    return kerf_exchange_send_event(exchange, id, event);
 }
 
 /* Gives a reply the id that its client chose. */
@@ -241,20 +275,22 @@ join(KerfServed *served, const char *client, const char *after, guint64 *seen, G
 }
 
 gboolean
-kerf_served_stream(KerfServed *served, const char *client, const char *after,
-                   KerfExchange *exchange, GError **error)
+kerf_served_stream(KerfServed *served, const char *client, guint64 replay, KerfExchange *exchange,
+                   GError **error)
 {
     guint64 seen = 0;
-    if (!join(served, client, after, &seen, error))
+    if (!join(served, client, kerf_exchange_last_event(exchange), &seen, error))
         return FALSE;
     GCancellable *gone = kerf_exchange_gone(exchange);
     gulong handler = kerf_wake_on_cancel(gone, &served->lock, &served->changed);
     kerf_exchange_begin_events(exchange);
+    g_autoptr(cJSON) caught_up = kerf_json_typed("caught_up", NULL);
     for (gboolean heard = TRUE; heard;) {
-        g_autoptr(cJSON) event = await_event(served, seen++, gone);
-        g_autofree char *id = g_strdup_printf("%s%" G_GUINT64_FORMAT, served->epoch, seen);
-        heard = event != NULL &&
-                (!is_for(event, client) || kerf_exchange_send_event(exchange, id, event));
+        if (replay > 0 && seen == replay && !send_event(served, exchange, seen, caught_up))
+            break;
+        g_autoptr(cJSON) event = await_event(served, &seen, replay, gone);
+        heard =
+            event != NULL && (!is_for(event, client) || send_event(served, exchange, seen, event));
     }
     g_cancellable_disconnect(gone, handler);
 

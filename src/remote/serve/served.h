@@ -17,7 +17,7 @@ void kerf_served_close(KerfServed *served);
 /* Borrowed. */
 const char *kerf_served_id(const KerfServed *served);
 
-/* {id, title?, state, watchers}. */
+/* {id, title?, state, watchers, events}. */
 cJSON *kerf_served_describe(KerfServed *served);
 
 /* Microseconds for which it has had nothing to do and no watcher but `client`, which may be NULL;
@@ -29,9 +29,9 @@ gint64 kerf_served_idle_for(KerfServed *served, const char *client);
 gboolean kerf_served_send(KerfServed *served, const char *client, gint64 sequence, cJSON *command,
                           GError **error);
 
-/* Streams the events after the one with the id `after`, or all, until the client goes or the
- * session is closed. */
-gboolean kerf_served_stream(KerfServed *served, const char *client, const char *after,
+/* Streams the events after the request's last, or all, until the client goes or the session is
+ * closed. `replay` is 0, or how many of them are the client's past: see docs/api.md. */
+gboolean kerf_served_stream(KerfServed *served, const char *client, guint64 replay,
                             KerfExchange *exchange, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfServed, kerf_served_unref)

@@ -33,7 +33,7 @@ cJSON *
 kerf_wishes_grant(const cJSON *own, const cJSON *wishes, GError **error)
 {
     static const char *const options[] = { "mode",     "resume", "interactive", "saved",
-                                           "worktree", "flags",  NULL };
+                                           "worktree", "flags",  "handover",    NULL };
     static const char *const settings[] = { "model",  "effort",      "review",
                                             "system", "permissions", NULL };
     g_autoptr(cJSON) granted = kerf_json_copy(own);
@@ -41,6 +41,7 @@ kerf_wishes_grant(const cJSON *own, const cJSON *wishes, GError **error)
     const cJSON *wished_flags = kerf_json_get(wishes, "flags");
     kerf_json_set(granted, "interactive", kerf_json_bool(TRUE));
     kerf_json_set(granted, "saved", kerf_json_bool(TRUE));
+    kerf_json_set(granted, "served", kerf_json_bool(TRUE));
     if (!grant(granted, wishes, options, error) || !grant(flags, wished_flags, settings, error))
         return NULL;
     if (kerf_json_get(wished_flags, "permissions") != NULL)

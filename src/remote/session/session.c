@@ -1,7 +1,9 @@
 /* session.c: the session plane on a `kerf serve`. One thread follows its events and another posts
  * the commands in order. Both go on where they were when a lost link comes back. */
 #include "base/error.h"
+#include "base/servers.h"
 #include "peer/peer.h"
+#include "remote_session/call.h"
 
 #include <kerf/session.h>
 
@@ -25,8 +27,10 @@ struct KerfSession {
 
     /* The reader's, and the writer's once `opened`. */
     KerfPeer *peer;
-    char *path;     /* NULL unless it could be opened */
-    gint64 lost_at; /* 0 while the link is up */
+    char *path;      /* NULL unless it could be opened */
+    gint64 past;     /* how many events it had then */
+    gboolean nearby; /* this user runs the server on this machine */
+    gint64 lost_at;  /* 0 while the link is up */
 
     GMutex lock; /* for the rest */
     GCond changed;
@@ -82,6 +86,13 @@ rest(KerfSession *session, gint64 lost_at, GCancellable *cancellable)
 }
 
 static gboolean
+is_announced(const KerfSession *session)
+{
+    g_autofree char *token = kerf_servers_token(kerf_peer_url(session->peer));
+    return token != NULL;
+}
+
+static gboolean
 enter(KerfSession *session, GError **error)
 {
     g_autoptr(cJSON) wishes = kerf_json_copy(session->options);
@@ -101,6 +112,8 @@ enter(KerfSession *session, GError **error)
         return FALSE;
     g_autofree char *id = g_uri_escape_string(kerf_json_get_string(entered, "id", ""), NULL, FALSE);
     session->path = g_strconcat("/api/agent/sessions/", id, NULL);
+    session->past = kerf_json_get_int(entered, "events", 1);
+    session->nearby = is_announced(session);
     return TRUE;
 }
 
@@ -113,8 +126,10 @@ on_news(cJSON *event, gpointer data)
     session->lost_at = 0;
     cJSON *taken = cJSON_CreateObject();
     taken->child = g_steal_pointer(&event->child);
-    if (kerf_json_has_type(taken, "session"))
+    if (kerf_json_has_type(taken, "session")) {
         kerf_json_set(taken, "server", kerf_json_string(kerf_peer_url(session->peer)));
+        kerf_json_set(taken, "nearby", kerf_json_bool(session->nearby));
+    }
     emit(session, taken);
     return TRUE;
 }
@@ -122,13 +137,21 @@ on_news(cJSON *event, gpointer data)
 static void
 follow(KerfSession *session, GError **error)
 {
-    g_autofree char *path = g_strconcat(session->path, "/events?client=", session->client, NULL);
+    g_autofree char *replay = g_strdup_printf("&replay=%" G_GINT64_FORMAT, session->past);
+    g_autofree char *path = g_strconcat(session->path, "/events?client=", session->client,
+                                        session->interactive ? replay : "", NULL);
     g_autofree char *last = NULL;
     while (!kerf_peer_follow(session->peer,
                              &(KerfPeerRequest){ "GET", path, NULL, on_news, session }, &last,
                              session->closing, error)) {
         if (!kerf_peer_is_cut(*error) && !g_error_matches(*error, KERF_ERROR, KERF_ERROR_BUSY))
             return;
+        if (session->nearby && !is_announced(session)) {
+            g_clear_error(error);
+            kerf_fail(error, KERF_ERROR_FAILED, "The server at %s has ended.",
+                      kerf_peer_url(session->peer));
+            return;
+        }
         if (session->lost_at == 0) {
             session->lost_at = g_get_monotonic_time();
             notify(
@@ -153,8 +176,12 @@ read_events(gpointer data)
     raise_flag(session, &session->opened);
     if (entered)
         follow(session, &error);
-    if (!g_cancellable_is_cancelled(session->closing))
-        emit(session, kerf_json_typed("fatal", "message", kerf_json_string(error->message), NULL));
+    if (g_cancellable_is_cancelled(session->closing))
+        return NULL;
+    /* The token must not go to whatever listens there next. */
+    if (session->nearby && !is_announced(session))
+        cancel(session, session->over);
+    emit(session, kerf_json_typed("fatal", "message", kerf_json_string(error->message), NULL));
     return NULL;
 }
 
@@ -209,9 +236,14 @@ write_commands(gpointer data)
 {
     KerfSession *session = data;
     guint sequence = 0;
-    for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command))
-        post(session, command, ++sequence);
-    if (session->path != NULL) {
+    gboolean detached = FALSE;
+    for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command)) {
+        if (kerf_json_has_type(command, "detach"))
+            detached = TRUE;
+        else
+            post(session, command, ++sequence);
+    }
+    if (session->path != NULL && !detached && !g_cancellable_is_cancelled(session->over)) {
         gboolean stays =
             session->interactive && kerf_json_get_bool(session->options, "saved", TRUE);
         g_autofree char *path = g_strdup_printf("%s?client=%s&if_idle=%s", session->path,
@@ -281,4 +313,15 @@ kerf_remote_engine(void)
 {
     static const KerfSessionOps ops = { session_open, session_send, session_close };
     return &ops;
+}
+
+cJSON *
+kerf_remote_call(const char *url, const char *method, const char *path, const cJSON *body,
+                 GError **error)
+{
+    g_autoptr(KerfPeer) peer = kerf_peer_new(url, error);
+    g_autoptr(GCancellable) never = g_cancellable_new();
+    return peer != NULL ? kerf_peer_call(peer, &(KerfPeerRequest){ method, path, .body = body },
+                                         never, error)
+                        : NULL;
 }

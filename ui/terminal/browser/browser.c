@@ -304,6 +304,8 @@ hand_over(KerfBrowser *browser, KerfAction action)
     if (action == KERF_ACTION_BROWSER_ATTACH) {
         kerf_handover_attach(browser->chat, path);
         kerf_app_flash(browser->view.app, "Attached %s to the prompt.", path);
+    } else if (action == KERF_ACTION_BROWSER_EDIT && kerf_chat_is_far(browser->chat)) {
+        kerf_app_flash(browser->view.app, "The file is on the server, out of your editor's reach.");
     } else if (action == KERF_ACTION_BROWSER_EDIT) {
         kerf_link_query(browser->chat->link,
                         kerf_json_typed("locate_file", "path", kerf_json_string(path), NULL),

@@ -1,5 +1,6 @@
 #include "terminal/sessions.h"
 #include "terminal/commands/groups.h"
+#include "terminal/detach.h"
 #include "terminal/panes/resume.h"
 #include "terminal/panes/settings.h"
 
@@ -161,6 +162,15 @@ run_stop(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 }
 
 static void
+run_detach(KerfApp *app, const char *arguments)
+{
+    if (*arguments == '\0' || g_ascii_strcasecmp(arguments, "anyway") == 0)
+        kerf_detach_begin(app, *arguments != '\0');
+    else
+        kerf_app_flash(app, "Only \"anyway\" can follow /detach.");
+}
+
+static void
 run_quit(KerfApp *app, G_GNUC_UNUSED const char *arguments)
 {
     kerf_app_quit(app, 0);
@@ -178,6 +188,8 @@ const KerfSlashCommand kerf_commands_sessions[] = {
     { "settings", "browse and change settings", kerf_settings_pane_run, "[name [value]]",
       .complete = kerf_settings_pane_complete },
     { "stop", "stop the turn", .run = run_stop },
+    { "detach", "leave this session working in the background", run_detach, "[anyway]",
+      .reads_history = TRUE },
     { "quit", "leave; the session can be resumed", .run = run_quit },
     { "exit", "the same as /quit", .run = run_quit },
     { 0 },

@@ -245,6 +245,9 @@ take_row(Picker *picker, const cJSON *row, gboolean saves)
         choose_vendor(picker, kerf_json_copy(kerf_json_get(row, "vendor")));
     else if (g_str_equal(action, "address"))
         enter(picker, ADDRESS, NULL);
+    else if (g_str_equal(action, "local") && kerf_chat_server(picker->view.app->chat) != NULL)
+        kerf_app_flash(picker->view.app,
+                       "A session on a server cannot use a model that runs here.");
     else if (g_str_equal(action, "local"))
         kerf_app_quit(picker->view.app, KERF_TERMINAL_WANTS_LOCAL);
 }

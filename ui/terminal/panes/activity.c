@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "terminal/alarm.h"
+#include "terminal/detach.h"
 #include "terminal/items/checklist.h"
 #include "terminal/panes/extension_panes.h"
 #include "terminal/panes/status.h"
@@ -27,6 +28,19 @@ add_progress(KerfApp *app, KerfLine *line)
     kerf_line_add(line, KERF_STYLE_ACCENT, kerf_hint_spinner());
     kerf_line_printf(line, KERF_STYLE_DETAIL, " %s %s", doing(app->chat), elapsed);
     kerf_hint_add(line, KERF_ACTION_CANCEL, "stop");
+    kerf_app_draw_at(app, app->drawn_at + KERF_SPINNER_MS * KERF_MS);
+}
+
+static void
+add_leaving(KerfApp *app, KerfLine *line)
+{
+    gboolean moves = app->chat->leaving.stage >= KERF_LEAVING_MOVES;
+    const char *awaited = moves ? NULL : kerf_detach_awaits(app, app->chat);
+    kerf_line_add(line, KERF_STYLE_ACCENT, kerf_hint_spinner());
+    kerf_line_printf(line, KERF_STYLE_TEXT, " Detaching%s%s", awaited != NULL ? " after " : "",
+                     awaited != NULL ? awaited : "");
+    if (!moves)
+        kerf_hint_add(line, KERF_ACTION_CANCEL, "stay");
     kerf_app_draw_at(app, app->drawn_at + KERF_SPINNER_MS * KERF_MS);
 }
 
@@ -80,6 +94,8 @@ kerf_activity_draw(KerfApp *app, KerfRect area, gboolean with_tasks, gboolean wi
     g_autoptr(KerfLine) right = kerf_line_new();
     if (app->flash != NULL)
         kerf_line_add(left, KERF_STYLE_TEXT, app->flash);
+    else if (chat->leaving.stage != KERF_LEAVING_NOT)
+        add_leaving(app, left);
     else if (chat->turn != KERF_TURN_NONE &&
              (chat->approval.request == NULL || kerf_chat_is_asked_in_background(chat)))
         add_progress(app, left);

@@ -12,6 +12,21 @@ draw_on_rule(KerfRect area, KerfLine *line)
     kerf_canvas_line(area, 0, line);
 }
 
+/* Takes the room for it from the right of `area`, unless that would leave too little. */
+static void
+draw_server(KerfRect *area, const KerfChat *chat)
+{
+    const char *url = kerf_chat_server(chat), *host = url != NULL ? strstr(url, "//") : NULL;
+    if (host == NULL)
+        return;
+    g_autoptr(KerfLine) line = kerf_line_of(KERF_STYLE_DETAIL, " on ");
+    kerf_line_add(line, chat->fatal != NULL ? KERF_STYLE_ERROR : KERF_STYLE_ACCENT, host + 2);
+    kerf_line_clip(line, area->width / 2);
+    area->width -= line->width;
+    kerf_canvas_line((KerfRect){ area->x + area->width, area->y, line->width, area->height }, 0,
+                     line);
+}
+
 void
 kerf_header_draw(KerfRect area, const char *title)
 {
@@ -53,6 +68,7 @@ void
 kerf_tabs_draw(KerfRect area, const KerfApp *app)
 {
     int count = (int)app->chats->len;
+    draw_server(&area, app->chat);
     if (count == 1) {
         kerf_header_draw(area, app->chat->title);
         return;

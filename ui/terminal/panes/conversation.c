@@ -2,6 +2,7 @@
 
 #include "terminal/browser/browser.h"
 #include "terminal/commands.h"
+#include "terminal/detach.h"
 #include "terminal/modes.h"
 #include "terminal/panes/activity.h"
 #include "terminal/panes/approval.h"
@@ -93,7 +94,7 @@ interrupt(Conversation *conversation, gboolean quit_offered)
     KerfChat *chat = app->chat;
     if (!kerf_editor_is_empty(chat->draft)) {
         kerf_editor_clear(chat->draft);
-    } else if (!chat->stopping && kerf_chat_stop(chat)) {
+    } else if (kerf_detach_take_back(app) || (!chat->stopping && kerf_chat_stop(chat))) {
         return;
     } else if (quit_offered) {
         kerf_app_quit(app, 0);
@@ -168,6 +169,9 @@ input(KerfView *view, const KerfInput *input)
     gboolean timeline_offered = conversation->timeline_offered && fresh;
     conversation->quit_offered = conversation->timeline_offered = FALSE;
 
+    if (kerf_action_for(KERF_SCOPE_GLOBAL, input->key) == KERF_ACTION_CANCEL &&
+        chat->approval.reason == NULL && kerf_detach_take_back(app))
+        return TRUE;
     if (answer(app, input) || act_on_chat(app, kerf_action_for(KERF_SCOPE_CHAT, input->key)) ||
         kerf_reading_input(app, input) || kerf_plan_input(app, input) ||
         kerf_prompt_input(app, input))

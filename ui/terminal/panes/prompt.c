@@ -39,6 +39,8 @@ vi_of(KerfChat *chat)
 static const char *
 placeholder_of(const KerfChat *chat)
 {
+    if (chat->fatal != NULL && chat->tag != NULL)
+        return "The session is out of reach. /resume tries again; /quit leaves.";
     if (chat->fatal != NULL)
         return "The session could not be opened. /quit leaves.";
     if (kerf_plan_awaits_review(chat))

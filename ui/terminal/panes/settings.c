@@ -53,6 +53,8 @@ save(KerfApp *app, const KerfSetting *setting, const char *text)
         kerf_app_flash(app, "Saved, but the %s overrides it.", source);
     else if (overrider_of(app, setting) != NULL)
         kerf_app_flash(app, "Saved, but this folder's %s comes first.", overrider_of(app, setting));
+    else if (!setting->on_screen && kerf_chat_is_far(app->chat))
+        kerf_app_flash(app, "Saved on this machine. The server has settings of its own.");
     else
         kerf_app_flash(app, "Saved.%s",
                        setting->on_screen ? "" : " It counts from the next session.");
