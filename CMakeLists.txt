@@ -96,6 +96,7 @@ kerf_folder(local src/cli/local MODULE PRIVATE provider PkgConfig::CURL)
 set_target_properties(local PROPERTIES OUTPUT_NAME kerf-local)
 configure_file(data/local.json ${KERF_LIB_DIR}/local.json COPYONLY)
 include(cmake/remote.cmake)
+include(cmake/web.cmake)
 
 kerf_folder(tool src/tool STATIC PUBLIC base contracts)
 file(GLOB extension_folders CONFIGURE_DEPENDS extensions/*)

@@ -32,3 +32,4 @@ typedef struct {
 extern const KerfArea kerf_area_agent, kerf_area_description;
 extern const KerfArea kerf_area_provider;
 extern const KerfArea kerf_area_env;
+extern const KerfArea kerf_area_web;

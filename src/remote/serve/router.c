@@ -6,10 +6,7 @@
 enum { MOST_REQUESTS = KERF_MOST_CONNECTIONS / 2 };
 
 static const KerfArea *const areas[] = {
-    &kerf_area_agent,
-    &kerf_area_description,
-    &kerf_area_provider,
-    &kerf_area_env,
+    &kerf_area_agent, &kerf_area_description, &kerf_area_provider, &kerf_area_env, &kerf_area_web,
 };
 
 struct KerfRouter {

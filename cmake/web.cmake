@@ -1,0 +1,10 @@
+# The web client for kerf serve, and the same files with a manifest for Chrome's side panel.
+file(GLOB client CONFIGURE_DEPENDS ui/web/*.html ui/web/*.css ui/web/*.js ui/web/*.svg)
+file(REMOVE_RECURSE ${KERF_LIB_DIR}/web ${KERF_LIB_DIR}/side-panel)
+foreach(file ${client})
+  get_filename_component(name ${file} NAME)
+  configure_file(${file} ${KERF_LIB_DIR}/web/${name} COPYONLY)
+  configure_file(${file} ${KERF_LIB_DIR}/side-panel/${name} COPYONLY)
+endforeach()
+configure_file(ui/web/panel/background.js ${KERF_LIB_DIR}/side-panel/background.js COPYONLY)
+configure_file(ui/web/panel/manifest.json ${KERF_LIB_DIR}/side-panel/manifest.json @ONLY)
