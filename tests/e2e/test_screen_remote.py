@@ -24,7 +24,9 @@ def held(text, event):
 
 
 def test_joining_and_other_clients_leave_the_draft_and_the_queue_alone(kerf, screen, model, server):
-    model.script(say("Forgotten."), say("Many words. " * 50, size=3), held("Busy.", threading.Event()))
+    model.script(
+        say("Forgotten."), say("Many words. " * 50, size=3), held("Busy.", threading.Event())
+    )
     other = server.open()
     other.send("prompt", text="taken back")
     turn = other.until("user")["turn"]
