@@ -1,6 +1,7 @@
 /* kerf sessions and kerf attach: this folder's sessions, here and on its servers. */
 #include "base/error.h"
 #include "base/servers.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "console.h"
 #include "engine.h"
@@ -62,14 +63,53 @@ list_open(const cJSON *servers, GError **error)
     return g_steal_pointer(&open);
 }
 
+static void
+keep_outcome(cJSON *event, gpointer outcomes)
+{
+    if (kerf_json_has_type(event, "reply") || kerf_json_has_type(event, "fatal"))
+        g_async_queue_push(outcomes, event);
+    else
+        cJSON_Delete(event);
+}
+
+static cJSON *
+ask_engine(const cJSON *options, GError **error)
+{
+    const KerfSessionOps *engine = kerf_engine_connect(error);
+    if (engine == NULL)
+        return NULL;
+    g_autoptr(GAsyncQueue) outcomes = g_async_queue_new_full((GDestroyNotify)cJSON_Delete);
+    KerfSession *session = engine->open(options, keep_outcome, outcomes);
+    engine->send(session, kerf_json_typed("list_sessions", "id", kerf_json_int(1), NULL));
+    g_autoptr(cJSON) outcome = g_async_queue_pop(outcomes);
+    engine->close(session);
+    if (kerf_json_get(outcome, "result") == NULL)
+        kerf_fail(error, KERF_ERROR_FAILED, "%s",
+                  kerf_json_get_string(outcome, "message", "The sessions cannot be listed."));
+    return kerf_json_steal(outcome, "result");
+}
+
+/* Only the engine knows where those of a remote workspace are kept. */
+static cJSON *
+list_saved(const KerfInvocation *invocation, GError **error)
+{
+    g_autoptr(KerfSettings) settings =
+        kerf_settings_load(kerf_json_get(invocation->session, "flags"), error);
+    if (settings == NULL)
+        return NULL;
+    return kerf_json_get(kerf_settings_values(settings), "remote_env") != NULL
+               ? ask_engine(invocation->session, error)
+               : kerf_catalog_list(folder_of(invocation), "", G_MAXINT);
+}
+
 /* The open ones first; within both, the latest used first. */
 static cJSON *
-list_here(const char *folder, const cJSON *servers, GError **error)
+list_here(const KerfInvocation *invocation, const cJSON *servers, GError **error)
 {
-    cJSON *all = list_open(servers, error);
+    g_autoptr(cJSON) saved = list_saved(invocation, error);
+    cJSON *all = saved != NULL ? list_open(servers, error) : NULL;
     if (all == NULL)
         return NULL;
-    g_autoptr(cJSON) saved = kerf_catalog_list(folder, "", G_MAXINT);
     g_autoptr(cJSON) open = kerf_json_copy(all);
     int placed = 0;
     KERF_JSON_FOREACH(entry, saved) {
@@ -90,7 +130,7 @@ static cJSON *
 list(const KerfInvocation *invocation, const cJSON *servers, GError **error)
 {
     return named_server(invocation) != NULL ? ask_server(named_server(invocation), error)
-                                            : list_here(folder_of(invocation), servers, error);
+                                            : list_here(invocation, servers, error);
 }
 
 static void

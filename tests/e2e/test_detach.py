@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.kerf import wait_until
+from support.keys import KEY, PASSPHRASE, login, use_vendor
 from support.model import Reply, call, chunk, ending, say
 from support.server import SESSIONS, Server
 
@@ -37,12 +38,9 @@ def no_server_outlives(kerf, screen):
     wait_until(lambda: not any(map(is_alive, running)))
 
 
-def sessions(kerf, *flags):
-    return kerf.run("sessions", "--json", *flags).stdout.splitlines()
-
-
-def state(kerf):
-    return [json.loads(line)["state"] for line in sessions(kerf)]
+def state(kerf, *flags):
+    lines = kerf.run("sessions", "--json", *flags).stdout.splitlines()
+    return [json.loads(line)["state"] for line in lines]
 
 
 def records(kerf, kind):
@@ -184,3 +182,44 @@ def test_a_draft_holds_it_back_and_a_worktree_moves_whole(kerf, screen, model):
     screen.wait_for("To return: kerf attach")
     wait_until(lambda: records(kerf, "turn_end"))
     assert "kept" in model.results()[-1]
+
+
+@pytest.mark.slow
+def test_the_server_has_the_profile_the_passphrase_and_the_trust_answer(kerf, screen, model):
+    assert kerf.run("profile", "create", "work").status == 0
+    file = use_vendor(kerf, model)
+    file.replace(file.parent / "profiles/work/settings.json")
+    kerf.env["KERF_PASSPHRASE"] = PASSPHRASE
+    assert login(kerf, "--profile", "work").status == 0
+    del kerf.env["KERF_PASSPHRASE"]
+    kerf.write(".agents/settings.json", '{"max_iterations": 7}')
+    model.script(EDIT, say("Written."))
+    screen.start("--profile", "work", "go", ready="Passphrase of your keys").send(PASSPHRASE)
+    screen.wait_for("Trust this folder?")
+    screen.answer("y")
+    screen.wait_for("new.txt")
+    screen.send("/model other-model")
+    screen.wait_for("The model is other-model")
+    screen.send("/detach")
+    assert screen.wait_exit() == 0 and "--profile work" in screen.text().replace("\n", "")
+    screen.start("attach", "--profile", "work").answer("y")
+    assert "are ignored" not in screen.wait_idle("Written.")
+    assert model.headers[-1]["Authorization"] == f"Bearer {KEY}"
+    assert model.requests[-1]["model"] == "other-model"
+
+
+@pytest.mark.slow
+def test_a_session_with_a_remote_workspace_is_detached_and_listed(kerf, screen, model):
+    elsewhere = kerf.root / "elsewhere"
+    elsewhere.mkdir()
+    model.script(EDIT, say("Written."))
+    with Server(kerf, cwd=elsewhere) as server:
+        screen.start("--remote-env", server.url, "go").wait_for("y yes")
+        screen.send("/detach")
+        assert screen.wait_exit() == 0
+        screen.start("attach").answer("y")
+        screen.wait_idle("Written.")
+        screen.quit()
+        assert (elsewhere / "new.txt").read_text() == "new\n"
+        assert state(kerf, "--remote-env", server.url) == ["saved"]
+        assert kerf.run("serve", "stop").status == 0

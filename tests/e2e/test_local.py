@@ -248,6 +248,8 @@ def test_the_screen_asks_shows_progress_and_reports_a_lost_server(kerf, model, h
     screen.start("--local", "--yes", "hi", env={"LLAMA_ARG_CTX_SIZE": 10100}, ready="Loading the")
     (kerf.root / "loading").unlink()
     screen.wait_idle("Hello from here.", "context 10%")
+    screen.send("/detach")
+    screen.wait_for("Not detached. The model of --local ends with this kerf.")
     os.kill(started(kerf)["pid"], signal.SIGKILL)
     wait_until(lambda: not is_running(started(kerf)["pid"]))
     screen.quit()

@@ -10,6 +10,7 @@ import pytest
 from support.kerf import wait_until
 from support.media import images, picture, words
 from support.model import Reply, call, chunk, say
+from support.server import Server
 
 SHOT, PHOTO = picture(), picture("JPEG", (700, 700), quality=95)
 FIRST = "[Image 1: PNG, 40×30, 4 KB]"
@@ -148,3 +149,26 @@ def test_a_slow_program_holds_up_only_the_sending_and_ends_with_kerf(screen, ker
             return True
 
     wait_until(is_dead)
+
+
+@pytest.mark.slow
+def test_an_image_goes_with_a_detached_prompt_and_to_a_server(kerf, screen, model, clipboard):
+    hold = threading.Event()
+    model.script(Reply([chunk({"content": "Looking."}), hold, *call("list_file").parts]))
+    model.script(say("Seen."), say("Again."))
+    clipboard.copy(PHOTO, "image/jpeg")
+    with Server(kerf):
+        screen.start("go", env=clipboard.env, ready="Looking.").press("C-v")
+        screen.wait_for("> [Image 1")
+        screen.press("Enter")
+        screen.send("/detach")
+        screen.wait_for("Detaching after this step")
+        hold.set()
+        assert screen.wait_exit() == 0
+        screen.start("attach", env=clipboard.env).wait_idle("Seen.")
+        screen.press("C-v")
+        screen.wait_for("─\n > [Image 2")
+        screen.press("Enter")
+        screen.wait_idle("Again.")
+        screen.quit()
+    assert images(model.requests[-1]) == [("image/jpeg", PHOTO)] * 2

@@ -53,7 +53,7 @@ def test_joining_and_other_clients_leave_the_draft_and_the_queue_alone(kerf, scr
     other.send("prompt", text="from elsewhere")
     screen.wait_for("> from elsewhere", "Last.", "> a draft")
     server.stop()
-    screen.wait_idle("> a draft", server.url)
+    assert "goes on" not in screen.wait_idle("> a draft", server.url)
     screen.press("Enter")
     screen.wait_for("Not sent: the session is out of reach.", "> a draft")
 

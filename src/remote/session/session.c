@@ -10,6 +10,7 @@
 #define FIRST_DELAY (100 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_DELAY (3 * G_TIME_SPAN_SECOND)
 #define HEADLESS_PATIENCE (2 * G_TIME_SPAN_MINUTE)
+#define NEARBY_PATIENCE (5 * G_TIME_SPAN_SECOND) /* it is more likely ending than cut off */
 #define PARTING_PATIENCE (3 * G_TIME_SPAN_SECOND)
 
 struct KerfSession {
@@ -31,6 +32,7 @@ struct KerfSession {
     gint64 past;     /* how many events it had then */
     gboolean nearby; /* this user runs the server on this machine */
     gint64 lost_at;  /* 0 while the link is up */
+    gboolean loss_told;
 
     GMutex lock; /* for the rest */
     GCond changed;
@@ -121,9 +123,10 @@ static gboolean
 on_news(cJSON *event, gpointer data)
 {
     KerfSession *session = data;
-    if (session->lost_at != 0)
+    if (session->loss_told)
         notify(session, "info", kerf_json_string("The link is back, and nothing was lost."));
     session->lost_at = 0;
+    session->loss_told = FALSE;
     cJSON *taken = cJSON_CreateObject();
     taken->child = g_steal_pointer(&event->child);
     if (kerf_json_has_type(taken, "session")) {
@@ -152,8 +155,11 @@ follow(KerfSession *session, GError **error)
                       kerf_peer_url(session->peer));
             return;
         }
-        if (session->lost_at == 0) {
+        if (session->lost_at == 0)
             session->lost_at = g_get_monotonic_time();
+        if (!session->loss_told &&
+            (!session->nearby || g_get_monotonic_time() - session->lost_at > NEARBY_PATIENCE)) {
+            session->loss_told = TRUE;
             notify(
                 session, "warning",
                 kerf_json_printf("%s The session goes on there. Trying again.", (*error)->message));

@@ -40,7 +40,7 @@ static const char *
 placeholder_of(const KerfChat *chat)
 {
     if (chat->fatal != NULL && chat->tag != NULL)
-        return "The session is out of reach. /resume tries again; /quit leaves.";
+        return "The session is out of reach. /quit says how to reopen it.";
     if (chat->fatal != NULL)
         return "The session could not be opened. /quit leaves.";
     if (kerf_plan_awaits_review(chat))
