@@ -81,6 +81,11 @@ add_named(KerfCall *call, cJSON *entries, const char *workspace)
 GPtrArray *
 mcp_config_read(KerfCall *call)
 {
+    g_autoptr(cJSON) option = kerf_call_request(call, "session.mcp_servers", NULL, NULL);
+    const cJSON *given = kerf_json_get(option, "servers");
+    if (cJSON_IsFalse(given))
+        return g_ptr_array_new();
+
     g_autoptr(cJSON) info = kerf_call_request(call, "session.info", NULL, NULL);
     g_autofree char *shared = kerf_path_expand("~/.agents/mcp.json");
     g_autofree char *own =
@@ -91,14 +96,17 @@ mcp_config_read(KerfCall *call)
     if (!add_trusted(call, entries, ".agents/mcp.json"))
         add_trusted(call, entries, ".mcp.json");
     add_named(call, entries, kerf_json_get_string(info, "origin", "/"));
+    add_table(call, entries, cJSON_IsObject(given) ? given : NULL, "The editor");
 
     g_auto(GStrv) variables = g_environ_setenv(g_get_environ(), "workspaceFolder",
                                                kerf_json_get_string(info, "cwd", ""), TRUE);
     variables = g_environ_setenv(variables, "userHome", g_get_home_dir(), TRUE);
     GPtrArray *setups = g_ptr_array_new();
     KERF_JSON_FOREACH(entry, entries) {
+        gboolean literal = kerf_json_get(given, entry->string) != NULL;
         if (*entry->string != '$') /* as in "$schema" */
-            g_ptr_array_add(setups, mcp_setup_new(entry->string, entry, variables));
+            g_ptr_array_add(setups,
+                            mcp_setup_new(entry->string, entry, literal ? NULL : variables));
     }
     return setups;
 }

@@ -62,8 +62,10 @@ expand(Reader *reader, const cJSON *value)
         g_autoptr(GRegex) variable =
             g_regex_new("\\$\\{(?:env:)?([\\w:-]+?)(:-[^}]*)?\\}", 0, 0, NULL);
         reader->member = value->string != NULL ? value->string : "";
-        g_autofree char *text =
-            g_regex_replace_eval(variable, value->valuestring, -1, 0, 0, substitute, reader, NULL);
+        g_autofree char *text = reader->variables == NULL
+                                    ? g_strdup(value->valuestring)
+                                    : g_regex_replace_eval(variable, value->valuestring, -1, 0, 0,
+                                                           substitute, reader, NULL);
         note_secret(reader->setup, reader->member, text);
         return kerf_json_string(text);
     }

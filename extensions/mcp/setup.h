@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *secrets;
 } McpSetup;
 
-/* Never NULL. `variables` is an environment, for ${NAME}. */
+/* Never NULL. `variables` is an environment, for ${NAME}, or NULL to leave that as it is. */
 McpSetup *mcp_setup_new(const char *name, const cJSON *entry, char **variables);
 void mcp_setup_free(McpSetup *setup);
 

@@ -84,7 +84,12 @@ digest(KerfHistory *history, cJSON *record)
         return NULL;
     }
 
-    kerf_past_take(history->past, record);
+    /* With no file and no conversation there is no point to go back to, and tools may be lent
+     * for days. */
+    if (strcmp(type, "state") == 0 && history->journal == NULL && history->header == NULL)
+        kerf_past_overwrite(history->past, record);
+    else
+        kerf_past_take(history->past, record);
     if (strcmp(type, "tool_result") == 0) {
         kerf_messages_add(history->messages, kerf_json_pick(record, "type", "call_id", "text",
                                                             "error", "images", NULL));
@@ -142,7 +147,7 @@ kerf_history_record(KerfHistory *history, cJSON *record)
     history->states += kerf_json_has_type(record, "state");
     const char *const may_be_early[] = { "title",   "checkpoint", "rewind", "state",
                                          "waiting", "changes",    "usage",  NULL };
-    if (history->header == NULL &&
+    if (history->journal != NULL && history->header == NULL &&
         g_strv_contains(may_be_early, kerf_json_get_string(record, "type", "")))
         g_queue_push_tail(&history->early, kerf_json_copy(record));
     else

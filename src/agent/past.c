@@ -71,17 +71,29 @@ go_back(KerfPast *past, const Point *point)
                      point - (Point *)past->points->data + (point->checkpoint != NULL));
 }
 
+static char *
+name_state(const cJSON *record)
+{
+    return g_strconcat(kerf_json_get_string(record, "owner", ""), "\n",
+                       kerf_json_get_string(record, "key", ""), NULL);
+}
+
+void
+kerf_past_overwrite(KerfPast *past, cJSON *record)
+{
+    g_hash_table_insert(past->state, name_state(record), kerf_json_steal(record, "value"));
+}
+
 static void
 set_state(KerfPast *past, cJSON *record)
 {
-    char *name = g_strconcat(kerf_json_get_string(record, "owner", ""), "\n",
-                             kerf_json_get_string(record, "key", ""), NULL);
+    g_autofree char *name = name_state(record);
     g_autoptr(cJSON) setting =
         kerf_json_object("name", kerf_json_string(name), "old",
                          kerf_json_copy(g_hash_table_lookup(past->state, name)), NULL);
     KerfSpooled spooled = kerf_spool_put(past->spool, setting);
     g_array_append_val(past->settings, spooled);
-    g_hash_table_insert(past->state, name, kerf_json_steal(record, "value"));
+    kerf_past_overwrite(past, record);
 }
 
 void

@@ -13,6 +13,9 @@ void kerf_past_free(KerfPast *past);
 /* Sees each record before it joins the messages. Takes the value out of a `state` record. */
 void kerf_past_take(KerfPast *past, cJSON *record);
 
+/* The same for a `state` record, but what it replaces is forgotten. */
+void kerf_past_overwrite(KerfPast *past, cJSON *record);
+
 /* Borrowed; NULL if it is not set. */
 const cJSON *kerf_past_state(const KerfPast *past, const char *owner, const char *key);
 

@@ -5,6 +5,7 @@
 #include "agent/findings.h"
 #include "agent/hooks.h"
 #include "agent/inbox.h"
+#include "agent/lending.h"
 #include "agent/loop.h"
 #include "agent/plan.h"
 #include "agent/review.h"
@@ -241,6 +242,15 @@ kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *argume
     g_autofree char *id = g_uuid_string_random();
     begin(&turn, name);
     kerf_calls_run_one(&(KerfBatch){ agent, .cancellable = cancellable }, id, name, arguments);
+    end_without_model(&turn);
+}
+
+void
+kerf_agent_lend_tool(const KerfAgent *agent, const cJSON *wanted, GCancellable *cancellable)
+{
+    KerfLoop turn = { agent, .cancellable = cancellable };
+    open_turn(&turn, kerf_json_get_string(wanted, "name", ""));
+    kerf_lending_call(agent, wanted, FALSE, cancellable);
     end_without_model(&turn);
 }
 

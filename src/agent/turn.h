@@ -21,6 +21,9 @@ void kerf_agent_resume(const KerfAgent *agent, const cJSON *prompts, GCancellabl
 void kerf_agent_run_tool(const KerfAgent *agent, const char *name, const char *arguments,
                          GCancellable *cancellable);
 
+/* The same for another agent: see lending.h. */
+void kerf_agent_lend_tool(const KerfAgent *agent, const cJSON *wanted, GCancellable *cancellable);
+
 /* The user's own shell command. The model is not called, and sees it with the next prompt. */
 void kerf_agent_run_command(const KerfAgent *agent, const char *command, GCancellable *cancellable);
 

@@ -107,7 +107,7 @@ admit(const Call *call, const KerfEntry *tool, GError **error)
     KerfTicket *ticket = call->ticket;
     if (ticket->tools != NULL && !g_strv_contains(ticket->tools, call->name)) {
         g_autofree char *own = g_strjoinv(", ", (char **)ticket->tools);
-        return kerf_fail(error, KERF_ERROR_DENIED, "This subagent has only these tools: %s.", own);
+        return kerf_fail(error, KERF_ERROR_DENIED, "This agent has only these tools: %s.", own);
     }
     return !kerf_tool_may_change(tool->definition) ||
            kerf_json_get_bool(tool->definition, "gated", FALSE) ||

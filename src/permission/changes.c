@@ -67,7 +67,7 @@ write_all(KerfGate *gate, KerfTicket *ticket, const KerfChangeset *changeset, co
         return FALSE;
     if (kerf_json_first(files) != NULL) {
         g_atomic_int_inc(&gate->writes);
-        gate->listener.applied(ticket, files, gate->listener.data);
+        gate->listener.applied(ticket, changeset, files, gate->listener.data);
         ticket->written = ticket->written != NULL ? ticket->written : cJSON_CreateArray();
         KERF_JSON_FOREACH(file, files)
             cJSON_AddItemToArray(ticket->written,

@@ -3,8 +3,9 @@
 #include "base/error.h"
 
 static gboolean
-deny_unattended(const KerfQuestion *question, GStrv always, GError **error)
+deny_unattended(KerfTicket *ticket, const KerfQuestion *question, GStrv always, GError **error)
 {
+    ticket->denied = TRUE;
     g_autoptr(GString) text =
         g_string_new("Denied: this needs the user's approval, and nobody is here to give it.");
     g_autoptr(GString) flags = g_string_new(NULL);
@@ -68,8 +69,7 @@ put_to_user(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GStrv alw
 {
     g_autoptr(cJSON) approval = question.details;
     if (gate->listener.ask == NULL || ticket->unattended) {
-        ticket->denied = TRUE;
-        deny_unattended(&question, always, error);
+        deny_unattended(ticket, &question, always, error);
         return NULL;
     }
 
@@ -85,6 +85,8 @@ put_to_user(KerfGate *gate, KerfTicket *ticket, KerfQuestion question, GStrv alw
     }
     if (answer == NULL)
         kerf_fail(error, KERF_ERROR_CANCELLED, "Interrupted by the user; nothing was done.");
+    else if (kerf_json_get_bool(answer, "unattended", FALSE))
+        deny_unattended(ticket, &question, always, error);
     else
         kerf_consent_refused(ticket, answer, error);
     return NULL;

@@ -75,7 +75,7 @@ record(gpointer data)
         workspace->ops->withdraw(workspace, aftermath->forecast);
     if (changed) {
         g_atomic_int_inc(&gate->writes);
-        gate->listener.applied(&(KerfTicket){ .call_id = aftermath->call_id }, files,
+        gate->listener.applied(&(KerfTicket){ .call_id = aftermath->call_id }, changeset, files,
                                gate->listener.data);
     }
     cJSON_Delete(gate->direct->last);

@@ -45,8 +45,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KerfTicket, kerf_ticket_clear)
 typedef struct {
     /* Takes `approval`. Returns the answer, or NULL once cancelled. NULL if nobody can answer. */
     cJSON *(*ask)(const KerfTicket *ticket, cJSON *approval, gpointer data);
-    /* `files` were written. */
-    void (*applied)(const KerfTicket *ticket, const cJSON *files, gpointer data);
+    /* `changeset` was written, and `files` is its diff. */
+    void (*applied)(const KerfTicket *ticket, const KerfChangeset *changeset, const cJSON *files,
+                    gpointer data);
     /* The file at this absolute path was read or written. */
     void (*touched)(const KerfTicket *ticket, const char *path, gpointer data);
     /* A sentence for the user. */

@@ -96,6 +96,14 @@ serve_trusted(const KerfServiceRequest *request, gpointer data, GError **error G
         NULL);
 }
 
+static cJSON *
+serve_servers(const KerfServiceRequest *request G_GNUC_UNUSED, gpointer data,
+              GError **error G_GNUC_UNUSED)
+{
+    const cJSON *given = kerf_json_get(((KerfParts *)data)->options, "mcp_servers");
+    return kerf_json_object("servers", kerf_json_copy(given), NULL);
+}
+
 static void
 emit(cJSON *event, gpointer data)
 {
@@ -108,6 +116,7 @@ kerf_extensions_open(KerfParts *parts)
     static const KerfService table[] = {
         { "session.info", 0, "", serve_info },
         { "session.trusted_file", 0, "path", serve_trusted },
+        { "session.mcp_servers", 0, "", serve_servers },
     };
     KerfRegistry *registry = parts->agent.registry = kerf_registry_new(parts->gate, emit, parts);
     KerfServices *services = kerf_registry_services(registry);

@@ -18,8 +18,15 @@
 #include "session/handover.h"
 #include "session/place.h"
 #include "session/switching.h"
+#include "workspace/diff.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfParts, kerf_parts_free)
+
+static gboolean
+wants_texts(const KerfParts *parts)
+{
+    return kerf_json_get_bool(parts->options, "texts", FALSE);
+}
 
 static cJSON *
 on_ask(const KerfTicket *ticket, cJSON *approval, gpointer data)
@@ -31,13 +38,23 @@ on_ask(const KerfTicket *ticket, cJSON *approval, gpointer data)
         kerf_json_set(approval, "task",
                       kerf_json_string(author->agent->role != NULL ? author->agent->role->task
                                                                    : author->job));
+    g_autoptr(KerfChangeset) proposal = wants_texts(parts) && kerf_json_get(approval, "files")
+                                            ? kerf_gate_proposal(parts->gate, ticket->call_id, NULL)
+                                            : NULL;
+    if (proposal != NULL)
+        kerf_json_set(approval, "texts", kerf_diff_texts(proposal));
     return kerf_approvals_ask(parts->approvals, parts->agent.history, ticket, approval);
 }
 
 static void
-on_applied(const KerfTicket *ticket, const cJSON *files, gpointer data)
+on_applied(const KerfTicket *ticket, const KerfChangeset *changeset, const cJSON *files,
+           gpointer data)
 {
     KerfParts *parts = data;
+    g_autoptr(GRecMutexLocker) together = kerf_history_hold(parts->agent.history);
+    if (wants_texts(parts))
+        kerf_history_emit(parts->agent.history,
+                          kerf_json_typed("texts", "texts", kerf_diff_texts(changeset), NULL));
     kerf_history_record(parts->agent.history,
                         kerf_json_typed("changes", "call_id", kerf_json_string(ticket->call_id),
                                         "files", kerf_json_copy(files), NULL));

@@ -10,6 +10,7 @@
 typedef struct {
     KerfApprovals *approvals;
     const KerfThreshold *threshold;
+    const char *session; /* NULL for one that is resumed */
 } Visit;
 
 static void
@@ -33,6 +34,7 @@ ask_about_trust(cJSON *approval, gpointer data)
 {
     const Visit *visit = data;
     const KerfThreshold *threshold = visit->threshold;
+    kerf_json_set(approval, "session", kerf_json_string(visit->session));
     KerfHistory *history = kerf_history_new(NULL, threshold->emit, threshold->data);
     cJSON *answer =
         kerf_approvals_ask(visit->approvals, history,
@@ -69,7 +71,7 @@ is_resumed(const cJSON *options)
            kerf_json_get_bool(options, "resume", FALSE);
 }
 
-/* Sets the id. `journal` stays NULL for a session that is not saved. */
+/* Finds the id of one that is resumed. `journal` stays NULL for a session that is not saved. */
 static gboolean
 open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtrArray *records,
              GPtrArray *notices, GError **error)
@@ -81,7 +83,6 @@ open_journal(KerfParts *parts, const cJSON *options, KerfJournal **journal, GPtr
         *journal = parts->id ? kerf_journal_open(root, parts->id, records, notices, error) : NULL;
         return *journal != NULL;
     }
-    parts->id = kerf_catalog_new_id();
     if (kerf_json_get_bool(options, "saved", TRUE))
         *journal = kerf_journal_new(root, parts->id);
     return TRUE;
@@ -109,10 +110,11 @@ gboolean
 kerf_place_open(KerfParts *parts, const cJSON *options, const KerfThreshold *threshold,
                 KerfJournal **journal, GPtrArray *records, GPtrArray *notices, GError **error)
 {
+    parts->id = is_resumed(options) ? NULL : kerf_catalog_new_id();
     return kerf_trust_decide(kerf_json_get_string(options, "cwd", "."),
                              kerf_json_get_string(options, "trust", ""), ask_about_trust,
-                             &(Visit){ parts->approvals, threshold }, &parts->trusted, notices,
-                             error) &&
+                             &(Visit){ parts->approvals, threshold, parts->id }, &parts->trusted,
+                             notices, error) &&
            open_workspace(parts, options, notices, error) &&
            open_journal(parts, options, journal, records, notices, error) &&
            open_site(parts, options, threshold->closing, journal, notices, error);

@@ -1,4 +1,5 @@
 /* queries_extensions.c: queries about extensions, their tools and their commands. */
+#include "agent/lending.h"
 #include "extension/commands.h"
 #include "extension/report.h"
 #include "session/query.h"
@@ -16,6 +17,13 @@ list_tools(const KerfQuery *query, GError **error G_GNUC_UNUSED)
         cJSON_AddItemToArray(list, entry);
     }
     return list;
+}
+
+static cJSON *
+lend_reader(const KerfQuery *query, GError **error G_GNUC_UNUSED)
+{
+    kerf_lending_call(&query->parts->agent, query->members, TRUE, query->cancellable);
+    return cJSON_CreateObject();
 }
 
 static cJSON *
@@ -48,9 +56,7 @@ list_extensions(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 }
 
 const KerfQueryKind kerf_queries_extensions[] = {
-    { "list_tools", list_tools },
-    { "list_commands", list_commands },
-    { "complete_command", complete_command },
-    { "list_extensions", list_extensions },
-    { 0 },
+    { "list_tools", list_tools },           { "lend_reader", lend_reader },
+    { "list_commands", list_commands },     { "complete_command", complete_command },
+    { "list_extensions", list_extensions }, { 0 },
 };

@@ -6,7 +6,7 @@
 typedef struct {
     KerfParts *parts;
     const cJSON *members;
-    GCancellable *cancellable; /* cancelled when the session closes */
+    GCancellable *cancellable; /* cancelled when it is aborted, or the session closes */
 } KerfQuery;
 
 typedef struct {

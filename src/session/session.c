@@ -35,7 +35,8 @@ typedef struct {
     KerfSession *session;
     cJSON *command; /* NULL to run the controls that wait */
     GThread *thread;
-    gboolean done; /* under the session's lock */
+    GCancellable *stop; /* this and `command` change under the session's lock */
+    gboolean done;      /* under the same */
 } Query;
 
 static void
@@ -85,6 +86,22 @@ handed_commands(const KerfSession *session)
     return kerf_json_get(kerf_json_get(session->options, "handover"), "commands");
 }
 
+static void
+take_turn(KerfSession *session, const cJSON *command)
+{
+    KerfTurnFunc run = kerf_turn_find(kerf_json_get_string(command, "type", ""));
+    session->tag = kerf_json_get(command, "tag");
+    if (kerf_inbox_has_given(session->parts->agent.inbox,
+                             kerf_json_get_string(command, "message", NULL)))
+        run = NULL;
+    if (run != NULL)
+        run(session->parts, command, session->turn);
+    if (kerf_json_get(command, "id") != NULL)
+        emit(kerf_json_typed("reply", "id", kerf_json_copy(kerf_json_get(command, "id")), "result",
+                             kerf_json_object("taken", kerf_json_bool(run != NULL), NULL), NULL),
+             session);
+}
+
 static gpointer
 take_turns(gpointer data)
 {
@@ -106,11 +123,7 @@ take_turns(gpointer data)
         kerf_agent_resume(&parts->agent, handed_commands(session), session->turn);
     for (cJSON *command; (command = next_command(session)) != NULL; cJSON_Delete(command)) {
         run_controls(session);
-        session->tag = kerf_json_get(command, "tag");
-        if (!kerf_inbox_has_given(parts->agent.inbox,
-                                  kerf_json_get_string(command, "message", NULL)))
-            kerf_turn_find(kerf_json_get_string(command, "type", ""))(parts, command,
-                                                                      session->turn);
+        take_turn(session, command);
     }
     return NULL;
 }
@@ -124,6 +137,8 @@ next_query(Query *query)
     query->done = session->crowded.head == NULL || g_cancellable_is_cancelled(session->closing);
     cJSON_Delete(query->command);
     query->command = query->done ? NULL : g_queue_pop_head(&session->crowded);
+    g_object_unref(query->stop);
+    query->stop = g_cancellable_new();
     return !query->done;
 }
 
@@ -141,7 +156,7 @@ answer_query(gpointer data)
         if (session->parts != NULL && query->command == NULL)
             run_controls(session);
         else if (session->parts != NULL)
-            emit(kerf_query_answer(session->parts, query->command, session->closing), session);
+            emit(kerf_query_answer(session->parts, query->command, query->stop), session);
     } while (next_query(query));
     return NULL;
 }
@@ -151,6 +166,7 @@ join_query(gpointer data)
 {
     Query *query = data;
     g_thread_join(query->thread);
+    g_object_unref(query->stop);
     g_free(query);
 }
 
@@ -167,16 +183,31 @@ start_query(KerfSession *session, cJSON *command)
         return;
     }
     Query *query = g_new(Query, 1);
-    *query = (Query){ .session = session, .command = command };
+    *query = (Query){ .session = session, .command = command, .stop = g_cancellable_new() };
     query->thread = g_thread_new("kerf-query", answer_query, query);
     g_ptr_array_add(session->queries, query);
 }
 
+/* Of a command that is dropped, only the id stays in line, so that it gets its reply. */
 static void
 abort_turns(KerfSession *session)
 {
-    g_queue_clear_full(&session->commands, (GDestroyNotify)cJSON_Delete);
+    for (GList *link = session->commands.head; link != NULL; link = link->next) {
+        g_autoptr(cJSON) dropped = link->data;
+        link->data = kerf_json_pick(dropped, "id", NULL);
+    }
     g_cancellable_cancel(session->turn);
+}
+
+/* The one with this `id`, or all if that is NULL. */
+static void
+abort_queries(KerfSession *session, const cJSON *id)
+{
+    for (guint i = 0; i < session->queries->len; i++) {
+        Query *query = session->queries->pdata[i];
+        if (id == NULL || cJSON_Compare(id, kerf_json_get(query->command, "id"), TRUE))
+            g_cancellable_cancel(query->stop);
+    }
 }
 
 static KerfSession *
@@ -210,7 +241,10 @@ session_send(KerfSession *session, cJSON *command)
     if (g_cancellable_is_cancelled(session->closing)) {
         cJSON_Delete(command);
     } else if (strcmp(type, "abort") == 0) {
-        abort_turns(session);
+        if (kerf_json_get(command, "query") != NULL)
+            abort_queries(session, kerf_json_get(command, "query"));
+        else
+            abort_turns(session);
         cJSON_Delete(command);
     } else if (strcmp(type, "answer") == 0) {
         kerf_approvals_answer(session->approvals, command);
@@ -241,11 +275,13 @@ session_close(KerfSession *session)
     g_mutex_lock(&session->lock);
     g_cancellable_cancel(session->closing);
     abort_turns(session);
+    abort_queries(session, NULL);
     g_cond_broadcast(&session->changed);
     g_mutex_unlock(&session->lock);
 
     g_thread_join(session->thread);
     g_ptr_array_unref(session->queries);
+    g_queue_clear_full(&session->commands, (GDestroyNotify)cJSON_Delete);
     g_queue_clear_full(&session->crowded, (GDestroyNotify)cJSON_Delete);
     g_queue_clear_full(&session->controls, (GDestroyNotify)cJSON_Delete);
     g_clear_pointer(&session->parts, kerf_parts_free);

@@ -12,8 +12,8 @@ on_ask(const KerfTicket *ticket, cJSON *approval, gpointer data)
 
 /* The origin's files are not this session's, so it keeps no note of them. */
 static void
-on_applied(G_GNUC_UNUSED const KerfTicket *ticket, G_GNUC_UNUSED const cJSON *files,
-           G_GNUC_UNUSED gpointer data)
+on_applied(G_GNUC_UNUSED const KerfTicket *ticket, G_GNUC_UNUSED const KerfChangeset *changeset,
+           G_GNUC_UNUSED const cJSON *files, G_GNUC_UNUSED gpointer data)
 {
 }
 

@@ -12,6 +12,12 @@ run_tool(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 }
 
 static void
+lend_tool(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
+{
+    kerf_agent_lend_tool(&parts->agent, command, cancellable);
+}
+
+static void
 run_command(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
     kerf_agent_run_command(&parts->agent, kerf_json_get_string(command, "command", ""),
@@ -63,6 +69,7 @@ run_program(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 
 static const KerfTurnKind basics[] = {
     { "run_tool", run_tool },
+    { "lend_tool", lend_tool },
     { "run_command", run_command },
     { "run_program", run_program },
     { "undo", kerf_rewind_undo },

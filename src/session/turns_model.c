@@ -1,4 +1,5 @@
 /* turns_model.c: the turns that call the model. */
+#include "agent/inbox.h"
 #include "base/picture.h"
 #include "session/restore.h"
 #include "session/turns.h"
@@ -49,7 +50,12 @@ words_of(const cJSON *command, const char *key)
 static void
 take_prompt(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
-    prompt(parts, command, kerf_json_get_string(command, "text", ""), NULL, cancellable);
+    g_autofree char *context = words_of(command, "context");
+    const char *fault = context != NULL ? kerf_prompt_fault(context) : NULL;
+    if (fault != NULL)
+        kerf_agent_refuse(&parts->agent, fault);
+    else
+        prompt(parts, command, kerf_json_get_string(command, "text", ""), context, cancellable);
 }
 
 static void

@@ -7,6 +7,7 @@
 
 /* Past these, a diff gives sizes and no lines. */
 enum { MAX_FILE_SIZE = 8 << 20, MAX_SHOWN_BYTES = 16 << 20, MAX_SHOWN_LINES = 200000 };
+enum { MAX_WHOLE_FILE = 1 << 20, MAX_WHOLE_BYTES = 8 << 20 };
 
 typedef struct {
     gssize bytes_left, lines_left; /* shared by the files of a changeset */
@@ -210,6 +211,38 @@ kerf_diff_changeset(const KerfWorkspace *workspace, const KerfChangeset *changes
         cJSON_AddItemToArray(files, diff);
     }
     return files;
+}
+
+static gboolean
+add_text(cJSON *texts, const char *key, const KerfImage *image, gsize *bytes_left)
+{
+    gsize size;
+    const char *bytes = content_of(image, &size);
+    if (image->kind == KERF_KIND_NONE)
+        return TRUE;
+    if (image->kind != KERF_KIND_FILE || is_unread(image) ||
+        size > MIN(MAX_WHOLE_FILE, *bytes_left) || memchr(bytes, 0, size) != NULL)
+        return FALSE;
+    g_autofree char *text = kerf_text_from_bytes(bytes, size);
+    kerf_json_set(texts, key, kerf_json_string(text));
+    *bytes_left -= size;
+    return TRUE;
+}
+
+cJSON *
+kerf_diff_texts(const KerfChangeset *changeset)
+{
+    g_autoptr(GArray) entries = kerf_diff_entries(changeset);
+    gsize bytes_left = MAX_WHOLE_BYTES;
+    cJSON *all = cJSON_CreateArray();
+    for (guint i = 0; i < entries->len; i++) {
+        const KerfDiffEntry *entry = &g_array_index(entries, KerfDiffEntry, i);
+        g_autoptr(cJSON) texts = cJSON_CreateObject();
+        gboolean whole = add_text(texts, "old", entry->before, &bytes_left) &&
+                         add_text(texts, "new", entry->after, &bytes_left);
+        cJSON_AddItemToArray(all, whole ? g_steal_pointer(&texts) : cJSON_CreateObject());
+    }
+    return all;
 }
 
 void

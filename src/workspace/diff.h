@@ -20,6 +20,9 @@ GArray *kerf_diff_entries(const KerfChangeset *changeset);
 /* One diff for each of those. */
 cJSON *kerf_diff_changeset(const KerfWorkspace *workspace, const KerfChangeset *changeset);
 
+/* For each of those, {old?, new?}: the whole of a text file that is small enough, else {}. */
+cJSON *kerf_diff_texts(const KerfChangeset *changeset);
+
 /* How many lines of the old and of the new file one of a diff's hunks covers. */
 void kerf_diff_count_lines(const cJSON *hunk, int *old_count, int *new_count);
 

@@ -195,7 +195,7 @@ read_events(gpointer data)
 static void
 report_refusal(KerfSession *session, const cJSON *command, const GError *error)
 {
-    if (kerf_json_has_type(command, "prompt"))
+    if (kerf_json_has_type(command, "prompt") && kerf_json_get(command, "id") == NULL)
         emit(session, kerf_json_typed("turn_end", "reason", kerf_json_string("error"), "message",
                                       kerf_json_string(error->message), NULL));
     else if (kerf_json_get(command, "id") != NULL && !kerf_json_has_type(command, "answer"))
