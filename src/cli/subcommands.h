@@ -44,7 +44,7 @@ int kerf_subcommands_dispatch(KerfInvocation *invocation);
 /* Each is in the file of its name, but logout is in login.c and attach in sessions.c. */
 KerfCliFunc kerf_cli_screen, kerf_cli_exec, kerf_cli_tool, kerf_cli_sandbox, kerf_cli_doctor,
     kerf_cli_undo, kerf_cli_serve, kerf_cli_batch, kerf_cli_login, kerf_cli_logout;
-KerfCliFunc kerf_cli_attach, kerf_cli_sessions;
+KerfCliFunc kerf_cli_attach, kerf_cli_sessions, kerf_cli_acp, kerf_cli_mcp_server;
 extern const KerfForm kerf_cli_profile[], kerf_cli_extension[];
 
 /* Makes it the process's profile, if it exists. */

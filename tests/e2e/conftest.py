@@ -6,6 +6,7 @@ from support.kerf import Kerf  # noqa: E402
 from support.keys import Keyring  # noqa: E402
 from support.model import Model  # noqa: E402
 from support.screen import Screen  # noqa: E402
+from support.sdk import sdk, sdk_process  # noqa: E402, F401
 from support.vendors import Vendor  # noqa: E402
 from support.web import Web  # noqa: E402
 
