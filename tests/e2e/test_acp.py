@@ -348,6 +348,15 @@ def test_a_remote_session_works_but_takes_no_servers(sdk, kerf, model):
         sdk.stop()
 
 
+def test_a_list_without_a_folder_is_of_the_latest_sessions(kerf, model):
+    model.script(say("Hello."))
+    bare = Bare(kerf, "acp", cwd=kerf.home)
+    session = bare.request("session/new", cwd=str(kerf.project))["result"]["sessionId"]
+    bare.request("session/prompt", sessionId=session, prompt=[text("hi")])
+    [listed] = bare.request("session/list")["result"]["sessions"]
+    assert (listed["sessionId"], listed["cwd"]) == (session, str(kerf.project))
+
+
 def test_without_a_model_it_says_what_to_set(sdk, kerf):
     del kerf.env["MODEL"]
     editor = Editor(sdk, kerf)

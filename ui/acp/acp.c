@@ -13,7 +13,7 @@ static const char capabilities[] =
 
 typedef struct {
     AcpHost host;
-    const cJSON *options;
+    cJSON *options; /* its `cwd` is the latest session's, as Zed lists without naming one */
     GPtrArray *chats;
 } Agent;
 
@@ -153,6 +153,8 @@ open_chat(Agent *agent, AcpPurpose purpose, const cJSON *id, const cJSON *params
             kerf_json_printf("%d sessions are open. Close one first.", MOST_SESSIONS), NULL);
         return;
     }
+    if (purpose != ACP_LIST)
+        kerf_json_set(agent->options, "cwd", kerf_json_copy(kerf_json_get(options, "cwd")));
     AcpChat *chat = acp_chat_open(&agent->host, purpose, id, options);
     g_ptr_array_add(agent->chats, chat);
     if (is_remote(agent) && kerf_json_first(kerf_json_get(params, "mcpServers")) != NULL)
@@ -244,7 +246,8 @@ kerf_acp_run(const KerfSessionOps *engine, const cJSON *options, GError **error)
         { "$/cancel_request", cancel_request, .is_notification = TRUE },
         { 0 },
     };
-    Agent agent = { { engine, .on_over = drop_chat, .data = &agent }, .options = options };
+    g_autoptr(cJSON) own = kerf_json_copy(options);
+    Agent agent = { { engine, .on_over = drop_chat, .data = &agent }, .options = own };
     g_autoptr(KerfRpc) rpc = agent.host.editor.rpc = kerf_rpc_new(methods, &agent, error);
     g_autoptr(GPtrArray) chats = agent.chats =
         g_ptr_array_new_with_free_func((GDestroyNotify)acp_chat_free);

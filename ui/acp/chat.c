@@ -6,7 +6,7 @@
 #include "rpc/asking.h"
 #include "rpc/conduit.h"
 
-enum { MOST_PROMPTS = 64, MOST_LISTED = 1000 };
+enum { MOST_PROMPTS = 64, MOST_LISTED = 1000, REPEAT_MS = 1000 };
 
 static const char *const modes[][3] = {
     { "normal", "Normal", "Shows each change, and asks before it lands" },
@@ -30,6 +30,7 @@ struct AcpChat {
     cJSON *opening; /* the request that opened it, until that is answered */
     char *mode;     /* to answer that with */
     gboolean open;
+    guint repeat; /* the timer for listing the commands again */
     cJSON *trust; /* the approval that keeps it from opening */
 
     GQueue prompts;
@@ -295,6 +296,15 @@ list_commands(AcpChat *chat)
                       kerf_json_typed("list_commands", "id", kerf_json_string("commands"), NULL));
 }
 
+/* Zed drops an update that it reads together with the answer to session/new. */
+static void
+repeat_commands(gpointer data)
+{
+    AcpChat *chat = data;
+    chat->repeat = 0;
+    list_commands(chat);
+}
+
 static void
 answer_opening(AcpChat *chat)
 {
@@ -311,6 +321,7 @@ answer_opening(AcpChat *chat)
     kerf_rpc_reply(rpc_of(chat), request,
                    kerf_json_object("sessionId", kerf_json_string(id), "modes", state, NULL));
     list_commands(chat);
+    chat->repeat = g_timeout_add_once(REPEAT_MS, repeat_commands, chat);
 }
 
 /* An editor shows no question for a session that it does not know, so a new one is announced
@@ -426,6 +437,7 @@ acp_chat_open(const AcpHost *host, AcpPurpose purpose, const cJSON *request, con
 void
 acp_chat_free(AcpChat *chat)
 {
+    g_clear_handle_id(&chat->repeat, g_source_remove);
     kerf_conduit_close(chat->conduit);
     end_all(chat, "cancelled", "The session was closed.");
     acp_calls_free(chat->transcript.calls);
