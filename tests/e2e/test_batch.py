@@ -132,7 +132,7 @@ def test_patches_apply_and_running_again_resumes(kerf, agent):
     agent.refused.clear()
     agent.asked.clear()
     again = json.dumps({"Prompt": busy, "NAME": "busy", "branch": None})
-    tasks.write_bytes(f"\ufeff# mine\r\n\r\n  say no \r\n{again}".encode())
+    tasks.write_bytes(f"\ufeff```jsonl\r\n# a\r\n// b\r\n\r\n  say no \r\n{again}\r\n```".encode())
     run = kerf.run("batch", tasks, "--json")
     assert run.status == 0 and agent.asked == ["say no"]
     assert json.loads(run.stdout)["tasks"][1] == first and states(kerf) == ["done", "done"]
@@ -164,6 +164,8 @@ def test_a_bad_list_is_refused_by_its_line_before_anything_runs(kerf, agent):
         (b'{"prompt": "a", "repository": "https://me:pw@example.org/a"}', "the password"),
         (b'{"prompt": "a", "repository": "../tmp/none"}', "Cannot use"),
         (b'{"prompt": "a", "branch": "--all"}', "has no commit at --all"),
+        (b"https://example.org/a.git", "a repository, not a prompt"),
+        (b"../project", "a repository, not a prompt"),
         (b"caf\xe9", "not UTF-8"),
     ]:
         tasks = kerf.root / "tasks.txt"
@@ -396,3 +398,13 @@ def test_a_host_with_no_model_uses_a_remote_provider(kerf, model, agent, hosts):
         assert kerf.finish(process).status == 0
     assert long["prompt"].strip() in agent.asked
     assert {headers["Authorization"] for headers in model.headers} == {"Bearer test-key"}
+
+
+@pytest.mark.slow
+def test_a_long_list_ends_once_no_host_is_left(kerf, agent, hosts):
+    for host in hosts:
+        host.boot()
+        host.power_off()
+    run = kerf.run("batch", listing(kerf, *writers(2000)), "--hosts", "ash,elm", "--jobs", "9")
+    assert run.status == 1 and "No host is left" in run.stderr
+    assert set(states(kerf)) == {"lost", "waiting"} and leftovers(kerf) == []

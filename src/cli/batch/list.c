@@ -50,6 +50,15 @@ read_members(cJSON *task, const char *line, GError **error)
 }
 
 static gboolean
+looks_like_repository(const char *line)
+{
+    g_autofree char *folder = kerf_path_expand(line);
+    g_autofree char *store = g_build_filename(folder, ".git", NULL);
+    return g_file_test(store, G_FILE_TEST_EXISTS) ||
+           (strchr(line, ' ') == NULL && g_regex_match_simple("^(\\w+://|git@)", line, 0, 0));
+}
+
+static gboolean
 read_line(cJSON *task, const char *line, gboolean lists_repositories, GError **error)
 {
     if (*line == '{')
@@ -57,6 +66,9 @@ read_line(cJSON *task, const char *line, gboolean lists_repositories, GError **e
     if (*line == '[' && strchr("{\"", line[1 + strspn(line + 1, " \t")]) != NULL)
         return kerf_fail(error, KERF_ERROR_INVALID,
                          "This is a JSON array. Write one task a line, as jq -c '.[]' does.");
+    if (!lists_repositories && looks_like_repository(line))
+        return kerf_fail(error, KERF_ERROR_INVALID,
+                         "This is a repository, not a prompt. Give the prompt after the list.");
     kerf_json_set(task, lists_repositories ? "repository" : "prompt", kerf_json_string(line));
     return TRUE;
 }
@@ -119,6 +131,14 @@ settle_name(Reader *reader, cJSON *task, int number, const char *subject, GError
     return g_hash_table_insert(reader->names, g_steal_pointer(&name), GINT_TO_POINTER(number));
 }
 
+/* A blank line, a comment, or the fence around a list that came from a chat. */
+static gboolean
+is_no_task(const char *line)
+{
+    return *line == '\0' || *line == '#' || g_str_has_prefix(line, "// ") ||
+           (*line == '`' && g_regex_match_simple("^```\\w*$", line, 0, 0));
+}
+
 static gboolean
 add_task(Reader *reader, const char *bytes, gsize length, int number, GError **error)
 {
@@ -126,7 +146,7 @@ add_task(Reader *reader, const char *bytes, gsize length, int number, GError **e
         return kerf_fail(error, KERF_ERROR_INVALID, "This is not UTF-8 text. Save it as that.");
     gsize bom = kerf_text_bom_length(bytes, length);
     g_autofree char *line = g_strstrip(g_strndup(bytes + bom, length - bom));
-    if (*line == '\0' || *line == '#')
+    if (is_no_task(line))
         return TRUE;
     if (g_hash_table_size(reader->names) == MOST_TASKS)
         return kerf_fail(error, KERF_ERROR_TOO_LARGE, "A list has at most %d tasks.", MOST_TASKS);

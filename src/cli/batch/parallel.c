@@ -95,12 +95,26 @@ tell_of(const KerfParallelRun *run, const char *job, guint *done)
     kerf_summary_note(result, *done, run->all);
 }
 
+static gboolean
+has_lost_every_host(const cJSON *plan)
+{
+    const cJSON *hosts = kerf_json_get(plan, "hosts");
+    KERF_JSON_FOREACH(host, hosts) {
+        g_autofree char *mark = g_build_filename(kerf_json_get_string(plan, "folder", ""),
+                                                 KERF_BATCH_QUEUE, host->string, NULL);
+        if (!g_file_test(mark, G_FILE_TEST_EXISTS))
+            return FALSE;
+    }
+    return kerf_json_first(hosts) != NULL;
+}
+
 /* Each link prints its job's number as it ends, and the last of them closes `news`. */
 static void
 follow(const KerfParallelRun *run, pid_t parallel, int news, KerfFd *lifeline)
 {
     guint done = run->all - run->tasks->len;
     g_autoptr(GString) line = g_string_new(NULL);
+    gboolean gave_up = FALSE;
     for (char byte;;) {
         if (!kerf_child_await(news)) {
             kerf_console_note("kerf: Stopping the tasks.");
@@ -114,6 +128,11 @@ follow(const KerfParallelRun *run, pid_t parallel, int news, KerfFd *lifeline)
         } else {
             tell_of(run, line->str, &done);
             g_string_truncate(line, 0);
+            /* Parallel then starts no more jobs, and lets those that run finish. */
+            if (!gave_up && has_lost_every_host(run->plan)) {
+                kerf_console_note("kerf: No host is left.");
+                gave_up = kill(parallel, SIGHUP) == 0;
+            }
         }
     }
 }
@@ -152,7 +171,7 @@ run_queue(const KerfParallelRun *run, GBytes *input, GError **error)
         return kerf_fail(error, KERF_ERROR_FAILED, "Cannot start a process for GNU Parallel.");
     follow(run, parallel, news_in, &lifeline);
     int status = kerf_child_wait(parallel, NULL);
-    return status <= MOST_FAILED_STATUS || kerf_child_stopping() ||
+    return status <= MOST_FAILED_STATUS || has_lost_every_host(run->plan) || kerf_child_stopping() ||
            kerf_fail(error, KERF_ERROR_FAILED, "GNU Parallel ended with status %d.", status);
 }
 

@@ -33,7 +33,7 @@ kerf_summary_note(const cJSON *result, guint done, guint all)
 {
     g_autofree char *remark = remark_on(result);
     kerf_console_note(
-        "[%u/%u] %s: %s (%s)%s%s", done, all, kerf_json_get_string(result, "name", ""),
+        "[%u/%u done] %s: %s (%s)%s%s", done, all, kerf_json_get_string(result, "name", ""),
         kerf_json_get_string(result, "state", ""), kerf_json_get_string(result, "host", ""),
         remark != NULL ? ". " : "", remark != NULL ? remark : "");
 }
