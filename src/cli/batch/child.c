@@ -60,6 +60,12 @@ kerf_child_stopping(void)
     return watch.stopping;
 }
 
+void
+kerf_child_pause(int ms)
+{
+    doze(-1, ms);
+}
+
 gboolean
 kerf_child_await(int fd)
 {

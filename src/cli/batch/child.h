@@ -9,6 +9,9 @@
 void kerf_child_watch(int lifeline);
 gboolean kerf_child_stopping(void);
 
+/* Ends early if this process is asked to stop. */
+void kerf_child_pause(int ms);
+
 /* Returns once `fd` can be read, or with FALSE when this process is first asked to stop. */
 gboolean kerf_child_await(int fd);
 

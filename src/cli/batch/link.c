@@ -93,12 +93,15 @@ run_job(const cJSON *plan, const char *job, char **words, GError **error)
     const char *folder = kerf_json_get_string(plan, "folder", "");
     const char *host = kerf_json_get_string(kerf_json_get(plan, "hosts"), words[0], NULL);
     g_autofree char *mark = g_build_filename(folder, KERF_BATCH_QUEUE, words[0], NULL);
-    if (kerf_child_stopping() || (host != NULL && g_file_test(mark, G_FILE_TEST_EXISTS)))
+    if (host != NULL && g_file_test(mark, G_FILE_TEST_EXISTS))
         return KERF_EXIT_FAILED;
 
     g_autofree char *file = g_strdup_printf("%s/" KERF_BATCH_QUEUE "/%s.json", folder, job);
     g_autofree char *text = kerf_file_read(file, TASK_MB, NULL, error);
     g_autoptr(cJSON) task = text != NULL ? kerf_json_parse(text, -1, error) : NULL;
+    kerf_child_pause((int)kerf_json_get_int(task, "wait_ms", 0));
+    if (kerf_child_stopping())
+        return KERF_EXIT_FAILED;
     g_auto(GStrv) command = task != NULL ? make_command(host, words + 1, error) : NULL;
     g_auto(KerfAttempt) attempt = { .received = -1, .log = -1 };
     if (command == NULL || !kerf_attempt_begin(&attempt, folder, task, host, error))

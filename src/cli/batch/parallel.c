@@ -16,8 +16,7 @@
 
 #define LINK "exec \"$" KERF_BATCH_SELF "\" " KERF_BATCH_LINK_FLAG
 
-/* sshd's default is to drop some logins once ten are under way. */
-enum { SAFE_LOGINS = 8, MOST_FAILED_STATUS = 101 };
+enum { SAFE_LOGINS = 8, LOGIN_GAP_MS = 150, MOST_FAILED_STATUS = 101 };
 
 static gboolean
 check_program(GError **error)
@@ -32,6 +31,18 @@ check_program(GError **error)
                      "%s is not GNU Parallel; moreutils has a program of that name. Install the "
                      "package parallel.",
                      path);
+}
+
+/* sshd drops some logins once ten are under way, so the first ones are spread out. With --sshdelay,
+ * a lost host would take every turn to start. */
+static void
+spread_logins(const KerfParallelRun *run)
+{
+    guint hosts = cJSON_GetArraySize(kerf_json_get(run->plan, "hosts"));
+    for (guint i = hosts * SAFE_LOGINS; i < MIN(hosts * run->jobs, run->tasks->len); i++) {
+        gint64 turn = i / hosts - SAFE_LOGINS + 1;
+        kerf_json_set(run->tasks->pdata[i], "wait_ms", kerf_json_int(turn * LOGIN_GAP_MS));
+    }
 }
 
 /* Returns Parallel's input: each task's line in the list, which only labels it in the job log. */
@@ -71,8 +82,6 @@ make_command(const KerfParallelRun *run, const char *log)
     g_autofree char *tries = g_strdup_printf("%d", cJSON_GetArraySize(hosts));
     g_strv_builder_add_many(command, "--ssh", LINK, "--retries", tries, "--termseq",
                             "TERM,60000,KILL,25", NULL);
-    if (run->jobs > SAFE_LOGINS)
-        g_strv_builder_add_many(command, "--sshdelay", "0.1", NULL);
     KERF_JSON_FOREACH(host, hosts) {
         /* With a number of processors, it does not look for a Parallel there. */
         g_autofree char *login = g_strconcat("1/", host->string, NULL);
@@ -171,7 +180,8 @@ run_queue(const KerfParallelRun *run, GBytes *input, GError **error)
         return kerf_fail(error, KERF_ERROR_FAILED, "Cannot start a process for GNU Parallel.");
     follow(run, parallel, news_in, &lifeline);
     int status = kerf_child_wait(parallel, NULL);
-    return status <= MOST_FAILED_STATUS || has_lost_every_host(run->plan) || kerf_child_stopping() ||
+    return status <= MOST_FAILED_STATUS || has_lost_every_host(run->plan) ||
+           kerf_child_stopping() ||
            kerf_fail(error, KERF_ERROR_FAILED, "GNU Parallel ended with status %d.", status);
 }
 
@@ -185,6 +195,7 @@ kerf_parallel_run(const KerfParallelRun *run, GError **error)
         return FALSE;
     g_autofree char *queue =
         g_build_filename(kerf_json_get_string(run->plan, "folder", ""), KERF_BATCH_QUEUE, NULL);
+    spread_logins(run);
     g_autoptr(GBytes) input = fill_queue(queue, run->tasks, error);
     gboolean ran = input != NULL && (kerf_child_stopping() || run_queue(run, input, error));
     kerf_remove_tree(queue);
