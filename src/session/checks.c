@@ -137,6 +137,9 @@ kerf_checks_run(KerfParts *parts, GCancellable *cancellable)
         checks, "settings", *kerf_settings_warnings(parts->settings) ? "warning" : "ok",
         kerf_json_printf("%s%s", file, g_file_test(file, G_FILE_TEST_EXISTS) ? "" : " (none yet)"));
     check_model(checks, agent);
+    if (agent->workspace->server != NULL)
+        report(checks, "workspace", "ok",
+               kerf_json_printf("%s at %s", agent->workspace->root, agent->workspace->server));
     check_sandbox(checks, agent->workspace->sandbox);
 
     g_autoptr(KerfRoster) roster = kerf_registry_roster(agent->registry);

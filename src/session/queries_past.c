@@ -5,17 +5,17 @@
 #include "workspace/diff.h"
 
 static cJSON *
-own_labels(const KerfQuery *query)
+own_labels(const KerfQuery *query, GError **error)
 {
     KerfWorkspace *workspace = query->parts->agent.workspace;
-    return workspace->ops->labels(workspace, query->parts->id, NULL, NULL);
+    return workspace->ops->labels(workspace, query->parts->id, NULL, error);
 }
 
 static cJSON *
 timeline(const KerfQuery *query, GError **error G_GNUC_UNUSED)
 {
     cJSON *points = kerf_history_points(query->parts->agent.history);
-    g_autoptr(cJSON) labels = own_labels(query);
+    g_autoptr(cJSON) labels = own_labels(query, NULL);
     const cJSON *label = kerf_json_first(labels);
     KERF_JSON_FOREACH(point, points) {
         const char *turn = kerf_json_get_string(point, "turn", NULL);
@@ -33,7 +33,9 @@ static cJSON *
 session_diff(const KerfQuery *query, GError **error)
 {
     KerfWorkspace *workspace = query->parts->agent.workspace;
-    g_autoptr(cJSON) labels = own_labels(query);
+    g_autoptr(cJSON) labels = own_labels(query, error);
+    if (labels == NULL)
+        return NULL;
     const char *since = kerf_json_get_string(query->members, "since", NULL);
     g_autoptr(cJSON) wanted = cJSON_CreateArray();
     gboolean partial = FALSE;

@@ -193,7 +193,8 @@ kerf_restore_note(KerfParts *parts)
         if (kerf_json_get(label, "of") != NULL && kerf_json_get(label, "unspoken") == NULL)
             cJSON_AddItemReferenceToArray(restores, label);
     }
-    g_autoptr(KerfChangeset) sum = workspace->ops->sum(workspace, restores, NULL);
+    g_autoptr(KerfChangeset) sum =
+        restores->child != NULL ? workspace->ops->sum(workspace, restores, NULL) : NULL;
     g_autoptr(GPtrArray) changes = sum != NULL ? kerf_changeset_list(sum) : g_ptr_array_new();
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++) {

@@ -28,10 +28,18 @@ end(KerfParts *parts, const char *problem, GCancellable *cancellable)
                                               "message", kerf_json_string(problem), NULL));
 }
 
+/* If they cannot be had, that is the whole turn. */
 static cJSON *
-read_labels(KerfParts *parts, const char *session)
+read_labels(KerfParts *parts, const char *session, GCancellable *cancellable)
 {
-    return parts->agent.workspace->ops->labels(parts->agent.workspace, session, NULL, NULL);
+    KerfWorkspace *workspace = parts->agent.workspace;
+    g_autoptr(GError) error = NULL;
+    cJSON *labels = workspace->ops->labels(workspace, session, NULL, &error);
+    if (labels == NULL) {
+        begin(parts);
+        end(parts, error->message, cancellable);
+    }
+    return labels;
 }
 
 static void
@@ -79,8 +87,10 @@ take_step(KerfParts *parts, const char *name, const cJSON *labels, const cJSON *
 void
 kerf_rewind_undo(KerfParts *parts, const cJSON *command, GCancellable *cancellable)
 {
-    g_autoptr(cJSON) labels =
-        read_labels(parts, kerf_json_get_bool(command, "any_session", FALSE) ? NULL : parts->id);
+    g_autoptr(cJSON) labels = read_labels(
+        parts, kerf_json_get_bool(command, "any_session", FALSE) ? NULL : parts->id, cancellable);
+    if (labels == NULL)
+        return;
     g_autoptr(cJSON) plan = kerf_ledger_undo(labels);
     take_step(parts, "undo", labels, plan, cancellable);
 }
@@ -88,7 +98,9 @@ kerf_rewind_undo(KerfParts *parts, const cJSON *command, GCancellable *cancellab
 void
 kerf_rewind_redo(KerfParts *parts, const cJSON *command G_GNUC_UNUSED, GCancellable *cancellable)
 {
-    g_autoptr(cJSON) labels = read_labels(parts, parts->id);
+    g_autoptr(cJSON) labels = read_labels(parts, parts->id, cancellable);
+    if (labels == NULL)
+        return;
     g_autoptr(cJSON) plan = kerf_ledger_redo(labels);
     take_step(parts, "redo", labels, plan, cancellable);
 }
@@ -127,11 +139,10 @@ find_point(KerfHistory *history, const cJSON *command)
 
 /* FALSE if the user kept the files as they are. */
 static gboolean
-rewind_files(KerfParts *parts, const cJSON *point, gboolean with_conversation,
+rewind_files(KerfParts *parts, const cJSON *labels, const cJSON *point, gboolean with_conversation,
              GCancellable *cancellable)
 {
     const char *turn = kerf_json_get_string(point, "turn", NULL);
-    g_autoptr(cJSON) labels = read_labels(parts, parts->id);
     g_autoptr(cJSON) plan = kerf_ledger_since(labels, turn);
     warn_if_pruned(parts, labels, turn);
     if (!has_changes(plan)) {
@@ -152,6 +163,9 @@ kerf_rewind_to_point(KerfParts *parts, const cJSON *command, GCancellable *cance
     KerfHistory *history = parts->agent.history;
     gboolean files = kerf_json_get_bool(command, "files", TRUE),
              conversation = kerf_json_get_bool(command, "conversation", TRUE);
+    g_autoptr(cJSON) labels = files ? read_labels(parts, parts->id, cancellable) : NULL;
+    if (files && labels == NULL)
+        return;
     g_autoptr(cJSON) point = find_point(history, command);
     g_autofree char *problem =
         point != NULL
@@ -160,8 +174,9 @@ kerf_rewind_to_point(KerfParts *parts, const cJSON *command, GCancellable *cance
                               kerf_json_get_string(command, "checkpoint",
                                                    kerf_json_get_string(command, "turn", "")));
     begin(parts);
-    if (point != NULL && (!files || rewind_files(parts, point, conversation, cancellable)) &&
-        conversation && !g_cancellable_is_cancelled(cancellable)) {
+    if (point != NULL &&
+        (!files || rewind_files(parts, labels, point, conversation, cancellable)) && conversation &&
+        !g_cancellable_is_cancelled(cancellable)) {
         kerf_json_set(point, "files", kerf_json_bool(files));
         cJSON *record = kerf_json_typed("rewind", NULL);
         KERF_JSON_FOREACH(member, point)

@@ -199,7 +199,7 @@ kerf_stage_run(KerfWorkspace *workspace, const char *const *folders, const KerfC
                       workspace,
                       sift,
                       data,
-                      cancellable,
+                      cancellable != NULL ? g_object_ref(cancellable) : NULL,
                       .lock = -1,
                       .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                       .layers = g_ptr_array_new_null_terminated(0, g_free, TRUE) };
@@ -241,6 +241,7 @@ kerf_stage_free(KerfStage *base)
     g_ptr_array_unref(stage->layers);
     g_hash_table_unref(stage->listings);
     g_free(stage->busy_index);
+    g_clear_object(&stage->cancellable);
     kerf_stage_clear(base);
     kerf_chore_add(clear_away, stage);
 }

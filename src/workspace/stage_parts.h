@@ -8,7 +8,7 @@ typedef struct {
     KerfWorkspace *workspace;
     KerfSiftFunc sift;
     gpointer sift_data;
-    GCancellable *cancellable;
+    GCancellable *cancellable; /* a reference, since freshening comes after the run */
 
     char *folder; /* holds the layers, and is locked through `lock` */
     int lock;

@@ -77,7 +77,7 @@ typedef struct {
 
     /* The labels of a session's records from the turn `since` on, oldest first. Either may be NULL,
      * for all. If records have been dropped, {kind: "pruned", turn} comes first and says up to
-     * when. */
+     * when. It fails only over a link. */
     cJSON *(*labels)(KerfWorkspace *workspace, const char *session, const char *since,
                      GError **error);
 

@@ -9,6 +9,8 @@
 #define FS "/api/fs/"
 #define COMMAND "/api/command/"
 
+enum { WHOLE_PART = 64 * 1024 };
+
 typedef struct {
     KerfWorkspace base;
     KerfLink *link;
@@ -32,7 +34,8 @@ link_of(KerfWorkspace *workspace)
 static cJSON *
 ask(KerfWorkspace *workspace, const char *route, cJSON *body, GError **error)
 {
-    return kerf_link_send(link_of(workspace), (KerfLinkRequest){ route, .body = body }, NULL, error);
+    return kerf_link_send(link_of(workspace), (KerfLinkRequest){ route, .body = body }, NULL,
+                          error);
 }
 
 static cJSON *
@@ -86,10 +89,11 @@ on_part(cJSON *news, gpointer data)
 {
     Reading *reading = data;
     g_autoptr(GBytes) bytes = kerf_codec_read_bytes(news);
-    reading->stopped =
-        bytes != NULL && g_bytes_get_size(bytes) > 0 &&
-        !reading->sink(1, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), reading->data);
-    return !reading->stopped;
+    gsize length = bytes != NULL ? g_bytes_get_size(bytes) : 0;
+    if (length > 0 && !reading->stopped)
+        reading->stopped = !reading->sink(1, g_bytes_get_data(bytes, NULL), length, reading->data);
+    /* A short part is the last, and hanging up then would only cost the connection. */
+    return !reading->stopped || length < WHOLE_PART;
 }
 
 static gboolean
@@ -211,10 +215,10 @@ static KerfChangeset *
 remote_end_trail(KerfWorkspace *workspace, KerfTrail *trail, gint64 ended, cJSON *label)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) result = ask(workspace, FS "end_trail",
-                                  kerf_json_object("handle", trail, "age_us",
-                                                   kerf_json_int(g_get_real_time() - ended), NULL),
-                                  &error);
+    g_autoptr(cJSON) result = ask(
+        workspace, FS "end_trail",
+        kerf_json_object("handle", trail, "age_us", kerf_json_int(g_get_real_time() - ended), NULL),
+        &error);
     KerfChangeset *changeset =
         result != NULL ? kerf_codec_read_changeset(kerf_json_get(result, "changes"), &error) : NULL;
     if (changeset == NULL) {
@@ -436,12 +440,13 @@ kerf_env_open(const char *folder, const cJSON *settings, GPtrArray *notices, GEr
     const char *url = kerf_json_get_string(settings, "remote_env", NULL);
     if (url == NULL)
         return kerf_workspace_new_local(folder, NULL, settings, notices, error);
-    KerfLink *link = kerf_link_open(url, error);
+    KerfLink *link = kerf_link_open(url, kerf_json_get_int(settings, "hops", 0), error);
     if (link == NULL)
         return NULL;
     const cJSON *facts = kerf_link_facts(link);
     Remote *remote = g_new(Remote, 1);
-    *remote = (Remote){ .link = link, read_sandbox(kerf_json_get(facts, "sandbox")),
+    *remote = (Remote){ .link = link,
+                        read_sandbox(kerf_json_get(facts, "sandbox")),
                         kerf_codec_get_names(facts, "folders"),
                         kerf_codec_get_names(facts, "hidden") };
     char *root = remote->folders->pdata[0], *home = kerf_codec_get_name(facts, "home");

@@ -3,7 +3,8 @@
 
 #include "workspace/workspace.h"
 
-/* Under the setting remote_env, `folder` does not count. Sentences for the user are added to
+/* Under the setting remote_env, `folder` does not count, and a server that passes a request on
+ * adds "hops" to the settings. Sentences for the user are added to
  * `notices`. */
 KerfWorkspace *kerf_env_open(const char *folder, const cJSON *settings, GPtrArray *notices,
                              GError **error);

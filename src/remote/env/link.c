@@ -10,6 +10,7 @@
 
 typedef struct {
     const KerfPeer *peer;
+    gint64 hops;
     GThread *thread;
     GCancellable *release;
     GCancellable *settled; /* one of the next two is set, and neither changes any more */
@@ -20,6 +21,7 @@ typedef struct {
 
 struct KerfLink {
     KerfPeer *peer;
+    gint64 hops;
     cJSON *facts;
     GMutex lock;
     Lease *lease;
@@ -50,7 +52,10 @@ hold(gpointer data)
 {
     Lease *lease = data;
     g_autoptr(GError) error = NULL;
-    KerfPeerRequest request = { .path = "/api/env/lease", .on_news = on_granted, .data = lease };
+    g_autoptr(cJSON) body = kerf_json_object("hops", kerf_json_int(lease->hops), NULL);
+    KerfPeerRequest request = {
+        .path = "/api/env/lease", .body = body, .on_news = on_granted, .data = lease
+    };
     cJSON_Delete(kerf_peer_call(lease->peer, &request, lease->release, &error));
     if (lease->facts == NULL)
         kerf_fail(&lease->error, KERF_ERROR_FAILED, "%s",
@@ -87,7 +92,8 @@ latest_lease(KerfLink *link)
     if (link->lease == NULL || g_atomic_int_get(&link->lease->ended)) {
         g_clear_pointer(&link->lease, unref_lease);
         Lease *lease = link->lease = g_atomic_rc_box_new(Lease);
-        *lease = (Lease){ link->peer, .release = g_cancellable_new(), g_cancellable_new() };
+        *lease =
+            (Lease){ link->peer, link->hops, .release = g_cancellable_new(), g_cancellable_new() };
         lease->thread = g_thread_new("kerf-lease", hold, lease);
     }
     return g_atomic_rc_box_acquire(link->lease);
@@ -122,13 +128,14 @@ await_lease(KerfLink *link, GCancellable *cancellable, GError **error)
 }
 
 KerfLink *
-kerf_link_open(const char *url, GError **error)
+kerf_link_open(const char *url, gint64 hops, GError **error)
 {
     KerfPeer *peer = kerf_peer_new(url, error);
     if (peer == NULL)
         return NULL;
     KerfLink *link = g_new0(KerfLink, 1);
     link->peer = peer;
+    link->hops = hops;
     g_mutex_init(&link->lock);
     g_autoptr(Lease) lease = await_lease(link, NULL, error);
     if (lease != NULL)
@@ -171,11 +178,10 @@ send_leased(KerfLink *link, const KerfLinkRequest *request, GCancellable *cancel
             return NULL;
         kerf_json_set(request->body, "lease", kerf_json_copy(kerf_json_get(lease->facts, "lease")));
         g_autoptr(GError) fault = NULL;
-        cJSON *result = kerf_peer_call(
-            link->peer,
-            &(KerfPeerRequest){ NULL, request->path, request->body, request->on_news,
-                                request->data },
-            cancellable, &fault);
+        cJSON *result = kerf_peer_call(link->peer,
+                                       &(KerfPeerRequest){ NULL, request->path, request->body,
+                                                           request->on_news, request->data },
+                                       cancellable, &fault);
         if (result != NULL)
             return result;
         if (!renewed && g_str_equal(fault->message, KERF_LEASE_LAPSED)) {

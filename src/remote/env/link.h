@@ -6,7 +6,8 @@
 
 typedef struct KerfLink KerfLink;
 
-KerfLink *kerf_link_open(const char *url, GError **error);
+/* `hops` counts the servers that are already between it and the client. */
+KerfLink *kerf_link_open(const char *url, gint64 hops, GError **error);
 void kerf_link_free(KerfLink *link);
 
 /* Both borrowed. The second is what the server first said of its workspace. */

@@ -44,7 +44,7 @@ find_lease(Env *env, const cJSON *body, GError **error)
     if (kerf_json_get(body, "lease") == NULL) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&env->opening);
         if (env->shared == NULL)
-            env->shared = kerf_lease_new(env->serving, TRUE, error);
+            env->shared = kerf_lease_new(env->serving, 0, TRUE, error);
         return env->shared != NULL ? kerf_lease_ref(env->shared) : NULL;
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&env->lock);
@@ -78,7 +78,8 @@ grant(gpointer data, KerfExchange *exchange, GError **error)
 {
     Env *env = data;
     g_autofree char *id = g_uuid_string_random();
-    g_autoptr(KerfLease) lease = kerf_lease_new(env->serving, FALSE, error);
+    gint64 hops = kerf_json_get_int(kerf_exchange_body(exchange), "hops", 0);
+    g_autoptr(KerfLease) lease = kerf_lease_new(env->serving, hops, FALSE, error);
     if (lease == NULL || !enter(env, id, lease, error))
         return NULL;
     cJSON *facts = describe(lease);

@@ -6,11 +6,22 @@
 
 #define LOST "If the link was lost meanwhile, the server has let go of it."
 
+enum { MOST_HOPS = 4 };
+
 KerfLease *
-kerf_lease_new(const KerfServing *serving, gboolean shared, GError **error)
+kerf_lease_new(const KerfServing *serving, gint64 hops, gboolean shared, GError **error)
 {
+    if (hops < 0 || hops >= MOST_HOPS) {
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "The request has gone through %d servers. Does a kerf serve have itself as its "
+                  "remote_env?",
+                  MOST_HOPS);
+        return NULL;
+    }
+    g_autoptr(cJSON) settings = kerf_json_copy(serving->settings);
+    kerf_json_set(settings, "hops", kerf_json_int(hops + 1));
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-    KerfWorkspace *workspace = kerf_env_open(serving->folder, serving->settings, notices, error);
+    KerfWorkspace *workspace = kerf_env_open(serving->folder, settings, notices, error);
     if (workspace == NULL)
         return NULL;
     KerfLease *lease = g_atomic_rc_box_new(KerfLease);

@@ -15,7 +15,8 @@ typedef struct {
     GHashTable *held, *lent;
 } KerfLease;
 
-KerfLease *kerf_lease_new(const KerfServing *serving, gboolean shared, GError **error);
+/* `hops` counts the servers that the request has gone through already. */
+KerfLease *kerf_lease_new(const KerfServing *serving, gint64 hops, gboolean shared, GError **error);
 KerfLease *kerf_lease_ref(KerfLease *lease);
 void kerf_lease_unref(KerfLease *lease);
 
