@@ -58,6 +58,13 @@ open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GErro
                                              parts->agent.settings, notices, error);
     if (workspace != NULL)
         tell_of_sandbox(workspace->sandbox, notices);
+    const cJSON *flags = kerf_json_get(options, "flags");
+    if (workspace != NULL && workspace->server != NULL &&
+        (kerf_json_get(flags, "sandbox") != NULL || kerf_json_get(flags, "add_dirs") != NULL))
+        g_ptr_array_add(
+            notices,
+            g_strdup(
+                "--sandbox and --add-dir do nothing with --remote-env. Give them to kerf serve."));
     parts->agent.workspace = workspace;
     if (workspace != NULL)
         parts->rules = kerf_rulebook_new(workspace, kerf_settings_rules(parts->settings), error);

@@ -159,7 +159,9 @@ def test_a_stage_stays_on_the_server_with_its_build_output(kerf, link, client):
     kerf.write("old.o", "old")
     with coding(client, mode="normal") as coder:
         build = "mkdir out; head -c 9000000 /dev/urandom > out/big; touch {1..50}.o; rm old.o"
-        coder.begin("run_command", command=f"{build}; echo k=v > .env; git commit -qam x --allow-empty")
+        coder.begin(
+            "run_command", command=f"{build}; echo k=v > .env; git commit -qam x --allow-empty"
+        )
         approval = coder.until("approval")
         assert [file["path"] for file in approval["files"]] == [".env"]
         assert approval["deleted"] == ["old.o"] and approval["git"] and approval["ignored"] == 51
@@ -215,6 +217,7 @@ def test_a_lost_link_is_told_and_the_session_goes_on_after_it(kerf, link, client
         link.down = False
         assert "once" in coder.text("run_command", command="cat b.txt")
         assert not (kerf.project / "c.txt").exists()
+        assert "not recorded" in "".join(file.read_text() for file in records(kerf))
 
 
 def test_the_client_judges_the_network_and_the_server_has_the_ports(kerf, web):
@@ -229,6 +232,21 @@ def test_the_client_judges_the_network_and_the_server_has_the_ports(kerf, web):
         port = coder.ask("forward", port=8123)["result"]["ports"][0]["host_port"]
         wait_until(lambda: coder.ask("forward")["result"]["ports"][0]["listening"])
         assert urllib.request.urlopen(f"http://127.0.0.1:{port}/page").read() == b"served"
+
+
+@pytest.mark.slow
+def test_a_large_stage_and_a_flood_pass_and_a_stopped_server_is_told(kerf, server, link, client):
+    with coding(client, mode="normal") as coder:
+        kerf.write("out/keep", "")
+        assert "kept" not in coder.text("run_command", command="cd out; seq 20000 | xargs touch")
+        assert len(list((kerf.project / "out").iterdir())) == 20001
+        assert link.routes.count("command/answer") == 1
+        assert "3000000" in coder.text("run_command", command="seq 3000000")
+
+        coder.begin("run_command", command=f"echo begun; {Sleeper()}")
+        coder.until("tool_output")
+        server.stop()
+        assert "none of its changes are kept" in coder.result()["text"]
 
 
 def test_the_journal_is_here_and_the_subcommands_work(kerf, model, link, client):
@@ -295,18 +313,18 @@ def test_git_works_from_a_folder_below_the_top_of_its_repository(kerf):
     kerf.write("inner/a.txt", "one\n")
     kerf.write("beside.txt", "private\n")
     kerf.commit_all()
-    with Server(kerf, cwd=kerf.project / "inner") as server:
-        with coding(elsewhere(kerf, server.url), mode="normal") as coder:
-            coder.begin("run_command", command="echo two > a.txt; git commit -qm Two a.txt")
-            approval = coder.until("approval")
-            os.utime(kerf.project / "beside.txt", (1, 1))
-            kerf.git("status")  # That rewrites the index, as an editor would.
-            coder.send("answer", id=approval["id"], allow=True)
-            assert "kept" not in coder.result()["text"]
-            assert kerf.git("log", "--format=%s") == "Two\nStart\n"
-            take_back(coder)
-            assert kerf.read("inner/a.txt") == b"one\n"
-            assert "outside the folders" in coder.fault("read_file", path="../beside.txt")
+    server = Server(kerf, cwd=kerf.project / "inner")
+    with server, coding(elsewhere(kerf, server.url), mode="normal") as coder:
+        coder.begin("run_command", command="echo two > a.txt; git commit -qm Two a.txt")
+        approval = coder.until("approval")
+        os.utime(kerf.project / "beside.txt", (1, 1))
+        kerf.git("status")  # That rewrites the index, as an editor would.
+        coder.send("answer", id=approval["id"], allow=True)
+        assert "kept" not in coder.result()["text"]
+        assert kerf.git("log", "--format=%s") == "Two\nStart\n"
+        take_back(coder)
+        assert kerf.read("inner/a.txt") == b"one\n"
+        assert "outside the folders" in coder.fault("read_file", path="../beside.txt")
 
 
 def test_a_server_that_is_its_own_workspace_says_so(kerf, link):
@@ -332,6 +350,7 @@ def test_no_path_leads_out_of_the_folders(kerf, server):
         ("fs/apply", {"changes": [creation(kerf.project / "new", file=str(private / "key"))]}),
         ("fs/keep", {"changes": [{**creation(kerf.project / "door/key"), "before": stamp}]}),
         ("fs/reverse", {"changes": [creation(kerf.project / "new", file=str(private / "key"))]}),
+        ("fs/apply", {"changes": [{"path": str(kerf.project), "before": {}}]}),
         ("fs/sum", {"labels": [{"record": "../../../../../../../private/key"}]}),
         ("fs/save_own", {"folder": "../../private", "name": "new", "text": "x"}),
         ("fs/save_own", {"folder": "plans", "name": "../../../private/new", "text": "x"}),
@@ -349,7 +368,9 @@ def test_no_path_leads_out_of_the_folders(kerf, server):
     ]
     for route, body in malformed:
         assert server.refusal("POST", f"/api/{route}", body)[0] == 400, (route, body)
-    for operation, described in json.load(server.request("GET", "/api/openapi.json"))["paths"].items():
+    for operation, described in json.load(server.request("GET", "/api/openapi.json"))[
+        "paths"
+    ].items():
         if operation.startswith(("/api/fs/", "/api/command/")) and "post" in described:
             assert "no operation" not in str(server.lines("POST", operation, {})), operation
     assert [file.name for file in private.iterdir()] == ["key"] and not records(kerf)
@@ -363,7 +384,9 @@ def test_the_server_decides_what_commands_get_and_reports_no_key(kerf):
     (more := kerf.root / "more").mkdir()
     with Server(kerf, "--add-dir", more) as server:
         facts = server.call("GET", "/api/env")
-        assert facts["folders"] == [str(kerf.project), str(more)] and facts["home"] == str(kerf.home)
+        assert facts["folders"] == [str(kerf.project), str(more)] and facts["home"] == str(
+            kerf.home
+        )
         assert facts["environment"]["CC"] == "clang" and facts["passed"] == ["DEPLOY"]
         assert not re.search(f"passed-value|flag-value|test-key|{TOKEN}", json.dumps(facts))
 
@@ -371,7 +394,8 @@ def test_the_server_decides_what_commands_get_and_reports_no_key(kerf):
         client.env.update(MINE="mine")
         client.settings(pass_env=["MINE"], sandbox="none", add_dirs=[str(kerf.root)])
         script = f"echo $DEPLOY $MINE; touch {more}/x {kerf.home}/x"
-        assert client.run("sandbox", "--", "sh", "-c", script).stdout == "passed-value\n"
+        run = client.run("sandbox", "--sandbox", "none", "--", "sh", "-c", script)
+        assert run.stdout == "passed-value\n" and "Give them to kerf serve" in run.stderr
         assert (more / "x").exists() and not (kerf.home / "x").exists()
 
 

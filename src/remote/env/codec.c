@@ -124,9 +124,9 @@ kerf_codec_image(const KerfImage *image)
     kerf_json_set(value, "kind", kerf_json_string(kerf_kind_name(image->kind)));
     kerf_json_set(value, "mode", kerf_json_int(image->mode));
     if (image->bytes != NULL)
-        kerf_json_set(value, "bytes",
-                      kerf_codec_bytes(g_bytes_get_data(image->bytes, NULL),
-                                       g_bytes_get_size(image->bytes)));
+        kerf_json_set(
+            value, "bytes",
+            kerf_codec_bytes(g_bytes_get_data(image->bytes, NULL), g_bytes_get_size(image->bytes)));
     if (image->size != 0)
         kerf_json_set(value, "size", kerf_json_int(image->size));
     /* A number of nanoseconds would be rounded. */
@@ -184,9 +184,11 @@ read_change(const cJSON *value, KerfChangeset *changeset, GError **error)
 {
     g_autofree char *path = kerf_codec_get_name(value, "path");
     g_autofree char *plain = path != NULL ? g_canonicalize_filename(path, "/") : NULL;
-    if (path == NULL || !g_str_equal(path, plain) || kerf_changeset_find(changeset, path) != NULL)
-        return kerf_fail(error, KERF_ERROR_INVALID,
-                         "Each change needs a \"path\" of its own: an absolute one, without . or ..");
+    if (path == NULL || !g_str_equal(path, plain) || g_str_equal(path, "/") ||
+        kerf_changeset_find(changeset, path) != NULL)
+        return kerf_fail(
+            error, KERF_ERROR_INVALID,
+            "Each change needs a \"path\" of its own: an absolute one, without . or ..");
     g_auto(KerfImage) before = { 0 };
     if (!kerf_codec_read_image(kerf_json_get(value, "before"), &before, error))
         return FALSE;

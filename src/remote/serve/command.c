@@ -121,7 +121,8 @@ judge(const char *host, guint port, const char *address, const char *kind, GCanc
 static void
 sift(const GPtrArray *paths, GHashTable *secrets, gpointer job)
 {
-    g_autoptr(cJSON) answer = ask(job, kerf_json_object("secret", kerf_codec_names(paths), NULL), NULL);
+    g_autoptr(cJSON) answer =
+        ask(job, kerf_json_object("secret", kerf_codec_names(paths), NULL), NULL);
     const cJSON *verdict = kerf_json_first(kerf_json_get(answer, "secret"));
     for (guint i = 0; i < paths->len; i++, verdict = verdict != NULL ? verdict->next : NULL) {
         if (!cJSON_IsFalse(verdict))
@@ -152,7 +153,8 @@ read_fences(const cJSON *body, const char *key, GPtrArray *owned, GError **fault
     for (const char *const *path = paths; path != NULL && *path != NULL && *fault == NULL; path++) {
         g_autofree char *plain = g_canonicalize_filename(*path, "/");
         if (!g_str_equal(plain, *path))
-            kerf_fail(fault, KERF_ERROR_INVALID, "\"%s\" takes absolute paths, without . or ..", key);
+            kerf_fail(fault, KERF_ERROR_INVALID, "\"%s\" takes absolute paths, without . or ..",
+                      key);
     }
     return paths;
 }
@@ -257,7 +259,8 @@ supervise(const KerfLeased *request, KerfCommand command, gboolean staged, GErro
         kerf_lease_find(lease, handle->valuestring, release_job, FALSE, NULL);
     GCancellable *gone = kerf_exchange_gone(request->exchange);
     gulong on_gone = watch(gone, cancel, job), on_ended = watch(lease->ended, cancel, job);
-    kerf_exchange_tell(request->exchange, kerf_json_object("started", kerf_json_copy(handle), NULL));
+    kerf_exchange_tell(request->exchange,
+                       kerf_json_object("started", kerf_json_copy(handle), NULL));
     g_autoptr(cJSON) result = (staged ? run_staged : run_direct)(request, &command, job, error);
     g_cancellable_disconnect(gone, on_gone);
     g_cancellable_disconnect(lease->ended, on_ended);
@@ -268,9 +271,10 @@ supervise(const KerfLeased *request, KerfCommand command, gboolean staged, GErro
     kerf_fd_close(job->feed[1]);
     g_autoptr(KerfHeld) taken G_GNUC_UNUSED =
         kerf_lease_find(lease, handle->valuestring, release_job, TRUE, NULL);
-    if (result == NULL || !g_cancellable_is_cancelled(lease->ended))
+    if (result == NULL ||
+        !(g_cancellable_is_cancelled(lease->ended) || g_cancellable_is_cancelled(gone)))
         return g_steal_pointer(&result);
-    kerf_fail(error, KERF_ERROR_FAILED, "The link to the server was lost, or the server stopped.");
+    kerf_fail(error, KERF_ERROR_FAILED, "The server was stopped, or lost its link.");
     return NULL;
 }
 
@@ -320,8 +324,9 @@ stage(const KerfLeased *request, GError **error)
 static KerfHeld *
 find_job(const KerfLeased *request, GError **error)
 {
-    KerfHeld *held = kerf_lease_find(
-        request->lease, kerf_json_get_string(request->body, "command", ""), release_job, FALSE, NULL);
+    KerfHeld *held =
+        kerf_lease_find(request->lease, kerf_json_get_string(request->body, "command", ""),
+                        release_job, FALSE, NULL);
     if (held == NULL)
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "That command is not running.");
     return held;

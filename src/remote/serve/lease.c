@@ -4,6 +4,8 @@
 #include "env/codec.h"
 #include "env/env.h"
 
+#include <sys/stat.h>
+
 #define LOST "If the link was lost meanwhile, the server has let go of it."
 
 enum { MOST_HOPS = 4 };
@@ -226,23 +228,39 @@ admit_place(KerfLease *lease, const KerfChangeset *changeset, const KerfChange *
            g_hash_table_add(plain, g_steal_pointer(&folder));
 }
 
+static gboolean
+admit_source(KerfLease *lease, const char *path, GError **error)
+{
+    g_autofree char *plain = path != NULL ? g_canonicalize_filename(path, "/") : NULL;
+    return path == NULL || is_lent(lease, path) || kerf_lease_admit(lease, plain, error);
+}
+
+/* Otherwise new files would be prepared in the folder above it. */
+static gboolean
+admit_top(KerfLease *lease, const KerfChange *change, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(change->path);
+    return kerf_workspace_contains(lease->workspace, folder) || is_lent(lease, change->path) ||
+           (change->before.kind == KERF_KIND_FOLDER && change->after.kind == KERF_KIND_FOLDER &&
+            (change->before.mode & S_IRWXU) == S_IRWXU) ||
+           kerf_fail(
+               error, KERF_ERROR_DENIED,
+               "%s is a folder that this server offers, so it must stay one that can be written.",
+               change->path);
+}
+
 gboolean
 kerf_lease_admit_changes(KerfLease *lease, const KerfChangeset *changeset, GError **error)
 {
     g_autoptr(GHashTable) plain = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) changes = kerf_changeset_list(changeset);
+    g_autoptr(GPtrArray) changes = kerf_changeset_list_below(changeset, "/");
     for (guint i = 0; i < changes->len; i++) {
         const KerfChange *change = changes->pdata[i];
         if (!kerf_lease_admit_image(lease, &change->before, error) ||
             !kerf_lease_admit_image(lease, &change->after, error) ||
-            !admit_place(lease, changeset, change, plain, error))
+            !admit_place(lease, changeset, change, plain, error) ||
+            !admit_top(lease, change, error) || !admit_source(lease, change->moved_from, error))
             return FALSE;
-        if (change->moved_from != NULL &&
-            (kerf_changeset_find(changeset, change->moved_from) == NULL ||
-             !(is_lent(lease, change->moved_from) ||
-               kerf_workspace_contains(lease->workspace, change->moved_from))))
-            return kerf_fail(error, KERF_ERROR_INVALID,
-                             "\"moved_from\" must be the path of another of the changes.");
     }
     return TRUE;
 }
