@@ -1,7 +1,11 @@
 #include "serve/door.h"
 
+#include "base/fd.h"
+
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <unistd.h>
 
 #define VISIT "kerf-visit"
 
@@ -88,6 +92,25 @@ on_incoming(GSocketService *service G_GNUC_UNUSED, GSocketConnection *connection
     return TRUE;
 }
 
+/* libsoup closes a connection after each answer unless it has a listener of its own. This one has
+ * lost its name, so nobody can go round the door. */
+static void
+keep_connections(SoupServer *server)
+{
+    g_autofree char *folder = g_dir_make_tmp("kerf-XXXXXX", NULL);
+    if (folder == NULL)
+        return;
+    /* The folder's own path may be too long for a socket. */
+    g_auto(KerfFd) fd = open(folder, O_PATH | O_CLOEXEC);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/unused", fd);
+    g_autoptr(GSocketAddress) address = g_unix_socket_address_new(path);
+    g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, NULL);
+    if (socket != NULL && g_socket_bind(socket, address, FALSE, NULL) && unlink(path) == 0 &&
+        g_socket_listen(socket, NULL))
+        soup_server_listen_socket(server, socket, 0, NULL);
+    rmdir(folder);
+}
+
 KerfDoor *
 kerf_door_open(GSocketAddress *address, GTlsCertificate *certificate, SoupServer *server,
                GError **error)
@@ -98,6 +121,7 @@ kerf_door_open(GSocketAddress *address, GTlsCertificate *certificate, SoupServer
     if (!g_socket_listener_add_address(G_SOCKET_LISTENER(service), address, G_SOCKET_TYPE_STREAM,
                                        G_SOCKET_PROTOCOL_TCP, NULL, &bound, error))
         return NULL;
+    keep_connections(server);
     KerfDoor *door = g_new(KerfDoor, 1);
     *door = (KerfDoor){ g_steal_pointer(&service), certificate, server,
                         .port = g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound)) };
