@@ -10,7 +10,6 @@ import re
 import select
 import socket
 import socketserver
-import struct
 import threading
 import urllib.request
 
@@ -34,12 +33,9 @@ class Link(socketserver.ThreadingTCPServer):
     def __init__(self, server):
         super().__init__(("127.0.0.1", 0), _Carrier)
         self.target, self.url = server.address, f"http://127.0.0.1:{self.server_address[1]}"
-        self.routes, self.carried, self.down = [], 0, False
+        self.routes, self.connections, self.carried, self.down = [], 0, 0, False
         self.lose_answer_to = None  # A route; it happens once.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def shutdown_request(self, request):
-        request.close()  # A shutdown first would make it an orderly end.
 
     def __exit__(self, *_):
         self.shutdown()
@@ -51,7 +47,7 @@ class _Carrier(socketserver.BaseRequestHandler):
         with socket.create_connection(self.server.target) as far, contextlib.suppress(OSError):
             for end in self.request, far:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                end.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.server.connections += 1
             self.carry(self.server, self.request, far)
 
     def carry(self, link, near, far):
@@ -307,6 +303,7 @@ def test_ordinary_work_takes_few_round_trips(model, link, client):
     read, edit, staged = (link.routes[start:end] for start, end in itertools.pairwise(marks[1:]))
     assert "fs/read" in read and "fs/apply" in edit and "command/stage" in staged
     assert len(read) <= 3 and len(edit) <= 7 and len(staged) <= 2, (read, edit, staged)
+    assert link.connections < len(link.routes) / 4
 
 
 def test_git_works_from_a_folder_below_the_top_of_its_repository(kerf):
