@@ -27,6 +27,7 @@ typedef struct {
     gboolean unthrottled; /* `receive` gets everything at once */
     /* Gets {status, headers} before the body. Names are in lower case, and repeats are joined. */
     KerfHttpWish (*receive_head)(const cJSON *head, gpointer data);
+    gboolean direct; /* It takes no proxy, whatever the environment says. */
 } KerfHttpRequest;
 
 typedef enum {

@@ -13,6 +13,7 @@ enum { LONGEST_LINE = 1 << 30, SILENCE_S = 3 * KERF_WIRE_HEARTBEAT_S + 5 };
 struct KerfPeer {
     char *url;
     char *authorization;
+    gboolean loopback; /* A proxy would see the token, and reach its own. */
 };
 
 typedef struct {
@@ -48,7 +49,8 @@ kerf_peer_new(const char *url, GError **error)
     if (g_str_has_suffix(base, "/"))
         base[strlen(base) - 1] = '\0';
     g_autofree char *token = find_token(base, g_uri_get_fragment(uri));
-    if (g_str_equal(scheme, "http") && !kerf_wire_is_loopback(g_uri_get_host(uri)))
+    gboolean loopback = kerf_wire_is_loopback(g_uri_get_host(uri));
+    if (g_str_equal(scheme, "http") && !loopback)
         kerf_fail(error, KERF_ERROR_INVALID,
                   "%s would get the token unencrypted. Use https, or an ssh tunnel to 127.0.0.1.",
                   base);
@@ -56,7 +58,8 @@ kerf_peer_new(const char *url, GError **error)
         kerf_fail(error, KERF_ERROR_DENIED, "%s needs its token: set KERF_TOKEN.", base);
     else if (kerf_servers_check_token(token, error))
         return g_memdup2(&(KerfPeer){ g_steal_pointer(&base),
-                                      g_strconcat("Authorization: Bearer ", token, NULL) },
+                                      g_strconcat("Authorization: Bearer ", token, NULL),
+                                      loopback },
                          sizeof(KerfPeer));
     return NULL;
 }
@@ -106,7 +109,7 @@ on_event(const char *name, const char *text, gsize length, gpointer data)
     g_autoptr(cJSON) event = kerf_json_parse(text, length, NULL);
     g_free(*reading->last_id);
     *reading->last_id = g_strdup(kerf_sse_last_id(reading->parser));
-    if (event != NULL)
+    if (cJSON_IsObject(event))
         tell(reading, event);
 }
 
@@ -159,7 +162,7 @@ exchange(const KerfPeer *peer, Reading reading, GCancellable *cancellable, GErro
             url,
             (const char *[]){ peer->authorization, "Content-Type: application/json", resume, NULL },
             request->method == NULL && body == NULL ? "" : body, SILENCE_S * G_TIME_SPAN_SECOND,
-            receive, &reading, request->method, .unthrottled = TRUE },
+            receive, &reading, request->method, .unthrottled = TRUE, .direct = peer->loopback },
         cancellable);
     g_clear_pointer(&reading.parser, kerf_sse_free);
     g_autoptr(cJSON) ending = reading.ending;
