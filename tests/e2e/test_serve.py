@@ -1,6 +1,7 @@
 """kerf serve itself: who is let in, its limits, and sessions with any number of clients."""
 
 import json
+import os
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -60,6 +61,47 @@ def test_a_bad_body_is_refused_and_a_large_one_before_it_is_sent(server):
     assert server.refusal("POST", SESSIONS, Content_Length="9" * 12, Authorization=None)[0] == 401
 
 
+def send(server, start, more=""):
+    """A connection with just this request on it."""
+    connection = socket.create_connection(server.address, PATIENCE)
+    head = f"{start}\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n{more}\r\n"
+    connection.sendall(head.encode())
+    return connection.makefile("rb")
+
+
+def test_odd_requests_get_whole_answers(server):
+    page = server.request("GET", "/")
+    assert page.headers["Connection"] == "close"
+    whole = page.read()
+    for ranges in "0-5,7-9,0-99999999", "-99999999", "0-" + ",0-0" * 1000:
+        answer = server.request("GET", "/", Authorization=None, Range=f"bytes={ranges}")
+        assert (answer.status, answer.read()) == (200, whole)
+
+    path = server.open().path
+    stream = send(server, f"GET {path}/events HTTP/1.0")
+    assert stream.readline() == b"HTTP/1.0 200 OK\r\n"
+    server.call("DELETE", path)
+    head, _, body = stream.read().partition(b"\r\n\r\n")
+    assert b"chunked" not in head and body.endswith(b'event: end\ndata: {"result":{}}\n\n')
+
+
+@pytest.mark.slow
+def test_a_body_that_stalls_is_hung_up_on_and_a_quiet_stream_is_not(server):
+    client = server.open().watch()
+    assert send(server, f"POST {SESSIONS} HTTP/1.1", "Content-Length: 2\r\n").read() == b""
+    server.call("DELETE", client.path)
+    assert client.until("end")["result"] == {}
+
+
+def test_the_token_for_the_loopback_goes_to_no_proxy(server, kerf):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        env = {**kerf.env, "http_proxy": proxy, "all_proxy": proxy}
+        session = server.open().id
+        assert session in kerf.run("sessions", "--remote-session", server.url, env=env).stdout
+
+
 def test_a_client_cannot_choose_what_is_the_servers(server):
     for wishes in {"cwd": "/"}, {"trust": "yes"}, {"flags": {"base_url": "http://localhost:1"}}:
         status, reason = server.refusal("POST", SESSIONS, wishes)
@@ -84,7 +126,9 @@ def test_tls_and_the_names_of_its_certificate(kerf, model):
     certificate, key = certify(kerf.root, "IP:127.0.0.1", "DNS:box.example")
     model.script(say("Hello."))
     with Server(kerf, "--cert", certificate, "--key", key, authority=certificate) as server:
+        silent = [socket.create_connection(server.address, PATIENCE) for _ in range(40)]
         assert server.call("GET", SESSIONS, Host="box.example", Origin="https://box.example") == []
+        assert len(os.listdir(f"/proc/{server.process.pid}/task")) < len(silent) / 2
         assert server.refusal("GET", SESSIONS, Host="other.example")[0] == 403
         assert server.refusal("GET", SESSIONS, Authorization=None)[0] == 401
         kerf.env.update(KERF_TOKEN=TOKEN, REMOTE_SESSION=server.url)

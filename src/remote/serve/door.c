@@ -63,21 +63,30 @@ move_to(Visit *visit, GQueue *queue, guint seconds)
         visit->timer = g_timeout_add_once(seconds * 1000, hang_up, visit);
 }
 
+/* A TLS handshake takes a thread of GIO's small pool, so none begins while the peer is silent. */
+static gboolean
+on_spoken(GSocket *socket, GIOCondition condition G_GNUC_UNUSED, gpointer connection)
+{
+    g_autoptr(GSocketAddress) peer = g_object_steal_data(connection, VISIT);
+    const Visit *visit = g_object_get_data(G_OBJECT(peer), VISIT);
+    if (visit->queue == NULL)
+        return G_SOURCE_REMOVE;
+    const KerfDoor *door = visit->door;
+    g_autoptr(GSocketAddress) here = g_socket_get_local_address(socket, NULL);
+    g_autoptr(GIOStream) stream =
+        door->certificate != NULL ? g_tls_server_connection_new(connection, door->certificate, NULL)
+                                  : g_object_ref(connection);
+    if (stream != NULL && here != NULL)
+        soup_server_accept_iostream(door->server, stream, here, peer, NULL);
+    return G_SOURCE_REMOVE;
+}
+
 static gboolean
 on_incoming(GSocketService *service G_GNUC_UNUSED, GSocketConnection *connection,
             GObject *source G_GNUC_UNUSED, gpointer data)
 {
     KerfDoor *door = data;
     GSocket *socket = g_socket_connection_get_socket(connection);
-    g_autoptr(GSocketAddress) here = g_socket_get_local_address(socket, NULL);
-    g_autoptr(GSocketAddress) peer = g_socket_address_new_from_native(
-        &(struct sockaddr_in){ .sin_family = AF_INET }, sizeof(struct sockaddr_in));
-    g_autoptr(GIOStream) stream =
-        door->certificate != NULL
-            ? g_tls_server_connection_new(G_IO_STREAM(connection), door->certificate, NULL)
-            : g_object_ref(G_IO_STREAM(connection));
-    if (stream == NULL || here == NULL)
-        return TRUE;
     if (door->idle.length + door->admitted.length >= KERF_MOST_CONNECTIONS)
         hang_up(door->idle.head->data);
     g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
@@ -86,9 +95,15 @@ on_incoming(GSocketService *service G_GNUC_UNUSED, GSocketConnection *connection
 
     Visit *visit = g_new(Visit, 1);
     *visit = (Visit){ door, .socket = g_object_ref(socket) };
+    GSocketAddress *peer = g_socket_address_new_from_native(
+        &(struct sockaddr_in){ .sin_family = AF_INET }, sizeof(struct sockaddr_in));
     g_object_set_data_full(G_OBJECT(peer), VISIT, visit, free_visit);
+    g_object_set_data_full(G_OBJECT(connection), VISIT, peer, g_object_unref);
     move_to(visit, &door->idle, IDLE_S);
-    soup_server_accept_iostream(door->server, stream, here, peer, NULL);
+    g_autoptr(GSource) waiting = g_socket_create_source(socket, G_IO_IN, NULL);
+    g_source_set_callback(waiting, G_SOURCE_FUNC(on_spoken), g_object_ref(connection),
+                          g_object_unref);
+    g_source_attach(waiting, NULL);
     return TRUE;
 }
 
@@ -161,15 +176,31 @@ on_finished(SoupServerMessage *message G_GNUC_UNUSED, gpointer peer)
         move_to(visit, &visit->door->idle, IDLE_S);
 }
 
-GSocket *
+static void
+on_chunk(SoupServerMessage *message, GBytes *chunk G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+    Visit *visit = visit_of(message);
+    if (visit->queue != NULL)
+        move_to(visit, visit->queue, IDLE_S);
+}
+
+void
 kerf_door_admit(SoupServerMessage *message)
 {
     Visit *visit = visit_of(message);
-    if (visit->queue != NULL && visit->queue != &visit->door->admitted) {
-        move_to(visit, &visit->door->admitted, 0);
-        g_signal_connect_object(message, "finished", G_CALLBACK(on_finished),
-                                soup_server_message_get_remote_address(message), 0);
-    }
+    if (visit->queue == NULL)
+        return;
+    move_to(visit, &visit->door->admitted, IDLE_S);
+    g_signal_connect(message, "got-chunk", G_CALLBACK(on_chunk), NULL);
+    g_signal_connect_object(message, "finished", G_CALLBACK(on_finished),
+                            soup_server_message_get_remote_address(message), 0);
+}
+
+GSocket *
+kerf_door_seat(SoupServerMessage *message)
+{
+    Visit *visit = visit_of(message);
+    g_clear_handle_id(&visit->timer, g_source_remove);
     return visit->socket;
 }
 

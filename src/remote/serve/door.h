@@ -17,9 +17,12 @@ guint kerf_door_port(const KerfDoor *door);
 /* Accepts no more, and hangs up on all. */
 void kerf_door_close(KerfDoor *door);
 
-/* Spares the connection of a request that has been let in, until that has finished. Returns its
- * socket, borrowed. */
-GSocket *kerf_door_admit(SoupServerMessage *message);
+/* Spares the connection of a request that has been let in, until that has finished or its body
+ * stalls. */
+void kerf_door_admit(SoupServerMessage *message);
+
+/* Its body is whole, so it may take any time now. Returns its socket, borrowed. */
+GSocket *kerf_door_seat(SoupServerMessage *message);
 
 /* How many are spared. */
 guint kerf_door_count_admitted(const KerfDoor *door);

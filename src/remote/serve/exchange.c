@@ -111,9 +111,15 @@ send_head(const KerfExchange *exchange, const char *type, guint status, gboolean
     soup_message_headers_replace(headers, "X-Content-Type-Options", "nosniff");
     soup_message_headers_replace(headers, "Referrer-Policy", "no-referrer");
     soup_message_headers_replace(headers, "Content-Security-Policy", POLICY);
+    /* libsoup keeps no connection that it has not accepted itself, and does not say so. */
+    soup_message_headers_replace(headers, "Connection", "close");
+    /* It would also cut the answer to these, without checking their bounds or their number. */
+    soup_message_headers_remove(soup_server_message_get_request_headers(message), "Range");
     if (whole)
         return;
-    soup_message_headers_set_encoding(headers, SOUP_ENCODING_CHUNKED);
+    gboolean knows_chunks = soup_server_message_get_http_version(message) != SOUP_HTTP_1_0;
+    soup_message_headers_set_encoding(headers,
+                                      knows_chunks ? SOUP_ENCODING_CHUNKED : SOUP_ENCODING_EOF);
     soup_message_body_set_accumulate(soup_server_message_get_response_body(message), FALSE);
 }
 

@@ -65,7 +65,7 @@ on_request(SoupServer *server G_GNUC_UNUSED, SoupServerMessage *message,
            const char *path G_GNUC_UNUSED, GHashTable *query G_GNUC_UNUSED, gpointer data)
 {
     KerfRouter *router = data;
-    KerfDispatch dispatch = { message, kerf_door_admit(message), .done = on_done, .data = router };
+    KerfDispatch dispatch = { message, kerf_door_seat(message), .done = on_done, .data = router };
     g_autofree char *wildcard = find_route(router, &dispatch);
     g_autofree char *origin =
         kerf_guard_own_origin(router->guard, soup_server_message_get_request_headers(message));
