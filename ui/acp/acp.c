@@ -140,7 +140,7 @@ open_chat(Agent *agent, AcpPurpose purpose, const cJSON *id, const cJSON *params
     KerfRpc *rpc = agent->host.editor.rpc;
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) options = read_options(agent, purpose, params, &error);
-    if (options == NULL) {
+    if (error != NULL) {
         kerf_rpc_fail(rpc, id, KERF_RPC_INVALID_PARAMS, error->message);
         return;
     }
