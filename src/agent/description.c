@@ -41,8 +41,8 @@ ask(const KerfAgent *agent, KerfProvider *provider, const cJSON *image, GCancell
 char *
 kerf_description_write(const KerfAgent *agent, const cJSON *image, GCancellable *cancellable)
 {
-    const char *model = kerf_json_get_string(agent->settings, "vision_model", "");
-    if (*model == '\0' || g_cancellable_is_cancelled(cancellable))
+    const char *model = kerf_models_name_for_role(agent->models, "vision");
+    if (model == NULL || g_cancellable_is_cancelled(cancellable))
         return NULL;
     const char *name = kerf_json_get_string(image, "name", "an image");
     kerf_history_emit(

@@ -61,18 +61,26 @@ settings_in_force(KerfModels *models)
                                    : kerf_settings_values(models->chooser.settings);
 }
 
-static const char *
-name_for_role(KerfModels *models, const char *role)
+const char *
+kerf_models_name_for_role(KerfModels *models, const char *role)
 {
     g_autofree char *setting = g_strconcat(role, "_model", NULL);
     return kerf_json_get_string(settings_in_force(models), setting,
                                 NULL);
 }
 
+void
+kerf_models_add_roles(KerfModels *models, cJSON *settings)
+{
+    KerfChooser chooser = kerf_models_chooser(models);
+    for (const char *const *role = kerf_model_roles; *role != NULL && kerf_choice_is_relayed(&chooser); role++)
+        kerf_json_set(settings, *role, kerf_json_copy(kerf_json_get(settings_in_force(models), *role)));
+}
+
 KerfModel *
 kerf_models_for_role(KerfModels *models, const char *role, GError **error)
 {
-    const char *name = name_for_role(models, role);
+    const char *name = kerf_models_name_for_role(models, role);
     if (name == NULL) {
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "The setting %s_model names no model.", role);
         return NULL;
@@ -86,7 +94,7 @@ kerf_models_for_role(KerfModels *models, const char *role, GError **error)
 KerfProvider *
 kerf_models_small(KerfModels *models, KerfProvider *usual, GError **error)
 {
-    return name_for_role(models, "small") != NULL
+    return kerf_models_name_for_role(models, "small") != NULL
                ? (KerfProvider *)kerf_models_for_role(models, "small", error)
                : usual;
 }
@@ -106,7 +114,7 @@ complete_with_current(KerfProvider *provider, const KerfRequest *request,
         cJSON *reply =
             complete_with_model(model, request, listener, cancellable, &fault);
         if (!g_error_matches(fault, KERF_ERROR, KERF_ERROR_BUSY) ||
-            name_for_role(models, "fallback") == NULL) {
+            kerf_models_name_for_role(models, "fallback") == NULL) {
             if (fault != NULL)
                 g_propagate_error(error, g_steal_pointer(&fault));
             return reply;

@@ -19,6 +19,12 @@ KerfProvider *kerf_models_provider(KerfModels *models);
 
 KerfModel *kerf_models_find(KerfModels *models, const char *name, GError **error);
 
+/* The setting ROLE_model, which may be that of the server of `remote_provider`; or NULL. */
+const char *kerf_models_name_for_role(KerfModels *models, const char *role);
+
+/* Puts those of that server, if there is one, in a copy of the settings. */
+void kerf_models_add_roles(KerfModels *models, cJSON *settings);
+
 /* The one that the setting ROLE_model names. KERF_ERROR_NOT_FOUND if that is not set. */
 KerfModel *kerf_models_for_role(KerfModels *models, const char *role, GError **error);
 

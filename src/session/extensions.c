@@ -134,6 +134,7 @@ load(KerfParts *parts, const cJSON *values, const KerfOffer *trusted, GCancellab
 {
     g_auto(GStrv) folders = extension_folders(values, trusted, notices);
     g_autoptr(cJSON) settings = kerf_json_copy(values);
+    kerf_models_add_roles(parts->agent.models, settings);
     kerf_json_set(settings, TRUSTED_FILES, trusted != NULL ? kerf_json_copy(trusted->files) : NULL);
     kerf_json_set(settings, TRUSTED_DIGEST, kerf_json_string(trusted ? trusted->digest : NULL));
     kerf_lifecycle_load(parts->agent.registry, (const char *const *)folders, settings, cancellable,

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "relay/relay.h"
 
-static const char *const roles[] = { "small_model", "vision_model", "embedding_model",
+const char *const kerf_model_roles[] = { "small_model", "vision_model", "embedding_model",
                                      "fallback_model", NULL };
 
 /* Each reads as the setting of that name does, and is left out if it does not. */
@@ -26,7 +26,7 @@ kerf_model_describe(const cJSON *settings)
         kerf_json_string(kerf_json_get_string(settings, "vendor", NULL)), NULL);
     copy_settings(told, settings, (const char *const[]){ "model", "effort", NULL });
     copy_settings(told, settings, kerf_model_facts);
-    copy_settings(told, settings, roles);
+    copy_settings(told, settings, kerf_model_roles);
     cJSON *presets = cJSON_AddObjectToObject(told, "presets");
     const cJSON *given = kerf_json_get(settings, "presets");
     KERF_JSON_FOREACH(preset, cJSON_IsObject(given) ? given : NULL)
@@ -56,7 +56,7 @@ resolve_remotely(const KerfChooser *chooser, const char *wanted, GError **error)
     }
     copy_settings(settings, values,
                   (const char *const[]){ "remote_provider", "context_budget", NULL });
-    for (const char *const *role = roles; *role != NULL; role++) {
+    for (const char *const *role = kerf_model_roles; *role != NULL; role++) {
         if (kerf_choice_for_relay(chooser, *role) != NULL)
             kerf_json_set(settings, *role, kerf_json_copy(kerf_json_get(values, *role)));
     }

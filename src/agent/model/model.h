@@ -12,6 +12,9 @@ typedef struct {
     KerfProvider *wire;
 } KerfModel;
 
+/* The names of the settings that give a model a role. Ends with NULL. */
+extern const char *const kerf_model_roles[];
+
 /* The settings that call `wanted`, with its `name`. NULL stands for the default. May block, on the
  * key or on the server. */
 cJSON *kerf_model_resolve(const KerfChooser *chooser, const char *wanted, GError **error);
