@@ -1,7 +1,7 @@
-/* outbound.h: the service through which an extension reaches a server that the user has set up. */
+/* outbound.h: HTTP for extensions: server.http, to a server that the user has set up, and
+ * net.fetch, to any that the gate allows. */
 #pragma once
 
-#include "extension/host.h"
+#include "extension/registry.h"
 
-/* server.http. */
-void kerf_outbound_add_services(KerfServices *services);
+void kerf_outbound_add_services(KerfServices *services, KerfGate *gate);

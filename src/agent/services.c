@@ -145,7 +145,7 @@ kerf_agent_add_services(KerfAgent *agent)
           serve_edit },
     };
     kerf_services_add(kerf_registry_services(agent->registry), table, G_N_ELEMENTS(table), agent);
-    kerf_outbound_add_services(kerf_registry_services(agent->registry));
+    kerf_outbound_add_services(kerf_registry_services(agent->registry), agent->gate);
     kerf_secrets_add_services(kerf_registry_services(agent->registry));
     kerf_sign_in_add_services(agent);
     kerf_todos_add_services(agent);

@@ -138,3 +138,6 @@ gboolean kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text,
 /* Runs the user's command, unasked and unrecorded, with what the agent's commands can reach. */
 gboolean kerf_gate_try(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command,
                        KerfExit *exit, GError **error);
+
+/* Is its judge, by the rules for a command's connections, and returns what the fetch does. */
+cJSON *kerf_gate_fetch(KerfGate *gate, KerfTicket *ticket, KerfFetch fetch, GError **error);

@@ -10,6 +10,7 @@ enum { MOST_REFUSALS = 20 };
 
 struct KerfReach {
     KerfGate *gate;
+    const char *question;
     const char *call_id;
     const KerfAuthor *author;
     GMutex asking;       /* so that connections to one host share a question */
@@ -42,7 +43,7 @@ ask(KerfReach *reach, const KerfSubject *subjects, const char *why, GCancellable
     char *answer = recall(reach, subjects->text);
     if (answer != NULL)
         return answer;
-    KerfQuestion question = { "network", "Let this command connect?", why,
+    KerfQuestion question = { "network", reach->question, why,
                               kerf_json_object("host", kerf_json_string(subjects->text), NULL),
                               subjects };
     g_autoptr(GError) refusal = NULL;
@@ -85,7 +86,7 @@ kerf_reach_new(KerfGate *gate, const KerfTicket *ticket, KerfCommand *command)
 {
     KerfReach *reach = g_new(KerfReach, 1);
     *reach =
-        (KerfReach){ gate, ticket->call_id, ticket->author,
+        (KerfReach){ gate, "Let this command connect?", ticket->call_id, ticket->author,
                      .answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
     g_mutex_init(&reach->asking);
     g_mutex_init(&reach->lock);
@@ -101,4 +102,17 @@ kerf_reach_free(KerfReach *reach)
     g_mutex_clear(&reach->lock);
     g_hash_table_unref(reach->answers);
     g_free(reach);
+}
+
+cJSON *
+kerf_gate_fetch(KerfGate *gate, KerfTicket *ticket, KerfFetch fetch, GError **error)
+{
+    g_autoptr(KerfReach) reach = kerf_reach_new(gate, ticket, &(KerfCommand){ 0 });
+    reach->question = "Let this tool connect?";
+    fetch.judge = judge;
+    fetch.judge_data = reach;
+    cJSON *result =
+        gate->workspace->ops->fetch(gate->workspace, &fetch, ticket->cancellable, error);
+    ticket->denied |= reach->refusals > 0;
+    return result;
 }

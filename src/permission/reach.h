@@ -1,4 +1,4 @@
-/* reach.h: decides on one command's connections. An answer holds until that command ends. */
+/* reach.h: decides on the connections of one command or fetch. An answer holds until that ends. */
 #pragma once
 
 #include "permission/state.h"

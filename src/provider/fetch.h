@@ -1,4 +1,4 @@
-/* fetch.h: one request whose whole answer is JSON. */
+/* fetch.h: single requests that are no model call, with their failures put in words. */
 #pragma once
 
 #include "base/json.h"
@@ -7,3 +7,10 @@
 /* `request` needs no `receive`. Fails with KERF_ERROR_DENIED for a 401 or 403, and
  * KERF_ERROR_NOT_FOUND if nothing answers. The message quotes neither headers nor body. */
 cJSON *kerf_fetch_json(KerfHttpRequest request, GCancellable *cancellable, GError **error);
+
+/* Fills `request` in from {url, method?, headers?, body?, idle_timeout_ms?}, which it borrows from.
+ * Returns its headers, for the caller to free. */
+GStrv kerf_fetch_read(const cJSON *described, KerfHttpRequest *request, GError **error);
+
+/* Returns {status}, whatever that is, once the receiver has had the answer. */
+cJSON *kerf_fetch_stream(const KerfHttpRequest *request, GCancellable *cancellable, GError **error);

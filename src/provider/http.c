@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "provider/multi.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 enum {
@@ -19,6 +20,7 @@ typedef struct {
     KerfMultiOwner owner;
     const KerfHttpRequest *request;
     CURL *easy;
+    struct curl_slist *nowhere; /* NULL unless the request brings its socket */
     char detail[CURL_ERROR_SIZE];
 
     /* The I/O thread's own. */
@@ -119,6 +121,35 @@ open_socket(void *unused G_GNUC_UNUSED, curlsocktype purpose G_GNUC_UNUSED,
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
+static curl_socket_t
+copy_socket(void *fd, curlsocktype purpose G_GNUC_UNUSED,
+            struct curl_sockaddr *address G_GNUC_UNUSED)
+{
+    return fcntl(*(const int *)fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static int
+say_connected(void *unused G_GNUC_UNUSED, curl_socket_t fd G_GNUC_UNUSED,
+              curlsocktype purpose G_GNUC_UNUSED)
+{
+    return CURL_SOCKOPT_ALREADY_CONNECTED;
+}
+
+/* The numeric address spares libcurl its look-up, and is never connected to. */
+static void
+use_socket(CURL *easy, const int *fd, Transfer *transfer)
+{
+    transfer->nowhere = curl_slist_append(NULL, "::127.0.0.1:");
+    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, transfer->nowhere);
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, copy_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, fd);
+    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, say_connected);
+}
+
 static gboolean
 dispatch_waker(GSource *source, GSourceFunc callback, gpointer data)
 {
@@ -177,6 +208,9 @@ new_easy(const KerfHttpRequest *request, struct curl_slist *headers, Transfer *t
     if (authorities != NULL && *authorities != '\0')
         curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    if (request->socket != NULL)
+        use_socket(easy, request->socket, transfer);
+    curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, request->target);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
@@ -328,6 +362,7 @@ kerf_http_send(const KerfHttpRequest *request, GCancellable *cancellable)
     KerfHttpResponse *response = describe(&transfer, end);
     curl_easy_cleanup(transfer.easy);
     curl_slist_free_all(headers);
+    curl_slist_free_all(transfer.nowhere);
     cJSON_Delete(transfer.head);
     g_string_free(transfer.backlog, TRUE);
     g_cond_clear(&transfer.changed);

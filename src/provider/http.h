@@ -28,6 +28,8 @@ typedef struct {
     /* Gets {status, headers} before the body. Names are in lower case, and repeats are joined. */
     KerfHttpWish (*receive_head)(const cJSON *head, gpointer data);
     gboolean direct; /* It takes no proxy, whatever the environment says. */
+    const int *socket; /* a connection to use, in place of any look-up, proxy or other connection */
+    const char *target; /* for the request's first line, in place of the path */
 } KerfHttpRequest;
 
 typedef enum {

@@ -178,6 +178,13 @@ local_hides(KerfWorkspace *workspace, const char *path)
 }
 
 static cJSON *
+local_fetch(KerfWorkspace *workspace G_GNUC_UNUSED, const KerfFetch *fetch,
+            GCancellable *cancellable, GError **error)
+{
+    return kerf_fetch_run(fetch, cancellable, error);
+}
+
+static cJSON *
 local_forward(KerfWorkspace *workspace, KerfForwarding change, GError **error)
 {
     return kerf_runner_forward(((Local *)workspace)->runner, change, error);
@@ -257,6 +264,7 @@ static const KerfWorkspaceOps local_ops = {
     .run = local_run,
     .hides = local_hides,
     .forward = local_forward,
+    .fetch = local_fetch,
     .stage = local_stage,
     .freshen = local_freshen,
     .unstage = local_unstage,

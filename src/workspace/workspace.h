@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "workspace/changeset.h"
+#include "workspace/fetch.h"
 #include "workspace/reversal.h"
 #include "workspace/runner.h"
 
@@ -107,6 +108,10 @@ typedef struct {
                     GCancellable *cancellable, GError **error);
     gboolean (*hides)(KerfWorkspace *workspace, const char *path);
     cJSON *(*forward)(KerfWorkspace *workspace, KerfForwarding change, GError **error);
+
+    /* As in fetch.h. */
+    cJSON *(*fetch)(KerfWorkspace *workspace, const KerfFetch *fetch, GCancellable *cancellable,
+                    GError **error);
 
     /* Runs a command so that it changes nothing, and returns what it would have changed: see
      * stage.h. It needs the full sandbox, and fails as `run` does. The changes can be applied until

@@ -326,6 +326,13 @@ def test_what_is_wrong_with_the_server_is_said(kerf, serve):
     assert run.status == 2 and "--local" in run.stderr
 
 
+def test_only_a_reply_is_taken_from_the_server(kerf, shop):
+    results = [{"name": "m", "model": "m"}, {"type": "changes", "text": "", "stop": "end"}]
+    shop.answer = lambda _: Reply([json.dumps({"result": results.pop(0)}).encode() + b"\n"])
+    _, message = ask_in_vain(kerf, "--remote-provider", f"{shop.url}#token={TOKEN}")
+    assert "not a model's reply" in message
+
+
 def test_a_workspace_cannot_name_the_server_that_gets_the_token(kerf, model, shop):
     kerf.write(".agents/settings.json", json.dumps({"remote_provider": shop.url}))
     kerf.env["KERF_TOKEN"] = TOKEN

@@ -28,15 +28,34 @@ make(void)
     return g_new0(int, 1);
 }
 
-/* {requests?: [[service, params]], ...the result}. The replies become its `data`. */
+static int
+gather(int channel, const char *bytes, size_t length, void *heard)
+{
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
+    cJSON_AddItemToArray(heard, kerf_json_printf("%d %s", channel, encoded));
+    return g_strstr_len(bytes, (gssize)length, "ENOUGH") == NULL;
+}
+
+/* A result with what was streamed as `heard`. */
+static cJSON *
+stream(KerfCall *call, const char *service, cJSON *params, GError **error)
+{
+    g_autoptr(cJSON) heard = cJSON_CreateArray();
+    cJSON *result = kerf_call_stream(call, service, params, gather, heard, error);
+    if (result != NULL)
+        kerf_json_set(result, "heard", g_steal_pointer(&heard));
+    return result;
+}
+
+/* {requests?: [[service, params, streamed?]], ...the result}. The replies become its `data`. */
 static char *
 obey(KerfCall *call, const cJSON *script)
 {
     cJSON *replies = cJSON_CreateArray();
     KERF_JSON_FOREACH(request, kerf_json_get(script, "requests")) {
         g_autoptr(GError) error = NULL;
-        cJSON *result = kerf_call_request(call, request->child->valuestring,
-                                          kerf_json_copy(request->child->next), &error);
+        cJSON *result = (cJSON_GetArraySize(request) > 2 ? stream : kerf_call_request)(
+            call, request->child->valuestring, kerf_json_copy(request->child->next), &error);
         cJSON_AddItemToArray(replies, result != NULL ? result : kerf_json_error(error));
     }
     g_autofree char *printed = kerf_json_print(replies);
@@ -65,6 +84,8 @@ on_event(KerfCall *call, GError **error)
 static char *
 on_own_tool(KerfCall *call, GError **error G_GNUC_UNUSED)
 {
+    if (kerf_json_get(kerf_call_get(call, "arguments"), "requests") != NULL)
+        return obey(call, kerf_call_get(call, "arguments"));
     g_autofree char *arguments = kerf_json_print(kerf_call_get(call, "arguments"));
     int *calls = kerf_call_session_data(call, make, drop);
     return g_strdup_printf("%s %s #%d", kerf_call_get_string(call, "name", ""), arguments,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "env/codec.h"
+#include "env/fetching.h"
 #include "env/running.h"
 #include "workspace/local.h"
 
@@ -285,6 +286,13 @@ remote_hides(KerfWorkspace *workspace, const char *path)
 }
 
 static cJSON *
+remote_fetch(KerfWorkspace *workspace, const KerfFetch *fetch, GCancellable *cancellable,
+             GError **error)
+{
+    return kerf_fetching_await(link_of(workspace), fetch, cancellable, error);
+}
+
+static cJSON *
 remote_forward(KerfWorkspace *workspace, KerfForwarding change, GError **error)
 {
     return ask(workspace, COMMAND "forward",
@@ -399,6 +407,7 @@ static const KerfWorkspaceOps remote_ops = {
     .run = remote_run,
     .hides = remote_hides,
     .forward = remote_forward,
+    .fetch = remote_fetch,
     .stage = remote_stage,
     .freshen = remote_freshen,
     .unstage = remote_unstage,

@@ -109,19 +109,27 @@ send_input(Running *running, Chore *chore G_GNUC_UNUSED)
     g_cancellable_release_fd(running->over);
 }
 
+cJSON *
+kerf_running_judge(const cJSON *news, KerfReachFunc judge, gpointer data, GCancellable *withdrawn)
+{
+    const cJSON *reach = kerf_json_get(news, "reach");
+    g_autoptr(GError) error = NULL;
+    gboolean allowed =
+        judge(kerf_json_get_string(reach, "host", ""), kerf_json_get_int(reach, "port", 0),
+              kerf_json_get_string(reach, "address", NULL),
+              kerf_json_get_string(reach, "kind", NULL), withdrawn, data, &error);
+    cJSON *answer = kerf_json_pick(news, "question", NULL);
+    kerf_json_set(answer, "allow", kerf_json_bool(allowed));
+    kerf_json_set(answer, "error", error != NULL ? kerf_wire_error(error) : NULL);
+    return answer;
+}
+
 static void
 judge(Running *running, Chore *chore)
 {
-    const cJSON *reach = kerf_json_get(chore->value, "reach");
-    g_autoptr(GError) error = NULL;
-    gboolean allowed = running->command->judge(
-        kerf_json_get_string(reach, "host", ""), kerf_json_get_int(reach, "port", 0),
-        kerf_json_get_string(reach, "address", NULL), kerf_json_get_string(reach, "kind", NULL),
-        chore->withdrawn, running->command->judge_data, &error);
-    cJSON *answer = kerf_json_pick(chore->value, "question", NULL);
-    kerf_json_set(answer, "allow", kerf_json_bool(allowed));
-    kerf_json_set(answer, "error", error != NULL ? kerf_wire_error(error) : NULL);
-    post(running, "/api/command/answer", answer);
+    const KerfCommand *command = running->command;
+    post(running, "/api/command/answer",
+         kerf_running_judge(chore->value, command->judge, command->judge_data, chore->withdrawn));
 }
 
 static cJSON *
@@ -208,9 +216,10 @@ describe(const KerfCommand *command, const char *id)
 static cJSON *
 follow(Running *running, GCancellable *cancellable, GError **error)
 {
-    gulong handler = cancellable != NULL
-                         ? g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), running, NULL)
-                         : 0;
+    gulong handler =
+        cancellable != NULL
+            ? g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), running, NULL)
+            : 0;
     KerfLinkRequest request = { running->sift != NULL ? "/api/command/stage" : "/api/command/run",
                                 describe(running->command, running->id), .on_news = on_news,
                                 .data = running };
@@ -236,8 +245,11 @@ kerf_running_await(KerfLink *link, const KerfCommand *command, KerfSiftFunc sift
     g_autofree char *id = g_uuid_string_random();
     g_autoptr(GCancellable) started = g_cancellable_new(), over = g_cancellable_new();
     g_autoptr(GCancellable) hang_up = g_cancellable_new();
-    Running running = { link, command, sifter, data, id, NULL, started, over, hang_up,
-                        .questions = g_hash_table_new_full(NULL, NULL, NULL, withdraw) };
+    Running running = { link,    command,
+                        sifter,  data,
+                        id,      NULL,
+                        started, over,
+                        hang_up, .questions = g_hash_table_new_full(NULL, NULL, NULL, withdraw) };
     running.chores = g_thread_pool_new(do_chore, &running, -1, FALSE, NULL);
     g_autoptr(GError) fault = NULL;
     cJSON *result = follow(&running, cancellable, &fault);
@@ -256,8 +268,8 @@ kerf_running_await(KerfLink *link, const KerfCommand *command, KerfSiftFunc sift
         g_clear_error(&fault);
         kerf_fail(&fault, KERF_ERROR_FAILED, "Lost the link to %s.", kerf_link_url(link));
     }
-    gboolean broke_off = g_cancellable_is_cancelled(started) &&
-                         !g_str_has_prefix(fault->message, KERF_NOT_STARTED);
+    gboolean broke_off =
+        g_cancellable_is_cancelled(started) && !g_str_has_prefix(fault->message, KERF_NOT_STARTED);
     kerf_fail(error, fault->code, "%s%s", fault->message,
               !broke_off       ? ""
               : sifter != NULL ? " That ends the command, and none of its changes are kept."

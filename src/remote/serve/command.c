@@ -186,14 +186,16 @@ release_stage(KerfLease *lease, gpointer data)
 }
 
 static cJSON *
-run_staged(const KerfLeased *request, const KerfCommand *command, Job *job, GError **error)
+run_staged(const KerfLeased *request, const KerfCommand *command, GCancellable *cancellable,
+           GError **error)
 {
+    Job *job = command->data;
     KerfWorkspace *workspace = request->workspace;
     if (workspace->sandbox->level != KERF_SANDBOX_FULL || command->outside || job->isolated) {
         kerf_fail(error, KERF_ERROR_INVALID, "Only a command in the full sandbox can be staged.");
         return NULL;
     }
-    KerfStage *stage = workspace->ops->stage(workspace, command, sift, job, job->cancel, error);
+    KerfStage *stage = workspace->ops->stage(workspace, command, sift, job, cancellable, error);
     if (stage == NULL)
         return NULL;
     cJSON *result = kerf_json_object(
@@ -213,10 +215,11 @@ run_staged(const KerfLeased *request, const KerfCommand *command, Job *job, GErr
 }
 
 static cJSON *
-run_direct(const KerfLeased *request, const KerfCommand *command, Job *job, GError **error)
+run_direct(const KerfLeased *request, const KerfCommand *command, GCancellable *cancellable,
+           GError **error)
 {
     KerfExit exit = { 0 };
-    return request->workspace->ops->run(request->workspace, command, &exit, job->cancel, error)
+    return request->workspace->ops->run(request->workspace, command, &exit, cancellable, error)
                ? kerf_json_object("exit", kerf_codec_exit(exit), NULL)
                : NULL;
 }
@@ -240,16 +243,15 @@ new_job(const KerfLeased *request, GError **error)
 }
 
 static cJSON *
-supervise(const KerfLeased *request, KerfCommand command, gboolean staged, GError **error)
+supervise(const KerfLeased *request, KerfCommand command, KerfJobFunc *work, GError **error)
 {
     Job *job = new_job(request, error);
     if (job == NULL)
         return NULL;
-    job->staged = staged;
+    job->staged = work == run_staged;
     job->isolated = command.isolated_mb > 0;
     command.on_output = on_output;
     command.data = command.judge_data = job;
-    command.judge = kerf_json_get_bool(request->body, "network", FALSE) ? judge : NULL;
     command.feed = job->feed[1] >= 0 ? &job->feed[1] : NULL;
 
     KerfLease *lease = request->lease;
@@ -261,7 +263,7 @@ supervise(const KerfLeased *request, KerfCommand command, gboolean staged, GErro
     gulong on_gone = watch(gone, cancel, job), on_ended = watch(lease->ended, cancel, job);
     kerf_exchange_tell(request->exchange,
                        kerf_json_object("started", kerf_json_copy(handle), NULL));
-    g_autoptr(cJSON) result = (staged ? run_staged : run_direct)(request, &command, job, error);
+    g_autoptr(cJSON) result = work(request, &command, job->cancel, error);
     g_cancellable_disconnect(gone, on_gone);
     g_cancellable_disconnect(lease->ended, on_ended);
 
@@ -278,8 +280,14 @@ supervise(const KerfLeased *request, KerfCommand command, gboolean staged, GErro
     return NULL;
 }
 
+cJSON *
+kerf_job_run(const KerfLeased *request, KerfJobFunc *work, GError **error)
+{
+    return supervise(request, (KerfCommand){ .judge = judge }, work, error);
+}
+
 static cJSON *
-start(const KerfLeased *request, gboolean staged, GError **error)
+start(const KerfLeased *request, KerfJobFunc *work, GError **error)
 {
     const cJSON *body = request->body;
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -288,6 +296,7 @@ start(const KerfLeased *request, gboolean staged, GError **error)
     KerfCommand command = { .timeout_ms = kerf_json_get_int(body, "timeout_ms", 0),
                             .read_only = kerf_json_get_bool(body, "read_only", FALSE),
                             .outside = kerf_json_get_bool(body, "outside", FALSE),
+                            .judge = kerf_json_get_bool(body, "network", FALSE) ? judge : NULL,
                             .input = input,
                             .isolated_mb = kerf_json_get_int(body, "isolated_mb", 0) };
     command.argv = read_list(body, "argv", owned, &fault);
@@ -305,20 +314,20 @@ start(const KerfLeased *request, gboolean staged, GError **error)
                                ? kerf_lease_path(request->lease, body, "cwd", error)
                                : g_strdup(request->workspace->root);
     command.cwd = cwd;
-    return cwd != NULL && check(&command, body, error) ? supervise(request, command, staged, error)
+    return cwd != NULL && check(&command, body, error) ? supervise(request, command, work, error)
                                                        : NULL;
 }
 
 static cJSON *
 run(const KerfLeased *request, GError **error)
 {
-    return start(request, FALSE, error);
+    return start(request, run_direct, error);
 }
 
 static cJSON *
 stage(const KerfLeased *request, GError **error)
 {
-    return start(request, TRUE, error);
+    return start(request, run_staged, error);
 }
 
 static KerfHeld *

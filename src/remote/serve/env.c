@@ -164,7 +164,9 @@ dispatch(Env *env, const KerfOp *op, KerfExchange *exchange, GError **error)
     }
     g_autoptr(KerfLease) lease = find_lease(env, body, error);
     return lease != NULL
-               ? run_once(env, op, &(KerfLeased){ lease, lease->workspace, exchange, body }, error)
+               ? run_once(env, op,
+                          &(KerfLeased){ lease, lease->workspace, exchange, body, env->serving },
+                          error)
                : NULL;
 }
 
@@ -178,6 +180,12 @@ static cJSON *
 on_command(gpointer env, KerfExchange *exchange, GError **error)
 {
     return dispatch(env, kerf_ops_command, exchange, error);
+}
+
+static cJSON *
+on_fetch(gpointer env, KerfExchange *exchange, GError **error)
+{
+    return dispatch(env, kerf_ops_fetch, exchange, error);
 }
 
 static gpointer
@@ -212,6 +220,7 @@ static const KerfRoute routes[] = {
     { "POST", "/api/env/lease", .handle = grant },
     { "POST", "/api/fs/*", on_files, .most_mb = FS_MB },
     { "POST", "/api/command/*", on_command, .most_mb = COMMAND_MB },
+    { "POST", "/api/fetch", on_fetch, .most_mb = COMMAND_MB },
     { 0 },
 };
 

@@ -61,7 +61,15 @@ typedef struct {
     KerfWorkspace *workspace;
     KerfExchange *exchange;
     const cJSON *body;
+    const KerfServing *serving;
 } KerfLeased;
+
+/* Of `hooks`, only the judge and the output are set, and they lead to the client. */
+typedef cJSON *KerfJobFunc(const KerfLeased *request, const KerfCommand *hooks,
+                           GCancellable *cancellable, GError **error);
+
+/* Runs `work` as a command is run, so that the ops `answer` and `stop` reach it. */
+cJSON *kerf_job_run(const KerfLeased *request, KerfJobFunc *work, GError **error);
 
 typedef enum {
     KERF_OP_OWN_LEASE = 1 << 0, /* it leaves a handle */
@@ -75,8 +83,8 @@ typedef struct {
     KerfOpTraits traits;
 } KerfOp;
 
-/* Below /api/fs and /api/command. Each ends with a NULL name. */
-extern const KerfOp kerf_ops_fs[], kerf_ops_command[];
+/* Below /api/fs, /api/command and /api/fetch. Each ends with a NULL name. */
+extern const KerfOp kerf_ops_fs[], kerf_ops_command[], kerf_ops_fetch[];
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfLease, kerf_lease_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfHeld, kerf_held_unref)

@@ -14,6 +14,7 @@ typedef struct {
     KerfJudgeFunc judge;
     gpointer data;
     GCancellable *cancellable;
+    char **for_proxy; /* NULL unless the caller writes the head */
 } Route;
 
 static GList *
@@ -70,6 +71,10 @@ dial_server(const Route *route, GError **error)
 static gboolean
 send_head(const Route *route, GSocket *server, const char *proxy_headers, GError **error)
 {
+    if (route->for_proxy != NULL) {
+        *route->for_proxy = g_strdup(proxy_headers);
+        return TRUE;
+    }
     g_autofree char *head = kerf_request_format(route->request, proxy_headers);
     return kerf_stream_write(server, head, route->cancellable, error);
 }
@@ -122,12 +127,12 @@ open_route(const Route *route, GError **error)
     return upstream != NULL ? open_by_proxy(route, upstream, error) : open_direct(route, error);
 }
 
-GSocket *
-kerf_route_open(const KerfRequest *request, KerfJudgeFunc judge, gpointer data,
-                GCancellable *cancellable, GError **error)
+static GSocket *
+open_or_explain(const Route *route, GError **error)
 {
+    const KerfRequest *request = route->request;
     g_autoptr(GError) failure = NULL;
-    GSocket *server = open_route(&(Route){ request, judge, data, cancellable }, &failure);
+    GSocket *server = open_route(route, &failure);
     if (server != NULL)
         return server;
     if (g_error_matches(failure, KERF_ERROR, KERF_ERROR_DENIED) ||
@@ -139,4 +144,21 @@ kerf_route_open(const KerfRequest *request, KerfJudgeFunc judge, gpointer data,
     kerf_fail(error, KERF_ERROR_FAILED, "%s is allowed, but could not be reached: %s.", authority,
               failure->message);
     return NULL;
+}
+
+GSocket *
+kerf_route_open(const KerfRequest *request, KerfJudgeFunc judge, gpointer data,
+                GCancellable *cancellable, GError **error)
+{
+    return open_or_explain(&(Route){ request, judge, data, cancellable, NULL }, error);
+}
+
+GSocket *
+kerf_route_dial(const char *host, guint port, char **for_proxy, KerfJudgeFunc judge, gpointer data,
+                GCancellable *cancellable, GError **error)
+{
+    KerfRequest request = { .host = (char *)host,
+                            port,
+                            .path = for_proxy != NULL ? (char *)"/" : NULL };
+    return open_or_explain(&(Route){ &request, judge, data, cancellable, for_proxy }, error);
 }

@@ -16,3 +16,9 @@ typedef gboolean (*KerfJudgeFunc)(const char *host, guint port, const char *addr
  * G_IO_ERROR_CANCELLED are passed on. The rest is KERF_ERROR_FAILED. */
 GSocket *kerf_route_open(const KerfRequest *request, KerfJudgeFunc judge, gpointer data,
                          GCancellable *cancellable, GError **error);
+
+/* The same for a caller that writes the whole request. Without `for_proxy` it is a tunnel. With it,
+ * it is for plain HTTP, and if it leads to the user's proxy that is set to the header lines for it.
+ */
+GSocket *kerf_route_dial(const char *host, guint port, char **for_proxy, KerfJudgeFunc judge,
+                         gpointer data, GCancellable *cancellable, GError **error);
