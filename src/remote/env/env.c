@@ -35,7 +35,7 @@ link_of(KerfWorkspace *workspace)
 static cJSON *
 ask(KerfWorkspace *workspace, const char *route, cJSON *body, GError **error)
 {
-    return kerf_link_send(link_of(workspace), (KerfLinkRequest){ route, .body = body }, NULL,
+    return kerf_link_call(link_of(workspace), (KerfLinkRequest){ route, .body = body }, NULL,
                           error);
 }
 
@@ -105,7 +105,7 @@ remote_read(KerfWorkspace *workspace, const char *path, gint64 offset, KerfBytes
     KerfLinkRequest request = { FS "read", about(path), on_part, .data = &reading };
     kerf_json_set(request.body, "offset", kerf_json_int(offset));
     g_autoptr(GError) fault = NULL;
-    g_autoptr(cJSON) result = kerf_link_send(link_of(workspace), request, cancellable, &fault);
+    g_autoptr(cJSON) result = kerf_link_call(link_of(workspace), request, cancellable, &fault);
     if (result != NULL || reading.stopped)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&fault));
@@ -208,7 +208,7 @@ static KerfTrail *
 remote_begin_trail(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
 {
     KerfLinkRequest request = { FS "begin_trail", .body = cJSON_CreateObject() };
-    return (KerfTrail *)kerf_link_send(link_of(workspace), request, cancellable, error);
+    return (KerfTrail *)kerf_link_call(link_of(workspace), request, cancellable, error);
 }
 
 /* The two clocks may differ, so the time goes as an age. */
@@ -449,7 +449,7 @@ kerf_env_open(const char *folder, const cJSON *settings, GPtrArray *notices, GEr
     const char *url = kerf_json_get_string(settings, "remote_env", NULL);
     if (url == NULL)
         return kerf_workspace_new_local(folder, NULL, settings, notices, error);
-    KerfLink *link = kerf_link_open(url, kerf_json_get_int(settings, "hops", 0), error);
+    KerfLink *link = kerf_link_dial(url, kerf_json_get_int(settings, "hops", 0), error);
     if (link == NULL)
         return NULL;
     const cJSON *facts = kerf_link_facts(link);

@@ -22,7 +22,7 @@ answer(Fetching *fetching, const cJSON *news)
                                      fetching->cancellable);
     kerf_json_set(body, "command", kerf_json_string(fetching->id));
     g_autoptr(cJSON) result =
-        kerf_link_send(fetching->link, (KerfLinkRequest){ "/api/command/answer", .body = body },
+        kerf_link_call(fetching->link, (KerfLinkRequest){ "/api/command/answer", .body = body },
                        fetching->cancellable, &fetching->fault);
     return result != NULL;
 }
@@ -58,7 +58,7 @@ kerf_fetching_await(KerfLink *link, const KerfFetch *fetch, GCancellable *cancel
     kerf_json_set(body, "judge", kerf_json_bool(TRUE));
     Fetching fetching = { link, fetch, id, .cancellable = cancellable };
     g_autoptr(GError) fault = NULL;
-    cJSON *result = kerf_link_send(
+    cJSON *result = kerf_link_call(
         link, (KerfLinkRequest){ "/api/fetch", body, on_news, .data = &fetching }, cancellable, &fault);
     if (fetching.enough && result == NULL)
         return kerf_json_object("status", kerf_json_int(fetching.status), "size",

@@ -128,7 +128,7 @@ await_lease(KerfLink *link, GCancellable *cancellable, GError **error)
 }
 
 KerfLink *
-kerf_link_open(const char *url, gint64 hops, GError **error)
+kerf_link_dial(const char *url, gint64 hops, GError **error)
 {
     KerfPeer *peer = kerf_peer_new(url, error);
     if (peer == NULL)
@@ -197,7 +197,7 @@ send_leased(KerfLink *link, const KerfLinkRequest *request, GCancellable *cancel
 }
 
 cJSON *
-kerf_link_send(KerfLink *link, KerfLinkRequest request, GCancellable *cancellable, GError **error)
+kerf_link_call(KerfLink *link, KerfLinkRequest request, GCancellable *cancellable, GError **error)
 {
     cJSON *result = send_leased(link, &request, cancellable, error);
     cJSON_Delete(request.body);

@@ -7,7 +7,7 @@
 typedef struct KerfLink KerfLink;
 
 /* `hops` counts the servers that are already between it and the client. */
-KerfLink *kerf_link_open(const char *url, gint64 hops, GError **error);
+KerfLink *kerf_link_dial(const char *url, gint64 hops, GError **error);
 void kerf_link_free(KerfLink *link);
 
 /* Both borrowed. The second is what the server first said of its workspace. */
@@ -23,7 +23,7 @@ typedef struct {
 } KerfLinkRequest;
 
 /* Takes a new lease first if the last has ended. Its errors are all of kerf's own domain. */
-cJSON *kerf_link_send(KerfLink *link, KerfLinkRequest request, GCancellable *cancellable,
+cJSON *kerf_link_call(KerfLink *link, KerfLinkRequest request, GCancellable *cancellable,
                       GError **error);
 
 /* For a request that writes. If the link is cut it asks again for a few seconds, and the server

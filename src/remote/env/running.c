@@ -57,7 +57,7 @@ post(Running *running, const char *path, cJSON *body)
 {
     kerf_json_set(body, "command", kerf_json_string(running->id));
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) result = kerf_link_send(running->link, (KerfLinkRequest){ path, .body = body },
+    g_autoptr(cJSON) result = kerf_link_call(running->link, (KerfLinkRequest){ path, .body = body },
                                              running->over, &error);
     if (result == NULL && error->code != KERF_ERROR_NOT_FOUND)
         g_cancellable_cancel(running->hang_up);
@@ -223,7 +223,7 @@ follow(Running *running, GCancellable *cancellable, GError **error)
     KerfLinkRequest request = { running->sift != NULL ? "/api/command/stage" : "/api/command/run",
                                 describe(running->command, running->id), .on_news = on_news,
                                 .data = running };
-    cJSON *result = kerf_link_send(running->link, request, running->hang_up, error);
+    cJSON *result = kerf_link_call(running->link, request, running->hang_up, error);
     g_cancellable_disconnect(cancellable, handler);
     return result;
 }
