@@ -11,6 +11,7 @@
 #include "agent/review.h"
 #include "agent/user_calls.h"
 #include "base/error.h"
+#include "base/sync.h"
 #include "base/picture.h"
 #include "extension/commands.h"
 
@@ -252,6 +253,8 @@ kerf_agent_lend_tool(const KerfAgent *agent, const cJSON *wanted, GCancellable *
     open_turn(&turn, kerf_json_get_string(wanted, "name", ""));
     kerf_lending_call(agent, wanted, FALSE, cancellable);
     end_without_model(&turn);
+    /* A journal does this at the end of other turns. Left undone, its list of paths would grow. */
+    kerf_sync_now();
 }
 
 void
