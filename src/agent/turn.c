@@ -11,8 +11,8 @@
 #include "agent/review.h"
 #include "agent/user_calls.h"
 #include "base/error.h"
-#include "base/sync.h"
 #include "base/picture.h"
+#include "base/sync.h"
 #include "extension/commands.h"
 
 static void
