@@ -14,14 +14,18 @@ static const KerfParam params[] = {
 static _Thread_local gboolean in_script;
 
 static gboolean
-require(const char *program, const char *package, GError **error)
+require(KerfCall *call, const char *program, const char *package, GError **error)
 {
-    g_autofree char *path = g_find_program_in_path(program);
-    return path != NULL ||
-           kerf_fail(error, KERF_ERROR_NOT_FOUND,
-                     "Scripts need %s, which is not on PATH. The user can install it, as with "
-                     "`apt install %s`. Until then, call the tools directly.",
-                     program, package);
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *path = kerf_call_find_program(call, program, &fault);
+    if (g_error_matches(fault, KERF_ERROR, KERF_ERROR_NOT_FOUND))
+        kerf_fail(error, KERF_ERROR_NOT_FOUND,
+                  "Scripts need %s, which is not on PATH. The user can install it, as with "
+                  "`apt install %s`. Until then, call the tools directly.",
+                  program, package);
+    else if (path == NULL)
+        g_propagate_error(error, g_steal_pointer(&fault));
+    return path != NULL;
 }
 
 static int
@@ -92,7 +96,8 @@ execute_run(KerfCall *call, GError **error)
         kerf_fail(error, KERF_ERROR_INVALID, "A script cannot run a script. Use a function.");
         return NULL;
     }
-    if (!require("node", "nodejs esbuild", error) || !require("esbuild", "esbuild", error))
+    if (!require(call, "node", "nodejs esbuild", error) ||
+        !require(call, "esbuild", "esbuild", error))
         return NULL;
     const char *code = kerf_call_get_string(call, "typescriptCode", "");
     g_autoptr(KerfClipping) logs = kerf_clipping_new(LOG_HALF_BYTES);

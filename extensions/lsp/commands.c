@@ -1,6 +1,5 @@
 /* commands.c: /lsp and its kin. */
 #include "base/error.h"
-#include "base/paths.h"
 #include "hub.h"
 #include "reader.h"
 #include "tools.h"
@@ -8,11 +7,11 @@
 #include <string.h>
 
 static void
-describe(GString *text, LspServer *server)
+describe(KerfCall *call, GString *text, LspServer *server)
 {
     static const char *const states[] = { "starts on first use", "starting", "running", "failed" };
     const cJSON *setup = lsp_server_setup(server);
-    g_autoptr(cJSON) argv = lsp_setup_argv(setup, server->root);
+    g_autoptr(cJSON) argv = lsp_setup_argv(call, setup, NULL);
     g_auto(GStrv) ids = kerf_json_get_strv(setup, "ids");
     g_autofree char *names = g_strjoinv(", ", ids);
     const char *command = kerf_json_get_string(setup, "command", NULL);
@@ -37,7 +36,7 @@ run_status(KerfCall *call, GError **error G_GNUC_UNUSED)
     g_autoptr(GPtrArray) servers = lsp_hub_servers(call);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < servers->len; i++)
-        describe(text, servers->pdata[i]);
+        describe(call, text, servers->pdata[i]);
     return g_string_free(text, FALSE);
 }
 
@@ -55,7 +54,7 @@ restart(KerfCall *call, const char *id, GError **error)
     lsp_use_reset(&use);
     lsp_use_start(&use, NULL);
     GString *text = g_string_new(NULL);
-    describe(text, server);
+    describe(call, text, server);
     return g_string_free(text, FALSE);
 }
 
@@ -84,9 +83,10 @@ run_config(KerfCall *call, GError **error)
 static char *
 run_lombok(KerfCall *call, GError **error)
 {
-    g_autofree char *given = kerf_path_expand(kerf_call_get_string(call, "arguments", ""));
-    g_autofree char *jar = g_canonicalize_filename(given, lsp_hub_for_id(call, "java")->root);
-    if (!g_file_test(jar, G_FILE_TEST_IS_REGULAR)) {
+    g_autofree char *jar = lsp_config_place(call, kerf_call_get_string(call, "arguments", ""));
+    /* A server tells nothing of paths outside its folders. */
+    if (kerf_call_is_remote(call) ? !g_str_has_suffix(jar, ".jar")
+                                  : !g_file_test(jar, G_FILE_TEST_IS_REGULAR)) {
         kerf_fail(error, KERF_ERROR_NOT_FOUND, "Give the path of lombok.jar. %s is no file.", jar);
         return NULL;
     }

@@ -247,26 +247,26 @@ lsp_setup_language(const cJSON *setup, const char *path)
     return setup->string;
 }
 
-static char *
-absolute(const char *path, const char *root)
+char *
+lsp_config_place(KerfCall *call, const char *path)
 {
-    g_autofree char *expanded = kerf_path_expand(path);
-    return g_canonicalize_filename(expanded, root);
+    g_autoptr(cJSON) info = kerf_call_request(call, "session.info", NULL, NULL);
+    g_autofree char *expanded = kerf_path_expand_for(kerf_json_get_string(info, "home", ""), path);
+    return g_canonicalize_filename(expanded, kerf_json_get_string(info, "cwd", "/"));
 }
 
 cJSON *
-lsp_setup_argv(const cJSON *setup, const char *root)
+lsp_setup_argv(KerfCall *call, const cJSON *setup, GError **error)
 {
-    const char *command = kerf_json_get_string(setup, "command", "");
-    g_autofree char *named = strchr(command, '/') ? absolute(command, root) : g_strdup(command);
-    g_autofree char *program = g_find_program_in_path(named);
+    g_autofree char *program =
+        kerf_call_find_program(call, kerf_json_get_string(setup, "command", ""), error);
     if (program == NULL)
         return NULL;
     cJSON *argv = kerf_json_strv((const char *const[]){ program, NULL });
     KERF_JSON_FOREACH(argument, kerf_json_get(setup, "args"))
         cJSON_AddItemToArray(argv, kerf_json_copy(argument));
     const char *lombok = kerf_json_get_string(setup, "lombokJar", NULL);
-    g_autofree char *jar = lombok != NULL ? absolute(lombok, root) : NULL;
+    g_autofree char *jar = lombok != NULL ? lsp_config_place(call, lombok) : NULL;
     if (jar != NULL)
         cJSON_AddItemToArray(argv, kerf_json_printf("--jvm-arg=-javaagent:%s", jar));
     return argv;

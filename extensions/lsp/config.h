@@ -19,4 +19,7 @@ gboolean lsp_list_has(const cJSON *list, const char *word);
 const char *lsp_setup_language(const cJSON *setup, const char *path);
 
 /* With the program's whole path. NULL if that is not installed. */
-cJSON *lsp_setup_argv(const cJSON *setup, const char *root);
+cJSON *lsp_setup_argv(KerfCall *call, const cJSON *setup, GError **error);
+
+/* What a path in the configuration means on the workspace's machine. */
+char *lsp_config_place(KerfCall *call, const char *path);

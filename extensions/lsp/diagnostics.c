@@ -173,9 +173,10 @@ lsp_diagnostics_describe(KerfCall *call, GError **error G_GNUC_UNUSED)
     LspServer *server = lsp_hub_for_file(call, path);
     if (server == NULL)
         return NULL;
+    g_autofree char *stamp = lsp_file_stamp(call, server, path);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     const LspDocument *document = g_hash_table_lookup(server->documents, path);
-    if (document == NULL || !lsp_document_is_current(server, document))
+    if (document == NULL || g_strcmp0(document->stamp, stamp) != 0)
         return NULL;
     cJSON *all = cJSON_CreateArray();
     KERF_JSON_FOREACH(diagnostic, document->diagnostics) {

@@ -86,10 +86,10 @@ lsp_document_suppose(LspUse *use, LspDocument *document, LspText *text)
     send_text(use, document, text);
 }
 
-gboolean
-lsp_document_is_current(const LspServer *server, const LspDocument *document)
+static gboolean
+is_current(const LspUse *use, const LspDocument *document)
 {
-    g_autofree char *stamp = lsp_file_stamp(server, document->path);
+    g_autofree char *stamp = lsp_file_stamp(use->call, use->server, document->path);
     return g_strcmp0(document->stamp, stamp) == 0;
 }
 
@@ -101,7 +101,7 @@ lsp_document_open(LspUse *use, const char *path, GError **error)
     if (info == NULL)
         return NULL;
     const char *real = kerf_json_get_string(info, "path", "");
-    g_autofree char *stamp = lsp_file_stamp(server, real);
+    g_autofree char *stamp = lsp_file_stamp(use->call, server, real);
     g_autoptr(LspText) text = lsp_file_read(use, info, error);
     if (text == NULL)
         return NULL;
@@ -168,7 +168,7 @@ lsp_documents_sync(LspUse *use, GError **error)
         g_autoptr(cJSON) info = lsp_file_admit(use->call, document->path, NULL);
         if (++kept > MOST_OPEN) {
             close_document(use, document);
-        } else if ((info == NULL || !lsp_document_is_current(use->server, document)) &&
+        } else if ((info == NULL || !is_current(use, document)) &&
                    lsp_document_open(use, document->path, NULL) != document) {
             close_document(use, document);
             use->server->epoch++;

@@ -18,9 +18,6 @@ void lsp_document_resend(LspUse *use, LspDocument *document);
 /* Has the server suppose another text until the next sync. */
 void lsp_document_suppose(LspUse *use, LspDocument *document, LspText *text);
 
-/* Whether the file is still as it was read. */
-gboolean lsp_document_is_current(const LspServer *server, const LspDocument *document);
-
 /* {textDocument: {uri}} */
 cJSON *lsp_document_params(const LspUse *use, const LspDocument *document);
 

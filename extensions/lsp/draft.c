@@ -104,8 +104,9 @@ add_write(LspDraft *draft, const char *path, const LspText *base, LspText *text)
 /* For a file that is not open, the server may have an older text. And those that read a file
  * themselves differ on whether its BOM takes up a column. */
 static gboolean
-must_be_shown(LspServer *server, const char *path, const LspText *text, const cJSON *edits)
+must_be_shown(const LspUse *use, const char *path, const LspText *text, const cJSON *edits)
 {
+    LspServer *server = use->server;
     if (g_hash_table_contains(server->documents, path) ||
         lsp_setup_language(lsp_server_setup(server), path) == NULL)
         return FALSE;
@@ -113,7 +114,7 @@ must_be_shown(LspServer *server, const char *path, const LspText *text, const cJ
         if (lsp_line_of(lsp_start_of(edit)) == 1)
             return TRUE;
     }
-    return !lsp_file_is_announced(server, path);
+    return !lsp_file_is_announced(use, path);
 }
 
 static gboolean
@@ -137,7 +138,7 @@ add_edits(LspDraft *draft, const char *uri, const cJSON *edits, GError **error)
     g_autoptr(LspText) base = text_before(draft, path, error);
     if (base == NULL)
         return FALSE;
-    if (must_be_shown(draft->use->server, path, base, edits) &&
+    if (must_be_shown(draft->use, path, base, edits) &&
         lsp_document_open(draft->use, path, NULL) != NULL)
         draft->outdated = TRUE;
     if (lsp_text_has_odd_break(base))

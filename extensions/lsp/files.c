@@ -111,9 +111,9 @@ lsp_files_list(LspUse *use, const char *word, gboolean whole)
     return g_strv_builder_end(paths);
 }
 
-/* Not through fs.stat, which counts whole seconds, and would judge the rules for each file. */
-char *
-lsp_file_stamp(const LspServer *server, const char *path)
+/* Not through a service, which would judge the rules for each file. */
+static char *
+stamp_on_disk(const LspServer *server, const char *path)
 {
     g_autofree char *whole = g_build_filename(server->root, path, NULL);
     struct stat status = { 0 };
@@ -122,10 +122,32 @@ lsp_file_stamp(const LspServer *server, const char *path)
                            status.st_ctim.tv_nsec);
 }
 
-gboolean
-lsp_file_is_announced(const LspServer *server, const char *path)
+static GStrv
+stamp_all(KerfCall *call, const LspServer *server, const char *const *paths)
 {
-    g_autofree char *stamp = lsp_file_stamp(server, path);
+    g_autoptr(cJSON) files = server->remote ? kerf_call_gather(call, paths, 0, NULL) : NULL;
+    if (server->remote && files == NULL)
+        return NULL;
+    GStrv stamps = g_new0(char *, g_strv_length((char **)paths) + 1), next = stamps;
+    KERF_JSON_FOREACH(file, files)
+        *next++ = g_strdup(kerf_json_get_string(file, "stamp", ""));
+    for (; !server->remote && *paths != NULL; paths++)
+        *next++ = stamp_on_disk(server, *paths);
+    return stamps;
+}
+
+char *
+lsp_file_stamp(KerfCall *call, const LspServer *server, const char *path)
+{
+    g_auto(GStrv) stamps = stamp_all(call, server, (const char *[]){ path, NULL });
+    return stamps != NULL ? g_strdup(*stamps) : g_uuid_string_random();
+}
+
+gboolean
+lsp_file_is_announced(const LspUse *use, const char *path)
+{
+    const LspServer *server = use->server;
+    g_autofree char *stamp = lsp_file_stamp(use->call, server, path);
     return server->stamps != NULL &&
            g_strcmp0(g_hash_table_lookup(server->stamps, path), stamp) == 0;
 }
@@ -147,13 +169,15 @@ lsp_files_announce(LspUse *use)
 {
     LspServer *server = use->server;
     g_auto(GStrv) paths = lsp_files_list(use, NULL, FALSE);
-    if (paths == NULL)
+    g_autofree char **stamps =
+        paths != NULL ? stamp_all(use->call, server, (const char *const *)paths) : NULL;
+    if (stamps == NULL)
         return;
     g_autoptr(GHashTable) old = server->stamps;
     g_autoptr(cJSON) changes = cJSON_CreateArray();
     server->stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (char **path = paths; *path != NULL; path++) {
-        char *stamp = lsp_file_stamp(server, *path);
+        char *stamp = stamps[path - paths];
         g_hash_table_insert(server->stamps, g_strdup(*path), stamp);
         const char *before = old != NULL ? g_hash_table_lookup(old, *path) : stamp;
         if (g_strcmp0(before, stamp) != 0)

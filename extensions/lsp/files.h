@@ -21,10 +21,10 @@ LspText *lsp_file_read(LspUse *use, const cJSON *admitted, GError **error);
 GStrv lsp_files_list(LspUse *use, const char *word, gboolean whole);
 
 /* A text that differs once the file has changed. */
-char *lsp_file_stamp(const LspServer *server, const char *path);
+char *lsp_file_stamp(KerfCall *call, const LspServer *server, const char *path);
 
 /* Tells the server of the listed files that are new, changed or gone since the last time. */
 void lsp_files_announce(LspUse *use);
 
 /* Whether the file was among them, and is still as it was then. */
-gboolean lsp_file_is_announced(const LspServer *server, const char *path);
+gboolean lsp_file_is_announced(const LspUse *use, const char *path);

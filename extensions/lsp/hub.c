@@ -75,7 +75,8 @@ lsp_hub_reload(KerfCall *call)
             g_atomic_pointer_set(&server->setup, setup);
         else
             g_ptr_array_add(hub->servers,
-                            lsp_server_new(setup, hub->root, lsp_documents_new(), show_status));
+                            lsp_server_new(setup, hub->root, kerf_json_get(info, "server") != NULL,
+                                           lsp_documents_new(), show_status));
     }
 }
 

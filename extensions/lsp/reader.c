@@ -278,7 +278,10 @@ lsp_use_start(LspUse *use, GError **error)
     if (lsp_server_state(server) != LSP_STOPPED)
         return TRUE;
     const cJSON *setup = lsp_server_setup(server);
-    cJSON *argv = lsp_setup_argv(setup, server->root);
+    g_autoptr(GError) fault = NULL;
+    cJSON *argv = lsp_setup_argv(use->call, setup, &fault);
+    if (argv == NULL && fault->code != KERF_ERROR_NOT_FOUND)
+        return kerf_fail(error, fault->code, "%s", fault->message);
     if (argv == NULL)
         return kerf_fail(error, KERF_ERROR_NOT_FOUND,
                          "No language server for %s is installed. Install %s, or name another with "

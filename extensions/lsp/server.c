@@ -11,11 +11,13 @@ enum { TIMEOUT_MS = 30000, MOST_RESTARTS = 3, RETRY_MS = 50, MESSAGE_CHARACTERS 
 enum { METHOD_NOT_FOUND = -32601, CONTENT_MODIFIED = -32801, SERVER_CANCELLED = -32802 };
 
 LspServer *
-lsp_server_new(const cJSON *setup, const char *root, GHashTable *documents, LspStateFunc on_state)
+lsp_server_new(const cJSON *setup, const char *root, gboolean remote, GHashTable *documents,
+               LspStateFunc on_state)
 {
     LspServer *server = g_new(LspServer, 1);
     *server = (LspServer){ setup,
                            root,
+                           remote,
                            on_state,
                            .turn = kerf_flag_new(),
                            .news = kerf_flag_new(),

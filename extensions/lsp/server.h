@@ -14,6 +14,7 @@ typedef void (*LspStateFunc)(KerfCall *call);
 typedef struct {
     const cJSON *setup; /* replaced atomically; each lasts as long as the session */
     const char *root;
+    gboolean remote; /* it runs on another machine, with the workspace */
     LspStateFunc on_state;
     int turn; /* a flag, raised while nobody uses it */
     int news; /* a flag, raised when it has said something */
@@ -53,8 +54,8 @@ typedef struct {
 } LspUse;
 
 /* Takes `documents`, which is empty. */
-LspServer *lsp_server_new(const cJSON *setup, const char *root, GHashTable *documents,
-                          LspStateFunc on_state);
+LspServer *lsp_server_new(const cJSON *setup, const char *root, gboolean remote,
+                          GHashTable *documents, LspStateFunc on_state);
 void lsp_server_free(LspServer *server);
 
 const cJSON *lsp_server_setup(LspServer *server);

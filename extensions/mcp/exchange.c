@@ -81,7 +81,7 @@ hand_over(McpLink *link, gint64 id, const cJSON *message)
 static void
 answer(McpLink *link, KerfCall *call, const cJSON *request)
 {
-    cJSON *result = mcp_input_answer(call, link->owner->setup->name, request);
+    cJSON *result = mcp_input_answer(call, link->owner->setup, request);
     g_autoptr(cJSON) reply = kerf_json_object(
         "jsonrpc", kerf_json_string("2.0"), "id", kerf_json_copy(kerf_json_get(request, "id")),
         "result", result, "error",

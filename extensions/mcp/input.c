@@ -197,9 +197,12 @@ elicit(KerfCall *call, const char *server, const cJSON *params)
                             accepted ? g_steal_pointer(&content) : NULL, NULL);
 }
 
+/* A server that is apart would take the path for one of its own machine. */
 static cJSON *
-list_roots(KerfCall *call)
+list_roots(KerfCall *call, const McpSetup *server)
 {
+    if (server->apart)
+        return kerf_json_object("roots", cJSON_CreateArray(), NULL);
     g_autoptr(cJSON) info = kerf_call_request(call, "session.info", NULL, NULL);
     const char *folder = kerf_json_get_string(info, "cwd", "/");
     g_autofree char *uri = g_filename_to_uri(folder, NULL, NULL),
@@ -211,12 +214,12 @@ list_roots(KerfCall *call)
 }
 
 cJSON *
-mcp_input_answer(KerfCall *call, const char *server, const cJSON *request)
+mcp_input_answer(KerfCall *call, const McpSetup *server, const cJSON *request)
 {
     const char *method = kerf_json_get_string(request, "method", "");
     if (mcp_input_needs_user(request))
-        return elicit(call, server, kerf_json_get(request, "params"));
+        return elicit(call, server->name, kerf_json_get(request, "params"));
     if (g_str_equal(method, "roots/list"))
-        return list_roots(call);
+        return list_roots(call, server);
     return g_str_equal(method, "ping") ? cJSON_CreateObject() : NULL;
 }

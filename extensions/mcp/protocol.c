@@ -149,7 +149,7 @@ supply_input(McpLink *link, KerfCall *call, cJSON *result, cJSON *params, GError
     kerf_json_set(params, "requestState", kerf_json_steal(result, "requestState"));
     kerf_json_set(params, "inputResponses", responses);
     KERF_JSON_FOREACH(request, responses != NULL ? requests : NULL) {
-        cJSON *response = mcp_input_answer(call, link->owner->setup->name, request);
+        cJSON *response = mcp_input_answer(call, link->owner->setup, request);
         if (response == NULL)
             return kerf_fail(error, KERF_ERROR_INVALID,
                              "It asked for %.40s, which kerf does not offer.",

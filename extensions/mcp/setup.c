@@ -109,14 +109,14 @@ read_text(Reader *reader, const cJSON *entry, const char *keys)
 }
 
 static void
-add_words(cJSON *argv, const cJSON *words)
+add_words(const char *home, cJSON *argv, const cJSON *words)
 {
     if (cJSON_IsString(words)) {
-        g_autofree char *word = kerf_path_expand(words->valuestring);
+        g_autofree char *word = kerf_path_expand_for(home, words->valuestring);
         cJSON_AddItemToArray(argv, kerf_json_string(word));
     } else if (cJSON_IsArray(words)) {
         KERF_JSON_FOREACH(word, words)
-            add_words(argv, word);
+            add_words(home, argv, word);
     } else if (words != NULL) {
         g_autofree char *word = kerf_json_print(words);
         cJSON_AddItemToArray(argv, kerf_json_string(word));
@@ -126,17 +126,19 @@ add_words(cJSON *argv, const cJSON *words)
 static cJSON *
 read_program(Reader *reader, const cJSON *entry)
 {
+    const char *home = g_environ_getenv(reader->variables, "userHome");
+    home = home != NULL ? home : g_get_home_dir();
     g_autoptr(cJSON) command =
         expand(reader, find(reader, entry, "command", cJSON_String | cJSON_Array, "a string"));
     g_autoptr(cJSON) args = expand(reader, find(reader, entry, "args", cJSON_Array, "a list"));
     g_autoptr(cJSON) cwd = read_text(reader, entry, "cwd");
-    g_autofree char *folder = cwd != NULL ? kerf_path_expand(cwd->valuestring) : NULL;
+    g_autofree char *folder = cwd != NULL ? kerf_path_expand_for(home, cwd->valuestring) : NULL;
     cJSON *argv = cJSON_CreateArray();
-    add_words(argv, command);
+    add_words(home, argv, command);
     if (argv->child == NULL && reader->error == NULL)
         kerf_fail(&reader->error, KERF_ERROR_INVALID,
                   "It needs a \"command\", or a \"url\" for HTTP.");
-    add_words(argv, args);
+    add_words(home, argv, args);
     KERF_JSON_FOREACH(word, argv) {
         g_auto(GStrv) header = g_strsplit(word->valuestring, ":", 2);
         if (header[0] != NULL && header[1] != NULL &&

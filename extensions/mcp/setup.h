@@ -10,6 +10,7 @@ typedef struct {
     char *name;
     McpTransportKind transport;
     gboolean disabled;
+    gboolean apart; /* from the workspace, which is on another machine */
     char *fault;    /* why it cannot be used, or NULL */
     cJSON *members; /* argv, env?, cwd?; or url, headers?, oauth?; and protocolVersion? */
     gint64 connect_ms, call_ms;

@@ -60,6 +60,7 @@ run_program(KerfCall *call, const McpOutgoing *opening, GError **error)
         kerf_json_pick(opening->link->owner->setup->members, "argv", "env", "cwd", NULL);
     kerf_json_set(params, "name", kerf_json_string(name));
     kerf_json_set(params, "outside_sandbox", kerf_json_bool(TRUE));
+    kerf_json_set(params, "local", kerf_json_bool(opening->link->owner->setup->apart));
 
     g_autoptr(KerfCleaner) cleaner = kerf_cleaner_new();
     g_autoptr(GString) log = g_string_new(NULL);

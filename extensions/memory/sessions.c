@@ -35,7 +35,7 @@ typedef struct {
 static int
 open_sessions(const cJSON *info)
 {
-    return kerf_journal_folder_open(kerf_json_get_string(info, "origin", ""), FALSE);
+    return kerf_journal_folder_open(kerf_json_get_string(info, "desk", ""), FALSE);
 }
 
 static gboolean

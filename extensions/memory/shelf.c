@@ -1,88 +1,20 @@
 #include "shelf.h"
 
 #include "base/error.h"
-#include "base/fd.h"
 #include "base/text.h"
 #include "contents.h"
-#include "matter/front_matter.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define FOLDER ".agents/memory"
 #define CONTENTS "MEMORY.md"
-#define ARCHIVE "archive"
-#define DRAFT ".draft" /* one name will do, under the lock */
-
-static int
-is_memory(const struct dirent *file)
-{
-    const char *dot = strrchr(file->d_name, '.');
-    return dot != NULL && *file->d_name != '.' && g_ascii_strcasecmp(dot, ".md") == 0 &&
-           g_ascii_strcasecmp(file->d_name, CONTENTS) != 0;
-}
 
 static GPtrArray *
-list(int folder)
+list(const Folder *folder)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    g_autofree struct dirent **found = NULL;
-    for (int i = folder >= 0 ? scandirat(folder, ".", &found, is_memory, NULL) : 0; i-- > 0;) {
-        g_ptr_array_add(files, g_strdup(found[i]->d_name));
-        free(found[i]);
+    GPtrArray *files = folder_list(folder, FALSE);
+    for (guint i = files->len; i-- > 0;) {
+        if (g_ascii_strcasecmp(files->pdata[i], CONTENTS) == 0)
+            g_ptr_array_remove_index(files, i);
     }
-    g_ptr_array_sort(files, kerf_text_compare);
     return files;
-}
-
-static char *
-read_text(int folder, const char *file, GError **error)
-{
-    g_auto(KerfFd) fd = openat(folder, file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    g_autofree char *bytes = g_malloc(ENTRY_BYTES + 1);
-    gssize length = fd >= 0 ? read(fd, bytes, ENTRY_BYTES + 1) : -1;
-    if (length < 0 && errno == ELOOP) {
-        kerf_fail(error, KERF_ERROR_DENIED, "It is a link, and none is followed.");
-    } else if (length < 0) {
-        kerf_fail_errno(error, "It cannot be read");
-    } else if (length > ENTRY_BYTES) {
-        kerf_fail(error, KERF_ERROR_TOO_LARGE, "It is over %d KB.", ENTRY_BYTES / 1024);
-    } else if (memchr(bytes, '\0', length) != NULL) {
-        kerf_fail(error, KERF_ERROR_INVALID, "It is not UTF-8 text.");
-    } else {
-        bytes[length] = '\0';
-        return kerf_markdown_file_clean(bytes);
-    }
-    return NULL;
-}
-
-/* `fact` is one of fs.stat. Rules speak of the workspace, so a worktree asks about its own path. */
-static gboolean
-is_ruled(const Shelf *shelf, const char *file, const char *fact)
-{
-    if (shelf->root == NULL)
-        return FALSE;
-    g_autoptr(cJSON) info =
-        kerf_call_request(shelf->call, "fs.stat",
-                          kerf_json_object("path", kerf_json_printf(FOLDER "/%s", file), "follow",
-                                           kerf_json_bool(FALSE), NULL),
-                          NULL);
-    return kerf_json_get_bool(info, fact, FALSE);
-}
-
-static char *
-read_allowed(const Shelf *shelf, const char *file, GError **error)
-{
-    g_autofree char *text = read_text(shelf->fd, file, error);
-    if (text == NULL || !is_ruled(shelf, file, "secret"))
-        return g_steal_pointer(&text);
-    kerf_fail(error, KERF_ERROR_DENIED, "A rule or secret_files keeps it from being read.");
-    return NULL;
 }
 
 static void
@@ -104,7 +36,8 @@ static void
 load(Shelf *shelf, const char *file)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *id = shelf_id_of(shelf, file), *text = read_allowed(shelf, file, &error);
+    g_autofree char *id = shelf_id_of(shelf, file),
+                    *text = folder_read(shelf->folder, file, FALSE, &error);
     Entry *entry = text != NULL ? entry_parse(text, id + strlen(shelf->prefix), &error) : NULL;
     const char *problem = error != NULL ? error->message : entry != NULL ? entry->slip : NULL;
     if (problem != NULL)
@@ -126,37 +59,23 @@ by_importance(gconstpointer a, gconstpointer b)
     return left->importance < right->importance ? 1 : -1;
 }
 
-static int
-open_folder(const Shelf *shelf, gboolean create)
-{
-    if (shelf->root != NULL)
-        return create ? kerf_fd_open_shared(shelf->root, "memory")
-                      : kerf_fd_open_private(shelf->root, "memory", FALSE);
-    if (create && g_mkdir_with_parents(shelf->path, 0700) != 0)
-        return -1;
-    return open(shelf->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
 Shelf *
 shelf_open(KerfCall *call, const cJSON *info, gboolean users, gboolean create)
 {
-    const char *base = kerf_json_get_string(info, users ? "config" : "origin", "");
+    g_autoptr(GError) error = NULL;
+    Folder *folder = folder_open(call, info, users, create, &error);
     Shelf *shelf = g_new(Shelf, 1);
     *shelf = (Shelf){ call,
-                      users ? NULL : g_strdup(base),
-                      g_build_filename(base, users ? "memory" : FOLDER, NULL),
+                      users ? NULL : g_strdup(kerf_json_get_string(info, "origin", "")),
+                      folder_path(folder),
                       users ? "user/" : "",
+                      folder,
+                      list(folder),
                       .entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free),
                       .problems = g_ptr_array_new_with_free_func(g_free) };
-    shelf->fd = open_folder(shelf, create);
-    int number = errno;
-    if (shelf->fd >= 0)
-        TEMP_FAILURE_RETRY(flock(shelf->fd, LOCK_EX));
-    else if (create || g_file_test(shelf->path, G_FILE_TEST_EXISTS))
-        complain(shelf, NULL,
-                 number == ENOTDIR ? "It is not a folder, or is reached through a link."
-                                   : g_strerror(number));
-    shelf->files = list(shelf->fd);
+    if (error != NULL)
+        complain(shelf, NULL, error->message);
+    folder_prefetch(folder, shelf->files, SHELF_ENTRIES);
     for (guint i = 0; i < MIN(shelf->files->len, SHELF_ENTRIES); i++)
         load(shelf, shelf->files->pdata[i]);
     if (shelf->files->len > SHELF_ENTRIES)
@@ -168,62 +87,42 @@ shelf_open(KerfCall *call, const cJSON *info, gboolean users, gboolean create)
 void
 shelf_unlock(Shelf *shelf)
 {
-    g_auto(KerfFd) fd = g_steal_fd(&shelf->fd);
+    folder_unlock(shelf->folder);
 }
 
 void
 shelf_free(Shelf *shelf)
 {
-    shelf_unlock(shelf);
+    folder_free(shelf->folder);
     g_free(shelf->root);
-    g_free(shelf->path);
     g_ptr_array_unref(shelf->files);
     g_ptr_array_unref(shelf->entries);
     g_ptr_array_unref(shelf->problems);
     g_free(shelf);
 }
 
-static gboolean
-write_draft(const Shelf *shelf, const char *text)
-{
-    unlinkat(shelf->fd, DRAFT, 0);
-    return kerf_fd_create(shelf->fd, DRAFT, text, strlen(text));
-}
-
 char *
 shelf_contents(Shelf *shelf)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *old = shelf->fd >= 0 ? read_allowed(shelf, CONTENTS, &error) : NULL;
+    g_autofree char *old =
+        folder_exists(shelf->folder) ? folder_read(shelf->folder, CONTENTS, FALSE, &error) : NULL;
     char *text = contents_make(old != NULL ? old : "", shelf->entries);
     if (error != NULL && error->code != KERF_ERROR_NOT_FOUND)
         complain(shelf, CONTENTS, error->message);
     /* It is made afresh whenever it is needed, so a folder that is read-only does no harm. */
-    else if (!g_str_equal(old != NULL ? old : "", text) &&
-             !is_ruled(shelf, CONTENTS, "protected") && write_draft(shelf, text))
-        renameat(shelf->fd, DRAFT, shelf->fd, CONTENTS);
+    else if (!g_str_equal(old != NULL ? old : "", text) && folder_exists(shelf->folder) &&
+             !folder_protects(shelf->folder, CONTENTS))
+        folder_overwrite(shelf->folder, CONTENTS, text);
     return text;
 }
 
-static int
-open_archive(const Shelf *shelf)
+static char *
+archived_name(const char *file)
 {
-    return openat(shelf->fd, ARCHIVE, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static gboolean
-archive(const Shelf *shelf, const char *file)
-{
-    if (mkdirat(shelf->fd, ARCHIVE, 0700) != 0 && errno != EEXIST)
-        return FALSE;
-    g_auto(KerfFd) folder = open_archive(shelf);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *stamp = g_date_time_format(now, "%Y%m%dT%H%M%S.%f-");
-    g_autofree char *name = g_strconcat(stamp, file, NULL);
-    return folder >= 0 &&
-           (shelf->root == NULL || kerf_fd_create(folder, ".gitignore", "*\n", 2) ||
-            errno == EEXIST) &&
-           renameat(shelf->fd, file, folder, name) == 0;
+    return g_strconcat(stamp, file, NULL);
 }
 
 static char *
@@ -233,8 +132,7 @@ free_name(const Shelf *shelf, const char *name)
     for (int number = g_str_equal(slug, "memory") ? 2 : 1;; number++) {
         g_autofree char *file =
             number > 1 ? g_strdup_printf("%s-%d.md", slug, number) : g_strconcat(slug, ".md", NULL);
-        struct stat status;
-        if (fstatat(shelf->fd, file, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        if (!folder_has(shelf->folder, file))
             return g_steal_pointer(&file);
     }
 }
@@ -243,7 +141,7 @@ gboolean
 shelf_put(Shelf *shelf, const Entry *old, const char *name, const char *text, char **id,
           GError **error)
 {
-    if (shelf->fd < 0)
+    if (!folder_exists(shelf->folder))
         return kerf_fail(error, KERF_ERROR_FAILED, "Cannot save in %s",
                          (const char *)shelf->problems->pdata[0]);
     if (old == NULL && shelf->files->len >= SHELF_ENTRIES)
@@ -254,18 +152,15 @@ shelf_put(Shelf *shelf, const Entry *old, const char *name, const char *text, ch
                          ENTRY_BYTES / 1024);
     char *file = old != NULL ? g_strdup(old->file) : free_name(shelf, name);
     g_ptr_array_add(shelf->files, file);
-    if (is_ruled(shelf, file, "protected"))
-        return kerf_fail(error, KERF_ERROR_DENIED, "A rule keeps " FOLDER "/%s from being changed.",
-                         file);
+    if (folder_protects(shelf->folder, file))
+        return kerf_fail(error, KERF_ERROR_DENIED,
+                         "A rule keeps " FOLDER_OF_WORKSPACE "/%s from being changed.", file);
     *id = shelf_id_of(shelf, file);
     if (old != NULL && g_strcmp0(old->text, text) == 0)
         return TRUE;
-    if ((text != NULL && !write_draft(shelf, text)) || (old != NULL && !archive(shelf, file)) ||
-        (text != NULL && renameat(shelf->fd, DRAFT, shelf->fd, file) != 0)) {
-        kerf_fail_errno(error, "Cannot save in %s or its " ARCHIVE, shelf->path);
-        unlinkat(shelf->fd, DRAFT, 0);
+    g_autofree char *archived_as = old != NULL ? archived_name(file) : NULL;
+    if (!folder_put(shelf->folder, file, text, archived_as, error))
         return FALSE;
-    }
     g_ptr_array_remove(shelf->entries, (gpointer)old);
     if (text != NULL)
         load(shelf, file);
@@ -277,8 +172,7 @@ shelf_put(Shelf *shelf, const Entry *old, const char *name, const char *text, ch
 GPtrArray *
 shelf_archived(const Shelf *shelf)
 {
-    g_auto(KerfFd) folder = open_archive(shelf);
-    GPtrArray *files = list(folder);
+    GPtrArray *files = folder_list(shelf->folder, TRUE);
     for (guint i = files->len; i-- > 0;) {
         if (!g_regex_match_simple("^\\d{8}T\\d{6}\\.\\d{6}-.+\\.", files->pdata[i], G_REGEX_RAW, 0))
             g_ptr_array_remove_index(files, i);
@@ -289,6 +183,5 @@ shelf_archived(const Shelf *shelf)
 char *
 shelf_read_archived(const Shelf *shelf, const char *file, GError **error)
 {
-    g_auto(KerfFd) folder = open_archive(shelf);
-    return read_text(folder, file, error);
+    return folder_read(shelf->folder, file, TRUE, error);
 }

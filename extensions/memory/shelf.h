@@ -3,6 +3,7 @@
 #pragma once
 
 #include "entry.h"
+#include "folder.h"
 
 #include <kerf/tool.h>
 
@@ -11,9 +12,9 @@ enum { SHELF_ENTRIES = 1000 };
 typedef struct Shelf {
     KerfCall *call;
     char *root; /* the workspace; NULL for the user's shelf */
-    char *path;
+    const char *path;
     const char *prefix; /* of its ids */
-    int fd;             /* -1 if there is no folder */
+    Folder *folder;
     GPtrArray *files;
     GPtrArray *entries;  /* the most important first */
     GPtrArray *problems; /* sentences about files that are not as they should be */

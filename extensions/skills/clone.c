@@ -57,12 +57,12 @@ run(Git *git, const char *const *arguments, GError **error)
     cJSON *env =
         kerf_json_object("GIT_ALLOW_PROTOCOL", kerf_json_string("https:http:ssh:git:file"), NULL);
     g_string_truncate(git->said, 0);
-    g_autoptr(cJSON) result =
-        kerf_call_stream(git->call, "server.run",
-                         kerf_json_object("name", kerf_json_string("git"), "argv", argv, "env", env,
-                                          "cwd", kerf_json_string(git->scratch), "outside_sandbox",
-                                          kerf_json_bool(TRUE), NULL),
-                         receive, git, error);
+    g_autoptr(cJSON) result = kerf_call_stream(
+        git->call, "server.run",
+        kerf_json_object("name", kerf_json_string("git"), "argv", argv, "env", env, "cwd",
+                         kerf_json_string(git->scratch), "local", kerf_json_bool(TRUE),
+                         "outside_sandbox", kerf_json_bool(TRUE), NULL),
+        receive, git, error);
     if (result == NULL)
         return FALSE;
     if (kerf_call_cancelled(git->call))

@@ -8,7 +8,6 @@
 #include "listing.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_FILES = 500, SKILL_MB = 10, TOTAL_MB = 50, LABEL_LENGTH = 100, NAMES_BYTES = 8000 };
 
@@ -56,7 +55,7 @@ static void
 add_delete(cJSON *changes, const char *path)
 {
     cJSON_AddItemToArray(changes, kerf_json_object("op", kerf_json_string("delete"), "path",
-                                                   kerf_json_string(path), NULL));
+                                                   kerf_json_string(reader_bare(path)), NULL));
 }
 
 /* A link becomes a copy of its file. */
@@ -65,7 +64,7 @@ pack_file(Parcel *parcel, const Offer *offer, const char *file, const char *targ
 {
     const Reader *reader = &offer->source->shelf->reader;
     g_autofree char *path = g_build_filename(offer->skill->folder, file, NULL);
-    g_autofree char *real = reader_resolve(path, error);
+    g_autofree char *real = reader_resolve(reader->call, path, error);
     if (real == NULL)
         return FALSE;
     if (!kerf_path_is_within(real, offer->source->top) ||
@@ -83,8 +82,7 @@ pack_file(Parcel *parcel, const Offer *offer, const char *file, const char *targ
     g_autofree char *destination = g_build_filename(target, file, NULL);
     cJSON *change =
         library_write_change(destination, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    struct stat status;
-    if (stat(real, &status) == 0 && (status.st_mode & S_IXUSR)) {
+    if (reader_is_program(reader->call, real)) {
         kerf_json_set(change, "mode", kerf_json_int(0755));
         g_string_append_printf(parcel->preview, " %s is a program.", file);
     }
@@ -96,16 +94,18 @@ pack_file(Parcel *parcel, const Offer *offer, const char *file, const char *targ
 static gboolean
 pack(Parcel *parcel, const Offer *offer, const char *target, GError **error)
 {
+    KerfCall *call = offer->source->shelf->reader.call;
+    ReaderKind present = reader_kind(call, target, FALSE);
     gboolean cut;
-    g_autoptr(GPtrArray) files = reader_list(offer->skill->folder, MOST_FILES, &cut);
+    g_autoptr(GPtrArray) files = reader_list(call, offer->skill->folder, MOST_FILES, &cut);
     if (cut)
         return kerf_fail(error, KERF_ERROR_TOO_LARGE, "It has over %d files.", MOST_FILES);
-    if (g_file_test(target, G_FILE_TEST_IS_SYMLINK))
+    if (present == READER_LINK)
         return kerf_fail(error, KERF_ERROR_CONFLICT, "A link has its place. Remove that first.");
     g_autofree char *label = label_of(offer->skill);
     g_autofree char *count = kerf_text_count(files->len, "file", "files");
     g_string_append_printf(parcel->preview, "\n%s (%s)", label, count);
-    if (g_file_test(target, G_FILE_TEST_EXISTS)) {
+    if (present != READER_NONE) {
         add_delete(parcel->changes, target);
         g_string_append(parcel->preview, " It replaces the one that you have.");
     }
@@ -151,7 +151,8 @@ install_offers(const Shelf *library, const GArray *offers, gboolean for_user, GE
     for (guint i = 0; i < offers->len; i++) {
         const Offer *offer = &g_array_index(offers, Offer, i);
         g_autofree char *target = library_place(library, offer->skill->name, for_user);
-        if (!pack(&parcel, offer, target, error)) {
+        if (!library_check_writable(library, target, error) ||
+            !pack(&parcel, offer, target, error)) {
             g_prefix_error(error, "Cannot install %s. ", offer->skill->name);
             return NULL;
         }
@@ -231,7 +232,7 @@ check_removable(const Shelf *library, const Skill *skill, GError **error)
             return kerf_fail(error, KERF_ERROR_CONFLICT,
                              "The folder of %s also holds the skill %s.", skill->name, other->name);
     }
-    return TRUE;
+    return library_check_writable(library, skill->folder, error);
 }
 
 char *

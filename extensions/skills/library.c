@@ -1,5 +1,6 @@
 #include "library.h"
 
+#include "base/error.h"
 #include "base/json.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -48,10 +49,9 @@ configured_folders(Shelf *shelf)
     for (char **each = written; *each != NULL; each++) {
         if (*g_strstrip(*each) == '\0')
             continue;
-        g_autofree char *path = kerf_path_expand(*each);
-        char *folder = g_canonicalize_filename(path, shelf->workspace);
+        char *folder = reader_place(shelf->workspace, *each);
         g_ptr_array_add(folders, folder);
-        if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        if (reader_kind(shelf->reader.call, folder, TRUE) != READER_FOLDER)
             g_ptr_array_add(shelf->faults,
                             g_strdup_printf("skill_dirs: %s is not a folder.", *each));
         else if (!kerf_path_is_within(folder, shelf->workspace))
@@ -64,7 +64,7 @@ static Shelf *
 scan(KerfCall *call)
 {
     g_autoptr(cJSON) info = kerf_call_request(call, "session.info", NULL, NULL);
-    const char *workspace = kerf_json_get_string(info, "cwd", "/");
+    g_autofree char *workspace = reader_workspace(info);
     const struct {
         const char *parent, *name, *scope;
     } homes[] = {
@@ -181,12 +181,22 @@ library_place(const Shelf *shelf, const char *name, gboolean for_user)
                             name, NULL);
 }
 
+gboolean
+library_check_writable(const Shelf *shelf, const char *path, GError **error)
+{
+    return reader_is_remote(path) || !reader_is_remote(shelf->workspace) ||
+           kerf_fail(error, KERF_ERROR_DENIED,
+                     "The workspace is on another machine, so only its own skills can be changed. "
+                     "To change the user's, run kerf without --remote-env.");
+}
+
 cJSON *
 library_write_change(const char *path, const void *bytes, gsize length)
 {
     g_autofree char *base64 = g_base64_encode(bytes, length);
-    return kerf_json_object("op", kerf_json_string("write"), "path", kerf_json_string(path),
-                            "base64", kerf_json_string(base64), NULL);
+    return kerf_json_object("op", kerf_json_string("write"), "path",
+                            kerf_json_string(reader_bare(path)), "base64", kerf_json_string(base64),
+                            NULL);
 }
 
 int

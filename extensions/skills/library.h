@@ -28,3 +28,6 @@ cJSON *library_write_change(const char *path, const void *bytes, gsize length);
 
 /* Takes `changes`. Returns how many files changed, or -1. */
 int library_propose(KerfCall *call, cJSON *changes, GError **error);
+
+/* Changes go to the workspace's machine, so call this for each place first. */
+gboolean library_check_writable(const Shelf *shelf, const char *path, GError **error);

@@ -35,17 +35,18 @@ char *
 skills_present(KerfCall *call, const Skill *skill, const char *body)
 {
     gboolean cut;
-    g_autoptr(GPtrArray) files = reader_list(skill->folder, MOST_FILES, &cut);
+    g_autoptr(GPtrArray) files = reader_list(call, skill->folder, MOST_FILES, &cut);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Follow the skill %s:\n\n%s", skill->name, body);
     if (files->len <= 1)
         return g_string_free(text, FALSE);
 
-    g_autofree char *real = reader_resolve(skill->folder, NULL);
+    g_autofree char *real = reader_resolve(call, skill->folder, NULL);
+    gboolean apart = kerf_call_is_remote(call) && !reader_is_remote(skill->folder);
     g_string_append_printf(
-        text,
-        "\n\nIts paths are relative to %s. %s load_skill with `file` reads these:", skill->folder,
-        real == NULL || reader_is_withheld(call, real)
+        text, "\n\nIts paths are relative to %s. %s load_skill with `file` reads these:",
+        reader_bare(skill->folder),
+        real == NULL || apart || reader_is_withheld(call, real)
             ? "Commands cannot see that folder: to run a script, read it and pass its text."
             : "Run its scripts by their full paths.");
     for (guint i = 0; i < files->len; i++) {

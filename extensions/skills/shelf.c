@@ -6,7 +6,6 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define PROMPT_ENDING ".md"
 
@@ -50,7 +49,7 @@ shelf_free(Shelf *shelf)
 void
 shelf_own(Shelf *shelf, const char *folder)
 {
-    g_autofree char *real = reader_resolve(folder, NULL);
+    g_autofree char *real = reader_resolve(shelf->reader.call, folder, NULL);
     if (real != NULL && reader_is_withheld(shelf->reader.call, real))
         g_ptr_array_add(shelf->reader.own, g_steal_pointer(&real));
 }
@@ -60,7 +59,9 @@ shelf_spell(const Shelf *shelf, const char *path)
 {
     const char *rest =
         kerf_path_is_within(path, shelf->workspace) ? path + strlen(shelf->workspace) : "";
-    g_autofree char *brief = *rest == '/' ? g_strdup(rest + 1) : kerf_path_abbreviate(path);
+    g_autofree char *brief = *rest == '/'             ? g_strdup(rest + 1)
+                             : reader_is_remote(path) ? g_strdup(reader_bare(path))
+                                                      : kerf_path_abbreviate(path);
     g_autofree char *text = kerf_text_from_bytes(brief, strlen(brief));
     return kerf_text_visible(text, "");
 }
@@ -148,7 +149,7 @@ is_spent(const Walk *walk)
 static char *
 resolve(const Walk *walk, const char *path, GError **error)
 {
-    g_autofree char *real = reader_resolve(path, error);
+    g_autofree char *real = reader_resolve(walk->shelf->reader.call, path, error);
     if (real == NULL || walk->kind != SHELF_SOURCE || kerf_path_is_within(real, walk->real_top))
         return g_steal_pointer(&real);
     kerf_fail(error, KERF_ERROR_DENIED, "It links to a place outside the source.");
@@ -161,18 +162,20 @@ visit(Walk *walk, const char *folder, const char *real_folder, int depth, gboole
 {
     if (!g_hash_table_add(walk->shelf->seen, g_strdup_printf("%d%s", walk->kind, real_folder)))
         return;
-    if (depth > MOST_DEPTH || access(real_folder, R_OK | X_OK) != 0) {
+    KerfCall *call = walk->shelf->reader.call;
+    g_autoptr(GArray) entries = depth <= MOST_DEPTH ? reader_entries(call, real_folder) : NULL;
+    if (entries == NULL) {
         if (!in_skill)
             note(walk, walk->shelf->faults, folder,
                  depth > MOST_DEPTH ? "It is nested too deeply." : "It cannot be read.");
         return;
     }
-    g_autoptr(GPtrArray) names = kerf_sorted_names(real_folder);
-    for (guint i = 0; walk->kind != SHELF_PROMPTS && i < names->len; i++)
-        in_skill |= is_skill_file(names->pdata[i]);
+    for (guint i = 0; walk->kind != SHELF_PROMPTS && i < entries->len; i++)
+        in_skill |= is_skill_file(g_array_index(entries, ReaderEntry, i).name);
 
-    for (guint i = 0; i < names->len && !is_spent(walk); i++) {
-        const char *name = names->pdata[i];
+    for (guint i = 0; i < entries->len && !is_spent(walk); i++) {
+        const char *name = g_array_index(entries, ReaderEntry, i).name;
+        ReaderKind kind = g_array_index(entries, ReaderEntry, i).kind;
         walk->entries++;
         if (g_str_equal(name, "node_modules") ||
             (walk->kind == SHELF_SOURCE ? g_str_equal(name, ".git") : *name == '.'))
@@ -181,7 +184,7 @@ visit(Walk *walk, const char *folder, const char *real_folder, int depth, gboole
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *real = g_build_filename(real_folder, name, NULL);
         g_autoptr(GError) error = NULL;
-        if (g_file_test(real, G_FILE_TEST_IS_SYMLINK)) {
+        if (kind == READER_LINK) {
             g_free(real);
             real = resolve(walk, path, &error);
         }
@@ -190,7 +193,7 @@ visit(Walk *walk, const char *folder, const char *real_folder, int depth, gboole
                 note(walk, walk->shelf->faults, path, error->message);
         } else if (wanted) {
             take(walk, path, real);
-        } else if (g_file_test(real, G_FILE_TEST_IS_DIR)) {
+        } else if ((kind == READER_LINK ? reader_kind(call, real, TRUE) : kind) == READER_FOLDER) {
             visit(walk, path, real, depth + 1, in_skill);
         }
     }
@@ -199,7 +202,7 @@ visit(Walk *walk, const char *folder, const char *real_folder, int depth, gboole
 void
 shelf_scan(Shelf *shelf, const char *folder, ShelfKind kind, const char *scope)
 {
-    g_autofree char *real = reader_resolve(folder, NULL);
+    g_autofree char *real = reader_resolve(shelf->reader.call, folder, NULL);
     Walk walk = { shelf, kind, scope, folder, real, 0, 0 };
     if (real != NULL)
         visit(&walk, folder, real, 0, FALSE);
@@ -215,8 +218,8 @@ shelf_scan(Shelf *shelf, const char *folder, ShelfKind kind, const char *scope)
 static gboolean
 check_reach(const Shelf *shelf, const Skill *skill, const char *real, GError **error)
 {
-    g_autofree char *home = reader_resolve(skill->folder, NULL);
-    g_autofree char *main_file = reader_resolve(skill->path, NULL);
+    g_autofree char *home = reader_resolve(shelf->reader.call, skill->folder, NULL);
+    g_autofree char *main_file = reader_resolve(shelf->reader.call, skill->path, NULL);
     return (home != NULL && kerf_path_is_within(real, home)) || g_strcmp0(real, main_file) == 0 ||
            kerf_path_is_within(real, shelf->workspace) ||
            !kerf_path_is_within(skill->path, shelf->workspace) ||
@@ -230,7 +233,7 @@ shelf_read(const Shelf *shelf, const Skill *skill, const char *file, GError **er
     g_autofree char *path = reader_path_in(skill->folder, file, error);
     if (path == NULL)
         return NULL;
-    g_autofree char *real = reader_resolve(path, error);
+    g_autofree char *real = reader_resolve(shelf->reader.call, path, error);
     char *text = real != NULL && check_reach(shelf, skill, real, error)
                      ? reader_text(&shelf->reader, real, error)
                      : NULL;

@@ -39,13 +39,6 @@ read_address(const char *written)
                       g_strdup(written + length + (written[length] == '#')) };
 }
 
-static char *
-local_path(const char *workspace, const char *written)
-{
-    g_autofree char *expanded = kerf_path_expand(written);
-    return g_canonicalize_filename(expanded, workspace);
-}
-
 static gboolean
 is_url(const char *text)
 {
@@ -66,7 +59,7 @@ static char *
 fetch(KerfCall *call, Source *source, const char *url, const char *branch, GError **error)
 {
     g_autofree char *made = g_dir_make_tmp("kerf-skills-XXXXXX", error);
-    if (made == NULL || (source->scratch = reader_resolve(made, error)) == NULL)
+    if (made == NULL || (source->scratch = reader_resolve(call, made, error)) == NULL)
         return NULL;
     g_autofree char *base = g_path_get_basename(url);
     if (g_str_has_suffix(base, ".git"))
@@ -81,13 +74,13 @@ static char *
 obtain(KerfCall *call, Source *source, const char *workspace, const Address *address,
        GError **error)
 {
-    g_autofree char *path = local_path(workspace, address->place);
+    g_autofree char *path = reader_place(workspace, address->place);
     if (is_bare_repository(path))
         return fetch(call, source, path, NULL, error);
-    if (*address->place != '\0' && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_autofree char *folder =
-            g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
-        return reader_resolve(folder, error);
+    ReaderKind kind = reader_kind(call, path, TRUE);
+    if (*address->place != '\0' && kind != READER_NONE) {
+        g_autofree char *folder = kind == READER_FOLDER ? g_strdup(path) : g_path_get_dirname(path);
+        return reader_resolve(call, folder, error);
     }
     if (is_url(address->place))
         return fetch(call, source, address->place, address->branch, error);
@@ -102,8 +95,8 @@ search(KerfCall *call, Source *source, const char *subfolder, GError **error)
     if (path == NULL)
         return FALSE;
     g_autofree char *folder =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(path) : g_strdup(path);
-    g_autofree char *real = reader_resolve(folder, NULL);
+        reader_kind(call, path, TRUE) == READER_FILE ? g_path_get_dirname(path) : g_strdup(path);
+    g_autofree char *real = reader_resolve(call, folder, NULL);
     if (real == NULL || !kerf_path_is_within(real, source->top))
         return kerf_fail(error, KERF_ERROR_NOT_FOUND, "It has no folder %s.", subfolder);
     source->shelf = shelf_new(call, source->top);
@@ -123,8 +116,8 @@ source_open(KerfCall *call, const char *workspace, const char *written, GError *
         kerf_fail(error, KERF_ERROR_TOO_LARGE, "An address has at most %d bytes.", ADDRESS_BYTES);
         return NULL;
     }
-    g_autofree char *path = local_path(workspace, written);
-    g_auto(Address) address = g_file_test(path, G_FILE_TEST_EXISTS)
+    g_autofree char *path = reader_place(workspace, written);
+    g_auto(Address) address = reader_kind(call, path, TRUE) != READER_NONE
                                   ? (Address){ g_strdup(written), NULL, g_strdup("") }
                                   : read_address(written);
     g_autoptr(Source) source = g_new0(Source, 1);

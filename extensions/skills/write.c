@@ -105,7 +105,8 @@ write_run(KerfCall *call, GError **error)
     const char *file = kerf_call_get_string(call, "file", "");
     g_autofree char *path = reader_path_in(folder, *file != '\0' ? file : main_file, error);
     gboolean is_main = path != NULL && g_ascii_strcasecmp(path, main_file) == 0;
-    if (path == NULL || !check_request(call, skill, is_main, error))
+    if (path == NULL || !library_check_writable(shelf, path, error) ||
+        !check_request(call, skill, is_main, error))
         return NULL;
 
     const char *target = is_main ? main_file : path;

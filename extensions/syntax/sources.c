@@ -1,5 +1,6 @@
 /* The host lists the files and judges each, but they are read here: fs.read serves one thread, and
- * would tell the agent that the model has opened every one of them. */
+ * would tell the agent that the model has opened every one of them. Those of a remote workspace
+ * are gathered, a batch at a time. */
 #include "sources.h"
 
 #include "base/error.h"
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 enum { LIST_SECONDS = 30, EXIT_UNREADABLE = 2, EXIT_NOT_FOUND = 127, CHECK_MILLISECONDS = 20 };
+enum { BATCH_BYTES = 16 << 20 };
 
 static void
 source_free(gpointer data)
@@ -46,6 +48,8 @@ open_source(const SyntaxSource *source, struct stat *status, GError **error)
 GString *
 syntax_source_read(const SyntaxSource *source, GError **error)
 {
+    if (source->remote)
+        return kerf_gathered_bytes(source->gathered, error);
     struct stat status;
     g_auto(KerfFd) fd = open_source(source, &status, error);
     if (fd < 0)
@@ -67,7 +71,9 @@ typedef struct {
     const GPtrArray *sources;
     SyntaxSourceFunc func;
     gpointer data;
-    gint next, cancelled;
+    gint next;
+    guint end;
+    gint cancelled;
     GAsyncQueue *ended; /* gets an item from each thread */
 } Work;
 
@@ -77,7 +83,7 @@ work_on(gpointer data)
     Work *work = data;
     while (!g_atomic_int_get(&work->cancelled)) {
         guint index = g_atomic_int_add(&work->next, 1);
-        if (index >= work->sources->len)
+        if (index >= work->end)
             break;
         work->func(work->sources->pdata[index], index, &work->cancelled, work->data);
     }
@@ -85,13 +91,11 @@ work_on(gpointer data)
     return NULL;
 }
 
-gboolean
-syntax_sources_each(KerfCall *call, const GPtrArray *sources, SyntaxSourceFunc func, gpointer data,
-                    GError **error)
+static gboolean
+share_out(KerfCall *call, Work work, GError **error)
 {
-    g_autoptr(GAsyncQueue) ended = g_async_queue_new();
-    Work work = { sources, func, data, .ended = ended };
-    guint count = MIN(g_get_num_processors(), sources->len);
+    g_autoptr(GAsyncQueue) ended = work.ended = g_async_queue_new();
+    guint count = MIN(g_get_num_processors(), work.end - work.next);
     g_autofree GThread **threads = g_new(GThread *, count);
     for (guint i = 0; i < count; i++)
         threads[i] = g_thread_new("syntax", work_on, &work);
@@ -104,6 +108,37 @@ syntax_sources_each(KerfCall *call, const GPtrArray *sources, SyntaxSourceFunc f
     for (guint i = 0; i < count; i++)
         g_thread_join(threads[i]);
     return !work.cancelled || kerf_fail(error, KERF_ERROR_CANCELLED, "It was interrupted.");
+}
+
+/* Sets `gathered` in those from `from` to before `to`, which borrow from the result. */
+static cJSON *
+gather(KerfCall *call, const GPtrArray *sources, guint from, guint to, gint64 most_bytes,
+       GError **error)
+{
+    g_autofree const char **paths = g_new0(const char *, to - from + 1);
+    for (guint i = from; i < to; i++)
+        paths[i - from] = ((SyntaxSource *)sources->pdata[i])->path;
+    cJSON *files = kerf_call_gather(call, paths, most_bytes, error);
+    KERF_JSON_FOREACH(file, files)
+        ((SyntaxSource *)sources->pdata[from++])->gathered = file;
+    return files;
+}
+
+gboolean
+syntax_sources_each(KerfCall *call, const GPtrArray *sources, SyntaxSourceFunc func, gpointer data,
+                    GError **error)
+{
+    if (sources->len == 0 || !((SyntaxSource *)sources->pdata[0])->remote)
+        return share_out(call, (Work){ sources, func, data, .end = sources->len }, error);
+    for (guint from = 0, to = 0; from < sources->len; from = to) {
+        for (gint64 bytes = 0; to < sources->len && bytes < BATCH_BYTES; to++)
+            bytes += ((SyntaxSource *)sources->pdata[to])->size;
+        g_autoptr(cJSON) files = gather(call, sources, from, to, SYNTAX_MAX_SOURCE_BYTES, error);
+        if (files == NULL ||
+            !share_out(call, (Work){ sources, func, data, (gint)from, .end = to }, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static cJSON *
@@ -135,14 +170,16 @@ pass_gate(KerfCall *call, const char *path, const cJSON *stat, GError **error)
     return result != NULL;
 }
 
-/* Paths that each end with NUL, and start with ./ in place of `folder` if that is `inside`. */
+/* Paths that each end with NUL, and start with ./ in place of `folder` if that is `inside`. With a
+ * `word`, only the files that hold it. */
 static GString *
-list_names(KerfCall *call, const char *folder, gboolean inside, GError **error)
+list_names(KerfCall *call, const char *folder, gboolean inside, const char *word, GError **error)
 {
+    g_autofree char *wanted = word != NULL ? g_strconcat("-laFe", word, NULL) : g_strdup("--files");
     g_autoptr(cJSON) git = kerf_call_request(call, "fs.stat", path_params(".git"), NULL);
     const char *const argv[] = {
         "rg",
-        "--files",
+        wanted,
         "--no-config",
         "--no-messages",
         "--hidden",
@@ -202,13 +239,25 @@ add_source(GPtrArray *sources, const char *root, const char *path, KerfGrammar *
     g_ptr_array_add(sources, source);
 }
 
+/* Likely the rarest of those that ripgrep can look for. */
+static const char *
+longest_word(const char *const *words)
+{
+    const char *longest = "";
+    for (; words != NULL && *words != NULL; words++) {
+        if (strlen(*words) > strlen(longest) && strchr(*words, '\n') == NULL && **words != '=')
+            longest = *words;
+    }
+    return *longest != '\0' ? longest : NULL;
+}
+
 static gboolean
 add_folder(KerfCall *call, GPtrArray *sources, const char *root, const cJSON *stat,
-           const SyntaxFilter *filter, GError **error)
+           const SyntaxFilter *filter, const char *word, GError **error)
 {
     const char *folder = kerf_json_get_string(stat, "path", ".");
     gboolean inside = kerf_json_get_bool(stat, "inside", FALSE);
-    g_autoptr(GString) names = list_names(call, folder, inside, error);
+    g_autoptr(GString) names = list_names(call, folder, inside, word, error);
     if (names == NULL)
         return FALSE;
     const char *lead = inside && !g_str_equal(folder, ".") ? folder : "";
@@ -270,7 +319,6 @@ narrow(KerfCall *call, GPtrArray *found, const char *const *needed, gboolean gat
             lstat(source->absolute, &status) != 0)
             continue;
         source->size = status.st_size;
-        source->modified = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
         g_ptr_array_add(kept, g_steal_pointer(&found->pdata[i]));
     }
     if (!kerf_call_cancelled(call))
@@ -278,6 +326,23 @@ narrow(KerfCall *call, GPtrArray *found, const char *const *needed, gboolean gat
     g_ptr_array_unref(kept);
     kerf_fail(error, KERF_ERROR_CANCELLED, "It was interrupted.");
     return NULL;
+}
+
+static GPtrArray *
+narrow_remote(KerfCall *call, GPtrArray *found, gboolean gated, GError **error)
+{
+    g_ptr_array_sort(found, compare_paths);
+    g_autoptr(cJSON) files = gather(call, found, 0, found->len, 0, error);
+    GPtrArray *kept = files != NULL ? g_ptr_array_new_with_free_func(source_free) : NULL;
+    for (guint i = 0; kept != NULL && i < found->len; i++) {
+        SyntaxSource *source = found->pdata[i];
+        const cJSON *file = g_steal_pointer(&source->gathered);
+        source->remote = TRUE;
+        source->size = kerf_json_get_int(file, "size", 0);
+        if (is_kind(file, "file") && (gated || !kerf_json_get_bool(file, "secret", FALSE)))
+            g_ptr_array_add(kept, g_steal_pointer(&found->pdata[i]));
+    }
+    return kept;
 }
 
 GPtrArray *
@@ -293,11 +358,13 @@ syntax_sources_list(KerfCall *call, const char *path, const SyntaxFilter *filter
     const char *root = kerf_json_get_string(session, "cwd", "/");
     const char *resolved = kerf_json_get_string(stat, "path", path);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(source_free);
-    gboolean one_file = !is_kind(stat, "folder");
+    gboolean one_file = !is_kind(stat, "folder"), remote = kerf_json_get(session, "server") != NULL;
     if (one_file)
         add_source(found, root, resolved,
                    filter->grammar != NULL ? filter->grammar : grammar_of(resolved, filter));
-    else if (!add_folder(call, found, root, stat, filter, error))
+    else if (!add_folder(call, found, root, stat, filter,
+                         remote ? longest_word(filter->needed) : NULL, error))
         return NULL;
-    return narrow(call, found, filter->needed, one_file, error);
+    return remote ? narrow_remote(call, found, one_file, error)
+                  : narrow(call, found, filter->needed, one_file, error);
 }

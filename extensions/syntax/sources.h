@@ -12,7 +12,8 @@ typedef struct {
     char *absolute; /* without links */
     KerfGrammar *grammar;
     gint64 size;
-    gint64 modified; /* in nanoseconds */
+    gboolean remote;
+    const cJSON *gathered; /* of a remote one, for as long as it may be read */
 } SyntaxSource;
 
 /* Each member may be NULL. */
@@ -27,7 +28,8 @@ typedef struct {
 GPtrArray *syntax_sources_list(KerfCall *call, const char *path, const SyntaxFilter *filter,
                                GError **error);
 
-/* All its bytes, from any thread. Fails past SYNTAX_MAX_SOURCE_BYTES. */
+/* All its bytes, from any thread, but for a remote one only in a SyntaxSourceFunc. Fails past
+ * SYNTAX_MAX_SOURCE_BYTES. */
 GString *syntax_source_read(const SyntaxSource *source, GError **error);
 
 /* Runs on several threads at once, so it may not use the call. `cancelled` is as in parse.h. */

@@ -115,7 +115,15 @@ syntax_read_unasked(KerfCall *call, const char *path, GError **error)
     }
     g_autofree char *absolute = g_canonicalize_filename(kerf_json_get_string(stat, "path", path),
                                                         kerf_json_get_string(session, "cwd", "/"));
-    GString *text = syntax_source_read(&(SyntaxSource){ .absolute = absolute }, error);
+    SyntaxSource source = { .absolute = absolute,
+                            .remote = kerf_json_get(session, "server") != NULL };
+    g_autoptr(cJSON) files = source.remote
+                                 ? kerf_call_gather(call, (const char *[]){ absolute, NULL },
+                                                    SYNTAX_MAX_SOURCE_BYTES, error)
+                                 : NULL;
+    if (source.remote && (source.gathered = kerf_json_first(files)) == NULL)
+        return NULL;
+    GString *text = syntax_source_read(&source, error);
     g_prefix_error(error, "%s: ", path);
     return text;
 }

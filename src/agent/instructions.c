@@ -22,7 +22,8 @@ struct KerfInstructions {
 
 typedef struct {
     KerfInstructions *instructions;
-    const char *fence; /* links may not lead out of it; NULL for the user's own files */
+    KerfWorkspace *workspace; /* the desk, for the user's own files */
+    const char *fence;        /* links may not lead out of it; NULL for the user's own files */
     GString *text;
     gsize room;
 } Reading;
@@ -51,15 +52,15 @@ kerf_instructions_free(KerfInstructions *instructions)
 static void
 warn(const Reading *reading, const char *path, const char *problem)
 {
-    g_autofree char *text = g_strconcat(
-        kerf_workspace_relative(reading->instructions->workspace, path), " ", problem, NULL);
+    g_autofree char *text =
+        g_strconcat(kerf_workspace_relative(reading->workspace, path), " ", problem, NULL);
     kerf_history_warn(reading->instructions->history, text);
 }
 
 static GString *
 read_bytes(const Reading *reading, const char *path)
 {
-    KerfWorkspace *workspace = reading->instructions->workspace;
+    KerfWorkspace *workspace = reading->workspace;
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) content = g_string_new(NULL);
     KerfBounded bounded = { content, 2 * MAX_BYTES };
@@ -95,8 +96,7 @@ read_file(Reading *reading, const char *path)
     reading->room -= strlen(text);
     if (*text != '\0')
         g_string_append_printf(reading->text, "\n\n# Instructions from %s\n\n%s",
-                               kerf_workspace_relative(reading->instructions->workspace, path),
-                               text);
+                               kerf_workspace_relative(reading->workspace, path), text);
 }
 
 /* Whatever its letter case. Returns whether it is there. */
@@ -117,7 +117,7 @@ read_named(Reading *reading, const char *folder, const GPtrArray *entries, const
 static void
 read_folder(Reading *reading, const char *folder)
 {
-    KerfWorkspace *workspace = reading->instructions->workspace;
+    KerfWorkspace *workspace = reading->workspace;
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(workspace, folder, TRUE, NULL);
     g_autoptr(GPtrArray) entries = info ? workspace->ops->list(workspace, info->path, NULL) : NULL;
     if (!read_named(reading, folder, entries, "AGENTS.md"))
@@ -154,10 +154,12 @@ read_down_to(Reading *reading, const char *folder)
 char *
 kerf_instructions_at_start(KerfInstructions *instructions)
 {
-    Reading reading = { instructions, NULL, g_string_new(NULL), MAX_BYTES };
+    Reading reading = { instructions, kerf_workspace_desk(instructions->workspace), NULL,
+                        g_string_new(NULL), MAX_BYTES };
     g_autofree char *own = kerf_path_config(NULL);
     read_folder(&reading, own);
     g_autofree char *top = find_top(instructions->workspace);
+    reading.workspace = instructions->workspace;
     reading.fence = top;
     read_down_to(&reading, instructions->workspace->root);
     return g_string_free(reading.text, FALSE);
@@ -191,7 +193,8 @@ note_folder(KerfInstructions *instructions, const char *top, const char *folder)
     g_autoptr(GString) text = g_string_new(NULL);
     /* It is the place of the note among the messages, or in older sessions true. */
     if (told == NULL || told->valuedouble < kerf_window_start(instructions->history))
-        read_folder(&(Reading){ instructions, top, text, MAX_BYTES }, folder);
+        read_folder(&(Reading){ instructions, instructions->workspace, top, text, MAX_BYTES },
+                    folder);
     if (text->len == 0)
         return;
     guint place = kerf_history_messages(instructions->history)->len;

@@ -124,14 +124,22 @@ read_switch(const cJSON *fields, gboolean *value, GError **error)
     return TRUE;
 }
 
+/* Only the user's own files have no fence. */
+static KerfWorkspace *
+holder_of(const KerfAgent *agent, const char *fence)
+{
+    return fence != NULL ? agent->workspace : kerf_workspace_desk(agent->workspace);
+}
+
 static char *
 read_text(const KerfAgent *agent, const char *path, const char *fence, GError **error)
 {
-    g_autoptr(KerfFileInfo) info = agent->workspace->ops->stat(agent->workspace, path, TRUE, error);
+    KerfWorkspace *holder = holder_of(agent, fence);
+    g_autoptr(KerfFileInfo) info = holder->ops->stat(holder, path, TRUE, error);
     if (info == NULL)
         return NULL;
     if (fence == NULL || !kerf_gate_is_secret(agent->gate, info->path, info->kind))
-        return kerf_markdown_file_read(agent->workspace, info->path, fence, MOST_BYTES, error);
+        return kerf_markdown_file_read(holder, info->path, fence, MOST_BYTES, error);
     kerf_fail(error, KERF_ERROR_DENIED, "It may hold secrets.");
     return NULL;
 }
@@ -191,10 +199,10 @@ add_folder(const KerfAgent *agent, cJSON *kinds, const char *parent, const char 
            gboolean warn)
 {
     g_autofree char *folder = g_build_filename(parent, ".agents", "agents", NULL);
-    g_auto(GStrv) files = kerf_markdown_file_list(agent->workspace, folder);
+    g_auto(GStrv) files = kerf_markdown_file_list(holder_of(agent, fence), folder);
     for (guint i = 0; files[i] != NULL && i <= MOST_KINDS; i++) {
         g_autofree char *path = g_build_filename(folder, files[i], NULL);
-        const char *shown = kerf_workspace_relative(agent->workspace, path);
+        const char *shown = kerf_workspace_relative(holder_of(agent, fence), path);
         g_autoptr(GString) unknown = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
         g_autofree char *warning =
@@ -224,7 +232,7 @@ kerf_kinds_load(const KerfAgent *agent, gboolean warn)
             kinds, built_in[i].name,
             make_kind(agent->registry, built_in[i].description, built_in[i].prompt, tools, TRUE));
     }
-    if (!g_str_equal(g_get_home_dir(), agent->workspace->root))
+    if (!g_str_equal(g_get_home_dir(), holder_of(agent, NULL)->root))
         add_folder(agent, kinds, g_get_home_dir(), NULL, warn);
     add_folder(agent, kinds, agent->workspace->root, agent->workspace->root, warn);
     return kinds;

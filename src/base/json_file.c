@@ -16,14 +16,22 @@ cJSON *
 kerf_json_file_read(const char *path, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    gsize length;
+    gsize length = 0;
     g_autofree char *bytes = kerf_file_read(path, MOST_MB, &length, &fault);
-    if (g_error_matches(fault, KERF_ERROR, KERF_ERROR_NOT_FOUND))
+    return kerf_json_file_parse(path, bytes, length, fault, error);
+}
+
+cJSON *
+kerf_json_file_parse(const char *path, const char *bytes, gsize length, const GError *unread,
+                     GError **error)
+{
+    if (g_error_matches(unread, KERF_ERROR, KERF_ERROR_NOT_FOUND))
         return cJSON_CreateObject();
     if (bytes == NULL) {
-        g_propagate_error(error, g_steal_pointer(&fault));
+        g_propagate_error(error, g_error_copy(unread));
         return NULL;
     }
+    g_autoptr(GError) fault = NULL;
     gsize bom = kerf_text_bom_length(bytes, length);
     if (bom + strspn(bytes + bom, " \t\r\n") == length)
         return cJSON_CreateObject();

@@ -113,7 +113,12 @@ kerf_path_is_within(const char *path, const char *folder)
 char *
 kerf_path_abbreviate(const char *path)
 {
-    const char *home = g_get_home_dir();
+    return kerf_path_abbreviate_for(g_get_home_dir(), path);
+}
+
+char *
+kerf_path_abbreviate_for(const char *home, const char *path)
+{
     if (strlen(home) > 1 && kerf_path_is_within(path, home))
         return g_strconcat("~", path + strlen(home), NULL);
     return g_strdup(path);
@@ -122,8 +127,14 @@ kerf_path_abbreviate(const char *path)
 char *
 kerf_path_expand(const char *path)
 {
+    return kerf_path_expand_for(g_get_home_dir(), path);
+}
+
+char *
+kerf_path_expand_for(const char *home, const char *path)
+{
     gboolean at_home = path[0] == '~' && (path[1] == '/' || path[1] == '\0');
-    return g_strconcat(at_home ? g_get_home_dir() : "", path + at_home, NULL);
+    return g_strconcat(at_home ? home : "", path + at_home, NULL);
 }
 
 GPtrArray *

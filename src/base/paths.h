@@ -39,5 +39,9 @@ char *kerf_path_abbreviate(const char *path);
 /* `path` with the home folder in place of a leading ~. */
 char *kerf_path_expand(const char *path);
 
+/* The same two for the `home` of another machine. */
+char *kerf_path_abbreviate_for(const char *home, const char *path);
+char *kerf_path_expand_for(const char *home, const char *path);
+
 /* The names in `folder`, sorted; none if it cannot be read. */
 GPtrArray *kerf_sorted_names(const char *folder);

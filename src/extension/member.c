@@ -35,9 +35,10 @@ switch_on(KerfMember *member, KerfWorkspace *workspace, KerfWish wish, GCancella
 {
     if (!g_file_test(member->path, G_FILE_TEST_IS_REGULAR))
         return kerf_fail(error, KERF_ERROR_INVALID, "It is not a file.");
-    g_autofree char *library = g_str_has_suffix(member->path, ".c")
-                                   ? kerf_forge_build(workspace, member->path, cancellable, error)
-                                   : g_strdup(member->path);
+    g_autofree char *library =
+        g_str_has_suffix(member->path, ".c")
+            ? kerf_forge_build(kerf_workspace_desk(workspace), member->path, cancellable, error)
+            : g_strdup(member->path);
     if (library == NULL)
         return FALSE;
     const char *mark = kerf_crash_mark_for(library);

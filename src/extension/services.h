@@ -16,6 +16,7 @@ cJSON *kerf_services_run_process(const KerfServiceRequest *request, gpointer gat
 GStrv kerf_services_read_environment(const KerfServiceRequest *request, GError **error);
 
 /* The folder that its `cwd` names. */
+KerfWorkspace *kerf_services_choose_machine(const KerfServiceRequest *request, KerfGate *gate);
 KerfFileInfo *kerf_services_find_cwd(const KerfServiceRequest *request, KerfWorkspace *workspace,
                                      GError **error);
 

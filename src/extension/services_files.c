@@ -21,16 +21,31 @@ describe(const char *key, const char *name, const KerfFileInfo *info)
         "size", kerf_json_int(info->size), "modified", kerf_json_int(info->modified), NULL);
 }
 
+KerfWorkspace *
+kerf_services_choose_machine(const KerfServiceRequest *request, KerfGate *gate)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    return kerf_json_get_bool(request->params, "local", FALSE) ? kerf_workspace_desk(workspace)
+                                                               : workspace;
+}
+
 static cJSON *
 serve_stat(const KerfServiceRequest *request, gpointer gate, GError **error)
 {
-    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    KerfWorkspace *workspace = kerf_services_choose_machine(request, gate);
     g_autoptr(KerfFileInfo) info = workspace->ops->stat(
         workspace, path_of(request), kerf_json_get_bool(request->params, "follow", TRUE), error);
     if (info == NULL)
         return NULL;
-    cJSON *result = describe("path", kerf_workspace_relative(workspace, info->path), info);
+    gboolean apart = workspace != kerf_gate_workspace(gate);
+    cJSON *result =
+        describe("path", apart ? info->path : kerf_workspace_relative(workspace, info->path), info);
     kerf_json_set(result, "mode", kerf_json_int(info->mode));
+    if (apart) {
+        kerf_json_set(result, "secret",
+                      kerf_json_bool(kerf_gate_is_secret_at_desk(gate, info->path, info->kind)));
+        return result;
+    }
     kerf_json_set(result, "inside",
                   kerf_json_bool(kerf_path_is_within(info->path, workspace->root)));
     kerf_json_set(result, "secret",
@@ -67,6 +82,44 @@ serve_read(const KerfServiceRequest *request, gpointer gate, GError **error)
                             request->sink, request->sink_data, ticket->cancellable, error))
         return NULL;
     return describe("path", kerf_workspace_relative(workspace, info->path), info);
+}
+
+/* Takes away what the caller would have to ask for. */
+static void
+withhold(KerfGate *gate, const KerfTicket *ticket, const char *path, cJSON *file)
+{
+    gboolean folder = g_str_equal(kerf_json_get_string(file, "kind", ""), "folder");
+    gboolean secret = kerf_gate_is_secret(gate, path, folder ? KERF_KIND_FOLDER : KERF_KIND_FILE);
+    kerf_json_set(file, "secret", kerf_json_bool(secret));
+    if (kerf_ticket_may_read(ticket, path) ||
+        (!secret && kerf_workspace_contains(kerf_gate_workspace(gate), path)))
+        return;
+    g_autoptr(GError) refusal = NULL;
+    kerf_fail(&refusal, KERF_ERROR_DENIED,
+              secret ? "A rule or secret_files keeps it from being read."
+                     : "It is outside the workspace.");
+    kerf_json_set(file, "base64", NULL);
+    kerf_json_set(file, "entries", NULL);
+    kerf_json_set(file, "error", kerf_json_error(refusal));
+}
+
+static cJSON *
+serve_gather(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    const KerfTicket *ticket = request->caller->ticket;
+    g_auto(GStrv) paths = kerf_json_get_strv(request->params, "paths");
+    for (char **path = paths; *path != NULL; path++) {
+        g_autofree char *given = *path;
+        *path = g_canonicalize_filename(given, workspace->root);
+    }
+    cJSON *files = workspace->ops->gather(workspace, (const char *const *)paths,
+                                          kerf_json_get_int(request->params, "most_bytes", 0),
+                                          ticket->cancellable, error);
+    char **path = paths;
+    KERF_JSON_FOREACH(file, files)
+        withhold(gate, ticket, *path++, file);
+    return files;
 }
 
 static gboolean
@@ -136,13 +189,59 @@ serve_save(const KerfServiceRequest *request, gpointer gate, GError **error)
     return path != NULL ? kerf_json_object("path", kerf_json_string(path), NULL) : NULL;
 }
 
+/* Returns the part after .agents/. Only memories so far: elsewhere there, a file can grant rights.
+ */
+static const char *
+check_own(KerfGate *gate, const char *path, GError **error)
+{
+    g_autofree char *whole = g_build_filename(kerf_gate_workspace(gate)->root, path, NULL);
+    if (!g_regex_match_simple("^\\.agents/memory(/(?!\\.\\.?(/|\\z))[^/]+)+\\z", path, 0, 0))
+        kerf_fail(error, KERF_ERROR_INVALID, "%s is not in .agents/memory.", path);
+    else if (kerf_gate_is_protected(gate, whole))
+        kerf_fail(error, KERF_ERROR_DENIED, "A rule keeps %s from being changed.", path);
+    else
+        return path + strlen(".agents/");
+    return NULL;
+}
+
+static cJSON *
+serve_save_own(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    const char *own = check_own(gate, path_of(request), error);
+    if (own == NULL)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(own), *name = g_path_get_basename(own);
+    KerfSaving how =
+        KERF_SAVE_SHARED |
+        (kerf_json_get_bool(request->params, "replace", FALSE) ? KERF_SAVE_REPLACE : 0);
+    g_autofree char *saved = workspace->ops->save_own(
+        workspace, folder, name, kerf_json_get_string(request->params, "text", ""), how, error);
+    return saved != NULL ? cJSON_CreateObject() : NULL;
+}
+
+static cJSON *
+serve_move_own(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    const char *from = check_own(gate, path_of(request), error);
+    const char *to = from != NULL
+                         ? check_own(gate, kerf_json_get_string(request->params, "to", ""), error)
+                         : NULL;
+    return to != NULL && workspace->ops->move_own(workspace, from, to, error) ? cJSON_CreateObject()
+                                                                              : NULL;
+}
+
 static const KerfService table[] = {
     { "fs.stat", 0, "path", serve_stat },
     { "fs.list", 0, "path", serve_list },
     { "fs.read", 0, "path", serve_read },
+    { "fs.gather", 0, "", serve_gather },
     { "fs.diff", 0, "path", serve_diff },
     { "changes.propose", KERF_MAY_WRITE | KERF_MAY_EXECUTE, "", serve_propose },
     { "output.save", 0, "text", serve_save },
+    { "own.save", 0, "path text", serve_save_own },
+    { "own.move", 0, "path to", serve_move_own },
 };
 
 void

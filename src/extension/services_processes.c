@@ -120,7 +120,17 @@ kerf_services_run_process(const KerfServiceRequest *request, gpointer gate, GErr
                : NULL;
 }
 
+static cJSON *
+serve_find(const KerfServiceRequest *request, gpointer gate, GError **error)
+{
+    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    g_autofree char *path = workspace->ops->find_program(
+        workspace, kerf_json_get_string(request->params, "program", ""), FALSE, error);
+    return path != NULL ? kerf_json_object("path", kerf_json_string(path), NULL) : NULL;
+}
+
 static const KerfService table[] = {
+    { "process.find", 0, "program", serve_find },
     { "process.inspect", 0, "", serve_inspect },
     { "process.run", KERF_MAY_EXECUTE, "command", kerf_services_run_process },
 };

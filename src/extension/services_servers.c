@@ -76,7 +76,8 @@ run(const KerfServiceRequest *request, KerfWorkspace *workspace, KerfCommand *co
 
 /* Puts the program's real path in `argv`, since it will see neither PATH nor links. */
 static gboolean
-isolate(const cJSON *limits, KerfCommand *command, char **argv, GError **error)
+isolate(KerfWorkspace *workspace, const cJSON *limits, KerfCommand *command, char **argv,
+        GError **error)
 {
     command->cwd = "/";
     command->isolated_mb = kerf_json_get_int(limits, "memory_mb", 0);
@@ -86,10 +87,9 @@ isolate(const cJSON *limits, KerfCommand *command, char **argv, GError **error)
         return kerf_fail(error, KERF_ERROR_INVALID,
                          "\"isolated\" needs \"memory_mb\" (1 to %d) and \"timeout_ms\" (1 to %d).",
                          MOST_ISOLATED_MB, G_MAXINT);
-    g_autofree char *found = g_find_program_in_path(argv[0]);
-    char *real = found != NULL ? realpath(found, NULL) : NULL;
+    char *real = workspace->ops->find_program(workspace, argv[0], TRUE, error);
     if (real == NULL)
-        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "%s is not installed.", argv[0]);
+        return FALSE;
     g_free(argv[0]);
     argv[0] = real;
     return TRUE;
@@ -98,10 +98,15 @@ isolate(const cJSON *limits, KerfCommand *command, char **argv, GError **error)
 static cJSON *
 serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
 {
-    KerfWorkspace *workspace = kerf_gate_workspace(gate);
+    KerfWorkspace *workspace = kerf_services_choose_machine(request, gate);
     g_auto(GStrv) argv = kerf_json_get_strv(request->params, "argv");
     if (argv[0] == NULL) {
         kerf_fail(error, KERF_ERROR_INVALID, "server.run needs \"argv\".");
+        return NULL;
+    }
+    gboolean outside = kerf_json_get_bool(request->params, "outside_sandbox", FALSE);
+    if (kerf_json_get_bool(request->params, "local", FALSE) && !outside) {
+        kerf_fail(error, KERF_ERROR_INVALID, "\"local\" needs \"outside_sandbox\".");
         return NULL;
     }
     g_auto(GStrv) env = kerf_services_read_environment(request, error);
@@ -113,13 +118,12 @@ serve_run(const KerfServiceRequest *request, gpointer gate, GError **error)
     g_auto(KerfFd) ours = pair[0], theirs = pair[1];
     g_autoptr(GAsyncQueue) unsent = g_async_queue_new_full(g_free);
     g_autoptr(GCancellable) stopping = g_cancellable_new();
-    gboolean outside = kerf_json_get_bool(request->params, "outside_sandbox", FALSE);
     KerfCommand command = { (const char *const *)argv, cwd->path,
                             (const char *const *)env,  .read_only = !outside,
                             .outside = outside,        .on_output = request->sink,
                             .data = request->sink_data };
     const cJSON *limits = kerf_json_get(request->params, "isolated");
-    if (limits != NULL && !isolate(limits, &command, argv, error))
+    if (limits != NULL && !isolate(workspace, limits, &command, argv, error))
         return NULL;
     if (!outside && limits == NULL && kerf_sandbox_is_lost(workspace->sandbox)) {
         kerf_fail(error, KERF_ERROR_DENIED,

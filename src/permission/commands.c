@@ -98,11 +98,11 @@ run_staged(KerfErrand *errand, KerfOutcome *outcome, GError **error)
 }
 
 static KerfFences
-fences_for(KerfGate *gate, const KerfTicket *ticket)
+fences_for(KerfGate *gate, const KerfTicket *ticket, GError **error)
 {
     return ticket->by_user || gate->workspace->sandbox->level == KERF_SANDBOX_NONE
                ? (KerfFences){ 0 }
-               : kerf_fences_for(gate, ticket);
+               : kerf_fences_for(gate, ticket, error);
 }
 
 /* Only the kernel is trusted to keep a command from writing. */
@@ -128,13 +128,21 @@ kerf_gate_run(KerfGate *gate, KerfTicket *ticket, const char *text, const KerfCo
     KerfWorkspace *workspace = gate->workspace;
     if (command->read_only)
         return workspace->ops->run(workspace, command, &outcome->exit, ticket->cancellable, error);
-    KerfErrand errand = { gate, ticket, text, *command, .fences = fences_for(gate, ticket) };
+    GError *fault = NULL;
+    KerfErrand errand = { gate, ticket, text, *command,
+                          .fences = fences_for(gate, ticket, &fault) };
     errand.way = choose_way(&errand);
     outcome->read_only = errand.way == KERF_WAY_READING && kerf_ticket_is_read_only(gate, ticket);
-    gboolean allowed = can_be_kept_reading(&errand, error) && kerf_leave_to_start(&errand, error);
+    gboolean allowed =
+        fault == NULL && can_be_kept_reading(&errand, error) && kerf_leave_to_start(&errand, error);
     /* A question may have been open for a long time. */
     kerf_fences_clear(&errand.fences);
-    g_auto(KerfFences) fences = errand.fences = fences_for(gate, ticket);
+    g_auto(KerfFences) fences = errand.fences =
+        allowed ? fences_for(gate, ticket, &fault) : (KerfFences){ 0 };
+    if (fault != NULL) {
+        g_propagate_error(error, fault);
+        return FALSE;
+    }
     g_autoptr(KerfReach) reach = kerf_reach_new(gate, ticket, &errand.command);
     g_autoptr(KerfBlame) blame = kerf_blame_new(&errand.command);
     if (!allowed || !(errand.way == KERF_WAY_STAGED ? run_staged : run)(&errand, outcome, error))
@@ -152,7 +160,12 @@ gboolean
 kerf_gate_try(KerfGate *gate, const KerfTicket *ticket, const KerfCommand *command, KerfExit *exit,
               GError **error)
 {
-    g_auto(KerfFences) fences = fences_for(gate, ticket);
+    GError *fault = NULL;
+    g_auto(KerfFences) fences = fences_for(gate, ticket, &fault);
+    if (fault != NULL) {
+        g_propagate_error(error, fault);
+        return FALSE;
+    }
     KerfErrand errand = { gate, .command = *command, KERF_WAY_DIRECT, fences };
     put_up_fences(&errand);
     g_autoptr(KerfReach) reach = kerf_reach_new(gate, ticket, &errand.command);

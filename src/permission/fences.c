@@ -1,9 +1,10 @@
 #include "permission/fences.h"
 
+#include "base/error.h"
 #include "permission/guards.h"
 
 /* The search goes level by level, so it is the deepest folders that these leave out. */
-enum { MOST_ENTRIES = 200000, MOST_FENCES = 256 };
+enum { MOST_ENTRIES = 200000, MOST_FENCES = 256, SCANNED_AT_ONCE = 500 };
 
 /* Packages come with sample keys and lists of certificates, which their programs need. */
 static const char *const unsearched[] = { ".git", ".agents", "node_modules", "site-packages",
@@ -16,6 +17,7 @@ struct KerfSurvey {
     GPtrArray *rules; /* that it went by; NULL before the first search */
     GPtrArray *withheld, *frozen;
     GHashTable *versioned; /* those withheld of which git would commit a stand-in */
+    GError *fault;         /* why it did not finish, as when a link was lost */
     gboolean warned;
 };
 
@@ -49,7 +51,12 @@ static void
 add_fence(Search *search, GPtrArray *fences, const char *path, gboolean unless_committed)
 {
     KerfWorkspace *workspace = search->gate->workspace;
-    g_autoptr(KerfFileInfo) real = workspace->ops->stat(workspace, path, TRUE, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(KerfFileInfo) real = workspace->ops->stat(workspace, path, TRUE, &error);
+    /* Other codes tell of the file, and not of the link. */
+    if (workspace->server != NULL && g_error_matches(error, KERF_ERROR, KERF_ERROR_FAILED) &&
+        search->gate->survey->fault == NULL)
+        search->gate->survey->fault = g_steal_pointer(&error);
     if (real == NULL || (real->kind != KERF_KIND_FILE && real->kind != KERF_KIND_FOLDER) ||
         (unless_committed && (real->kind == KERF_KIND_FILE
                                   ? is_committed(workspace, real->path)
@@ -79,16 +86,19 @@ examine(Search *search, const char *path, KerfKind kind)
     return unreadable;
 }
 
-static void
-visit(const char *name, KerfKind kind, gpointer data)
+static gboolean
+visit(const char *folder, const char *name, KerfKind kind, gpointer data)
 {
     Search *search = data;
-    if (search->entries++ >= MOST_ENTRIES)
-        return;
-    g_autofree char *path = g_build_filename(search->folder, name, NULL);
+    if (search->entries++ >= MOST_ENTRIES || g_atomic_int_get(&search->gate->survey->stop) ||
+        search->gate->survey->fault != NULL)
+        return FALSE;
+    search->folder = folder;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     if (!examine(search, path, kind) && kind == KERF_KIND_FOLDER &&
         !g_strv_contains(unsearched, name))
         g_queue_push_tail(&search->folders, g_steal_pointer(&path));
+    return TRUE;
 }
 
 /* Elsewhere, only a rule that names one place is followed. */
@@ -112,6 +122,7 @@ search_workspace(gpointer data)
     Search search = { .gate = data };
     KerfSurvey *survey = search.gate->survey;
     KerfWorkspace *workspace = search.gate->workspace;
+    g_clear_error(&survey->fault);
     g_hash_table_remove_all(survey->versioned);
     g_ptr_array_set_size(survey->withheld, 0);
     g_ptr_array_set_size(survey->frozen, 0);
@@ -126,10 +137,12 @@ search_workspace(gpointer data)
         g_queue_push_tail(&search.folders, g_strdup(*folder));
     }
     while (search.folders.head != NULL && search.entries < MOST_ENTRIES &&
-           !g_atomic_int_get(&survey->stop)) {
-        g_autofree char *folder = g_queue_pop_head(&search.folders);
-        search.folder = folder;
-        workspace->ops->scan(workspace, folder, visit, &search, NULL);
+           !g_atomic_int_get(&survey->stop) && survey->fault == NULL) {
+        g_auto(GStrv) folders = g_new0(char *, SCANNED_AT_ONCE + 1);
+        for (int i = 0; i < SCANNED_AT_ONCE; i++)
+            folders[i] = g_queue_pop_head(&search.folders);
+        workspace->ops->scan_all(workspace, (const char *const *)folders, visit, &search,
+                                 &survey->fault);
     }
     g_queue_clear_full(&search.folders, g_free);
     for (guint i = 0; i < survey->withheld->len; i++) {
@@ -178,6 +191,7 @@ kerf_survey_free(KerfSurvey *survey)
     g_ptr_array_unref(survey->withheld);
     g_ptr_array_unref(survey->frozen);
     g_hash_table_unref(survey->versioned);
+    g_clear_error(&survey->fault);
     g_mutex_clear(&survey->lock);
     g_free(survey);
 }
@@ -205,16 +219,20 @@ are_in_place(KerfWorkspace *workspace, const GPtrArray *paths)
 }
 
 KerfFences
-kerf_fences_for(KerfGate *gate, const KerfTicket *ticket)
+kerf_fences_for(KerfGate *gate, const KerfTicket *ticket, GError **error)
 {
     KerfSurvey *survey = gate->survey;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&survey->lock);
     g_autoptr(GPtrArray) rules = kerf_rulebook_entries(gate->rules, NULL);
     join(survey);
-    if (survey->rules == NULL || rules != survey->rules ||
+    if (survey->rules == NULL || survey->fault != NULL || rules != survey->rules ||
         !are_in_place(gate->workspace, survey->withheld) ||
         !are_in_place(gate->workspace, survey->frozen))
         search_workspace(gate);
+    if (survey->fault != NULL)
+        kerf_fail(error, KERF_ERROR_FAILED,
+                  "The command did not start, since the search for secret files failed. %s",
+                  survey->fault->message);
 
     g_autoptr(GStrvBuilder) withheld = g_strv_builder_new(), frozen = g_strv_builder_new();
     g_autoptr(GStrvBuilder) masked = g_strv_builder_new();

@@ -95,8 +95,15 @@ void kerf_gate_settle(KerfGate *gate);
 gboolean kerf_gate_call(KerfGate *gate, KerfTicket *ticket, const char *name,
                         const cJSON *arguments, gboolean asks, GError **error);
 
+/* Whether the user has let this call read the canonical `path`. */
+gboolean kerf_ticket_may_read(const KerfTicket *ticket, const char *path);
+
 /* Whether what the canonical `path` holds needs a yes, wherever it is. */
 gboolean kerf_gate_is_secret(KerfGate *gate, const char *path, KerfKind kind);
+
+/* The same for a file of this machine, when the workspace is on another. Rules speak of that one.
+ */
+gboolean kerf_gate_is_secret_at_desk(KerfGate *gate, const char *path, KerfKind kind);
 
 /* Whether a rule asks about or denies changing it. */
 gboolean kerf_gate_is_protected(KerfGate *gate, const char *path);

@@ -50,6 +50,13 @@ kerf_gate_is_secret(KerfGate *gate, const char *path, KerfKind kind)
 }
 
 gboolean
+kerf_gate_is_secret_at_desk(KerfGate *gate, const char *path, KerfKind kind)
+{
+    KerfWorkspace *desk = kerf_workspace_desk(gate->workspace);
+    return kerf_secrets_name(gate->secrets, path, kind) || desk->ops->hides(desk, path);
+}
+
+gboolean
 kerf_gate_is_protected(KerfGate *gate, const char *path)
 {
     const KerfSubject subjects[] = { { KERF_RULE_WRITE, path, .free = TRUE }, { 0 } };

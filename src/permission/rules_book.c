@@ -39,8 +39,8 @@ static void
 compile_path(KerfWorkspace *workspace, KerfRuleEntry *entry)
 {
     g_autofree char *rest = NULL;
-    g_autofree char *meant =
-        kerf_glob_anchor(kerf_workspace_origin(workspace), entry->rule.pattern, &rest);
+    g_autofree char *meant = kerf_glob_anchor(kerf_workspace_origin(workspace), workspace->home,
+                                              entry->rule.pattern, &rest);
     g_autofree char *folder = kerf_lineage_carry(workspace->lineage, meant);
     entry->place = g_build_filename(folder, rest, NULL);
     entry->globs[0] = kerf_glob_compile(folder, rest);
@@ -149,7 +149,7 @@ kerf_rulebook_entries(KerfRulebook *book, GError **error)
 KerfRulebook *
 kerf_rulebook_new(KerfWorkspace *workspace, const cJSON *fixed, GError **error)
 {
-    g_autofree char *key = kerf_path_workspace_key(kerf_workspace_origin(workspace));
+    g_autofree char *key = kerf_workspace_key(workspace);
     g_autofree char *name = g_strconcat("rules/", key, ".json", NULL);
     KerfRulebook *book = g_new(KerfRulebook, 1);
     *book =

@@ -18,7 +18,7 @@ kerf_glob_escape(const char *text)
 }
 
 char *
-kerf_glob_anchor(const char *root, const char *pattern, char **rest)
+kerf_glob_anchor(const char *root, const char *home, const char *pattern, char **rest)
 {
     const char *slash = strchr(pattern, '/');
     gboolean is_place = slash == pattern || pattern[0] == '~' || strcmp(pattern, ".") == 0 ||
@@ -44,7 +44,7 @@ kerf_glob_anchor(const char *root, const char *pattern, char **rest)
         g_string_truncate(literal, whole);
     *rest = g_strdup(*at != '\0' ? name : "");
     g_autofree char *expanded =
-        pattern[0] == '~' ? kerf_path_expand(literal->str) : g_strdup(literal->str);
+        pattern[0] == '~' ? kerf_path_expand_for(home, literal->str) : g_strdup(literal->str);
     return g_canonicalize_filename(expanded + (g_str_has_prefix(expanded, "//") ? 1 : 0), root);
 }
 

@@ -8,7 +8,7 @@ char *kerf_glob_escape(const char *text);
 
 /* Parts a rule's pattern into the absolute path before its first wildcard, which is returned, and
  * the `rest`, which may be empty. */
-char *kerf_glob_anchor(const char *root, const char *pattern, char **rest);
+char *kerf_glob_anchor(const char *root, const char *home, const char *pattern, char **rest);
 
 /* The names of the pattern for `rest` beneath the absolute `folder`. */
 GStrv kerf_glob_compile(const char *folder, const char *rest);

@@ -83,10 +83,10 @@ pattern_for_path(KerfWorkspace *workspace, const KerfSubject *subject)
     g_autofree char *folder = g_path_get_dirname(subject->text);
     gboolean alone = subject->named != NULL || (info != NULL && info->kind == KERF_KIND_FOLDER) ||
                      kerf_path_is_within(workspace->root, folder) ||
-                     kerf_path_is_within(g_get_home_dir(), folder);
+                     kerf_path_is_within(workspace->home, folder);
     const char *name = kerf_workspace_relative(workspace, alone ? subject->text : folder);
-    g_autofree char *shown =
-        *name == '/' ? kerf_path_abbreviate(name) : g_strconcat("./", name, NULL);
+    g_autofree char *shown = *name == '/' ? kerf_path_abbreviate_for(workspace->home, name)
+                                          : g_strconcat("./", name, NULL);
     return kerf_glob_escape(shown);
 }
 

@@ -25,9 +25,6 @@ struct KerfGate {
     GHashTable *proposals; /* the changesets that await an answer, by call id; both borrowed */
 };
 
-/* Whether this call has had a yes to reading `path`. */
-gboolean kerf_ticket_may_read(const KerfTicket *ticket, const char *path);
-
 /* The label for an undo record of the running turn. */
 cJSON *kerf_gate_label(KerfGate *gate);
 

@@ -72,14 +72,17 @@ serve_info(const KerfServiceRequest *request G_GNUC_UNUSED, gpointer data,
     const KerfAgent *agent = &parts->agent;
     const char *origin = kerf_workspace_origin(agent->workspace);
     const KerfModel *model = kerf_models_current(agent->models);
-    g_autofree char *sessions = g_build_filename(origin, ".agents", KERF_JOURNAL_FOLDER, NULL);
+    const char *desk = agent->workspace->server != NULL ? agent->workspace->journals : origin;
+    g_autofree char *sessions = g_build_filename(desk, ".agents", KERF_JOURNAL_FOLDER, NULL);
     return kerf_json_object(
         "id", kerf_json_string(parts->id), "saved", kerf_json_bool(agent->session != NULL),
         "interactive", kerf_json_bool(kerf_gate_is_attended(parts->gate)), "mode",
         kerf_json_string(kerf_mode_name(kerf_gate_mode(parts->gate))), "model",
         kerf_json_string(model != NULL ? model->name : NULL), "cwd",
         kerf_json_string(agent->workspace->root), "origin", kerf_json_string(origin), "key",
-        path_value(kerf_path_workspace_key(origin)), "sessions",
+        path_value(kerf_workspace_key(agent->workspace)), "server",
+        kerf_json_string(agent->workspace->server), "home",
+        kerf_json_string(agent->workspace->home), "desk", kerf_json_string(desk), "sessions",
         path_value(kerf_path_in_profile(sessions, NULL)), "config",
         path_value(kerf_path_config(NULL)), "state", path_value(kerf_path_state(NULL)), "bundled",
         path_value(kerf_path_bundled(NULL)), NULL);
@@ -193,6 +196,7 @@ reload(KerfDeed *deed, GError **error)
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(KerfOffer) trusted = NULL;
     if (!kerf_trust_decide(kerf_workspace_origin(parts->agent.workspace),
+                           parts->agent.workspace->server != NULL ? parts->agent.workspace : NULL,
                            g_str_equal(wish, "again") ? "ask" : wish, ask_about_trust, deed,
                            &trusted, notices, error) ||
         g_cancellable_set_error_if_cancelled(deed->cancellable, error))
@@ -235,12 +239,15 @@ check_trust(const KerfParts *parts, const char *id, GError **error)
 {
     g_autoptr(KerfRoster) roster = kerf_registry_roster(parts->agent.registry);
     const char *digest = kerf_json_get_string(roster->settings, TRUSTED_DIGEST, NULL);
+    /* A remote workspace brings no code. */
+    if (parts->agent.workspace->server != NULL)
+        return TRUE;
     for (guint i = 0; digest != NULL && i < roster->members->len; i++) {
         const KerfMember *member = roster->members->pdata[i];
         if (g_strcmp0(member->id, id) != 0 || member->plugin != NULL || needs_no_trust(member))
             continue;
         g_autofree char *root = realpath(kerf_workspace_origin(parts->agent.workspace), NULL);
-        g_autoptr(KerfOffer) offer = root != NULL ? kerf_offer_read(root, NULL) : NULL;
+        g_autoptr(KerfOffer) offer = root != NULL ? kerf_offer_read(root, NULL, NULL) : NULL;
         if (offer == NULL || !g_str_equal(offer->digest, digest))
             return kerf_fail(error, KERF_ERROR_DENIED,
                              "This folder has changed since you trusted it. Run /reload first.");

@@ -6,6 +6,7 @@
 #include "base/json_file.h"
 #include "base/paths.h"
 #include "base/setting.h"
+#include "base/sink.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ static const char *const server_files[] = { ".agents/mcp.json", ".mcp.json", ".l
 
 typedef struct {
     const char *root;
+    KerfWorkspace *remote;
     KerfOffer *offer;
     GChecksum *digest;
     gsize code_bytes;
@@ -30,6 +32,55 @@ static void
 digest_text(const Reader *reader, const char *text)
 {
     g_checksum_update(reader->digest, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* As kerf_file_read. */
+static char *
+read_file(const Reader *reader, const char *name, gsize *length, GError **error)
+{
+    KerfWorkspace *remote = reader->remote;
+    if (remote == NULL) {
+        g_autofree char *expanded = kerf_path_expand(name);
+        g_autofree char *path = g_canonicalize_filename(expanded, reader->root);
+        return kerf_file_read(path, FILE_MB, length, error);
+    }
+    g_autoptr(KerfFileInfo) info = remote->ops->stat(remote, name, TRUE, error);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (info != NULL && info->kind != KERF_KIND_FILE)
+        kerf_fail(error, info->kind == KERF_KIND_NONE ? KERF_ERROR_NOT_FOUND : KERF_ERROR_INVALID,
+                  "%s is not a file.", name);
+    else if (info == NULL ||
+             !remote->ops->read(remote, info->path, 0, kerf_sink_bounded,
+                                &(KerfBounded){ bytes, FILE_MB << 20 }, NULL, error))
+        return NULL;
+    else if ((*length = bytes->len) > FILE_MB << 20)
+        kerf_fail(error, KERF_ERROR_TOO_LARGE, "%s must be a file of at most %d MB.", name,
+                  FILE_MB);
+    else
+        return g_string_free(g_steal_pointer(&bytes), FALSE);
+    return NULL;
+}
+
+static cJSON *
+read_settings(const Reader *reader, GError **error)
+{
+    g_autofree char *path = g_build_filename(reader->root, SETTINGS_FILE, NULL);
+    g_autoptr(GError) fault = NULL;
+    gsize length = 0;
+    g_autofree char *bytes = read_file(reader, SETTINGS_FILE, &length, &fault);
+    cJSON *values = kerf_json_file_parse(path, bytes, length, fault, error);
+    while (reader->remote != NULL && cJSON_GetObjectItem(values, "extension_dirs") != NULL) {
+        cJSON_DeleteItemFromObject(values, "extension_dirs");
+        reader->offer->has_code = TRUE;
+    }
+    return values;
+}
+
+static gboolean
+has_extensions(KerfWorkspace *remote)
+{
+    g_autoptr(KerfFileInfo) info = remote->ops->stat(remote, EXTENSIONS, FALSE, NULL);
+    return info != NULL && info->kind != KERF_KIND_NONE;
 }
 
 /* Takes `values`. */
@@ -52,11 +103,10 @@ add_settings(const Reader *reader, const char *source, cJSON *values)
 
 /* Other software uses the same names, so the file counts only if it names a model. */
 static cJSON *
-read_dotenv(const char *root)
+read_dotenv(const Reader *reader)
 {
     gsize length;
-    g_autofree char *path = g_build_filename(root, DOTENV_FILE, NULL);
-    g_autofree char *bytes = kerf_file_read(path, FILE_MB, &length, NULL);
+    g_autofree char *bytes = read_file(reader, DOTENV_FILE, &length, NULL);
     if (bytes == NULL)
         return NULL;
     g_autoptr(cJSON) variables = kerf_dotenv_parse(bytes, length), values = cJSON_CreateObject();
@@ -124,15 +174,15 @@ list_server(const Reader *reader, const char *source, const cJSON *server)
 static gboolean
 add_servers(const Reader *reader, const char *source, GError **error)
 {
-    g_autofree char *expanded = kerf_path_expand(source);
-    g_autofree char *path = g_canonicalize_filename(expanded, reader->root);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        kerf_json_get(reader->offer->files, source) != NULL)
+    if (kerf_json_get(reader->offer->files, source) != NULL)
         return TRUE;
     gsize length;
-    g_autofree char *bytes = kerf_file_read(path, FILE_MB, &length, error);
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *bytes = read_file(reader, source, &length, &fault);
     if (bytes == NULL)
-        return FALSE;
+        return g_error_matches(fault, KERF_ERROR, KERF_ERROR_NOT_FOUND) ||
+               g_error_matches(fault, KERF_ERROR, KERF_ERROR_INVALID) ||
+               kerf_fail(error, fault->code, "%s", fault->message);
     const char *text = bytes + kerf_text_bom_length(bytes, length);
     g_autoptr(cJSON) object = kerf_json_parse(text, -1, NULL);
     if (text[strspn(text, " \t\r\n")] == '\0')
@@ -175,31 +225,32 @@ add_named_code(Reader *reader, GError **error)
 }
 
 KerfOffer *
-kerf_offer_read(const char *root, GError **error)
+kerf_offer_read(const char *root, KerfWorkspace *remote, GError **error)
 {
     g_autoptr(KerfOffer) offer = g_new(KerfOffer, 1);
     *offer = (KerfOffer){ cJSON_CreateObject(), .files = cJSON_CreateObject(),
                           .lines = cJSON_CreateArray() };
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    Reader reader = { root, offer, digest, 0 };
+    Reader reader = { root, remote, offer, digest, 0 };
 
-    g_autofree char *path = g_build_filename(root, SETTINGS_FILE, NULL);
-    cJSON *values = kerf_json_file_read(path, error);
+    cJSON *values = read_settings(&reader, error);
     if (values == NULL)
         return NULL;
     add_settings(&reader, SETTINGS_FILE, values);
-    add_settings(&reader, DOTENV_FILE, read_dotenv(root));
+    add_settings(&reader, DOTENV_FILE, read_dotenv(&reader));
 
     /* In the home folder, it is the user's own. */
     g_autofree char *home = realpath(g_get_home_dir(), NULL);
-    if (g_strcmp0(home, root) != 0)
+    gboolean at_home = remote == NULL && g_strcmp0(home, root) == 0;
+    if (remote != NULL)
+        offer->has_code |= has_extensions(remote);
+    else if (!at_home)
         offer->extensions = g_build_filename(root, EXTENSIONS, NULL);
     if ((offer->extensions != NULL && !add_code(&reader, EXTENSIONS, error)) ||
         !add_named_code(&reader, error))
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(server_files); i++) {
-        gboolean users_own =
-            offer->extensions == NULL && g_str_has_prefix(server_files[i], ".agents/");
+        gboolean users_own = at_home && g_str_has_prefix(server_files[i], ".agents/");
         if (!users_own && !add_servers(&reader, server_files[i], error))
             return NULL;
     }

@@ -6,6 +6,7 @@
 #include "journal/catalog.h"
 #include "session/site.h"
 #include "session/trust.h"
+#include "workspace/local.h"
 
 typedef struct {
     KerfApprovals *approvals;
@@ -44,30 +45,49 @@ ask_about_trust(cJSON *approval, gpointer data)
 }
 
 static gboolean
-open_workspace(KerfParts *parts, const cJSON *options, GPtrArray *notices, GError **error)
+load_settings(KerfParts *parts, const cJSON *options, GError **error)
 {
+    g_clear_pointer(&parts->settings, kerf_settings_free);
     parts->settings = kerf_settings_load_trusted(
         kerf_json_get(options, "flags"), parts->trusted ? parts->trusted->settings : NULL, error);
-    if (parts->settings == NULL)
+    parts->agent.settings = parts->settings != NULL ? kerf_settings_values(parts->settings) : NULL;
+    return parts->settings != NULL;
+}
+
+/* A remote workspace is opened first, to read what it offers. A local one is opened last, since
+ * that may decide its sandbox. */
+static gboolean
+open_workspace(KerfParts *parts, const cJSON *options, Visit *visit, GPtrArray *notices,
+               GError **error)
+{
+    const char *folder = kerf_json_get_string(options, "cwd", ".");
+    KerfAgent *agent = &parts->agent;
+    if (!load_settings(parts, options, error) ||
+        (kerf_json_get(agent->settings, "remote_env") != NULL &&
+         (agent->workspace = kerf_env_open(folder, agent->settings, notices, error)) == NULL) ||
+        !kerf_trust_decide(folder, agent->workspace, kerf_json_get_string(options, "trust", ""),
+                           ask_about_trust, visit, &parts->trusted, notices, error) ||
+        (parts->trusted != NULL && !load_settings(parts, options, error)))
         return FALSE;
-    parts->agent.settings = kerf_settings_values(parts->settings);
     for (const char *const *text = kerf_settings_warnings(parts->settings); *text != NULL; text++)
         g_ptr_array_add(notices, g_strdup(*text));
 
-    KerfWorkspace *workspace = kerf_env_open(kerf_json_get_string(options, "cwd", "."),
-                                             parts->agent.settings, notices, error);
-    if (workspace != NULL)
-        tell_of_sandbox(workspace->sandbox, notices);
     const cJSON *flags = kerf_json_get(options, "flags");
-    if (workspace != NULL && workspace->server != NULL &&
+    if (agent->workspace != NULL &&
         (kerf_json_get(flags, "sandbox") != NULL || kerf_json_get(flags, "add_dirs") != NULL))
         g_ptr_array_add(
             notices,
             g_strdup(
                 "--sandbox and --add-dir do nothing with --remote-env. Give them to kerf serve."));
-    parts->agent.workspace = workspace;
-    if (workspace != NULL)
-        parts->rules = kerf_rulebook_new(workspace, kerf_settings_rules(parts->settings), error);
+    if (agent->workspace == NULL && kerf_json_get(agent->settings, "remote_env") != NULL)
+        g_ptr_array_add(notices,
+                        g_strdup("A workspace cannot set remote_env, so that is ignored."));
+    if (agent->workspace == NULL)
+        agent->workspace = kerf_workspace_new_local(folder, NULL, agent->settings, notices, error);
+    if (agent->workspace == NULL)
+        return FALSE;
+    tell_of_sandbox(agent->workspace->sandbox, notices);
+    parts->rules = kerf_rulebook_new(agent->workspace, kerf_settings_rules(parts->settings), error);
     return parts->rules != NULL;
 }
 
@@ -118,11 +138,8 @@ kerf_place_open(KerfParts *parts, const cJSON *options, const KerfThreshold *thr
                 KerfJournal **journal, GPtrArray *records, GPtrArray *notices, GError **error)
 {
     parts->id = is_resumed(options) ? NULL : kerf_catalog_new_id();
-    return kerf_trust_decide(kerf_json_get_string(options, "cwd", "."),
-                             kerf_json_get_string(options, "trust", ""), ask_about_trust,
-                             &(Visit){ parts->approvals, threshold, parts->id }, &parts->trusted,
-                             notices, error) &&
-           open_workspace(parts, options, notices, error) &&
+    return open_workspace(parts, options, &(Visit){ parts->approvals, threshold, parts->id },
+                          notices, error) &&
            open_journal(parts, options, journal, records, notices, error) &&
            open_site(parts, options, threshold->closing, journal, notices, error);
 }

@@ -120,6 +120,12 @@ describe_file(const KerfQuery *query, GError **error)
 static cJSON *
 locate_file(const KerfQuery *query, GError **error)
 {
+    if (workspace_of(query)->server != NULL) {
+        kerf_fail(error, KERF_ERROR_INVALID,
+                  "This file is on %s, so an editor here cannot open it.",
+                  workspace_of(query)->server);
+        return NULL;
+    }
     g_autoptr(KerfFileInfo) info = locate(query, TRUE, error);
     if (info == NULL)
         return NULL;

@@ -9,6 +9,12 @@
 
 enum { FORMAT = 1 };
 
+typedef struct {
+    const char *root;
+    KerfWorkspace *remote;
+    const char *name; /* that the answer is kept under */
+} Place;
+
 static char *
 record_path(const char *root)
 {
@@ -38,14 +44,14 @@ remember(const char *root, const KerfOffer *offer, gboolean trusted, GPtrArray *
 }
 
 static gboolean
-is_trusted(const char *root, const KerfOffer *offer, const char *wish, KerfTrustFunc ask,
+is_trusted(const Place *place, const KerfOffer *offer, const char *wish, KerfTrustFunc ask,
            gpointer data, GPtrArray *notices)
 {
-    g_autofree char *path = record_path(root);
+    g_autofree char *path = record_path(place->name);
     g_autoptr(cJSON) record = kerf_json_file_read(path, NULL);
     gboolean trusted = kerf_json_get_bool(record, "trusted", FALSE);
     gboolean current = g_str_equal(kerf_json_get_string(record, "digest", ""), offer->digest) &&
-                       g_str_equal(kerf_json_get_string(record, "workspace", ""), root);
+                       g_str_equal(kerf_json_get_string(record, "workspace", ""), place->name);
     gboolean on_screen = g_str_equal(wish, "ask") || g_str_equal(wish, "again");
     gboolean changed = trusted && !current;
     trusted = trusted && current;
@@ -61,10 +67,11 @@ is_trusted(const char *root, const KerfOffer *offer, const char *wish, KerfTrust
             data);
         trusted = kerf_json_get_bool(answer, "allow", FALSE);
         if (answer != NULL)
-            remember(root, offer, trusted, notices);
+            remember(place->name, offer, trusted, notices);
         /* Its code is read again when it is loaded, and the question may have been open for long.
          */
-        g_autoptr(KerfOffer) now = trusted ? kerf_offer_read(root, NULL) : NULL;
+        g_autoptr(KerfOffer) now =
+            trusted ? kerf_offer_read(place->root, place->remote, NULL) : NULL;
         changed = trusted && (now == NULL || !g_str_equal(now->digest, offer->digest));
         trusted = trusted && !changed;
     }
@@ -76,23 +83,29 @@ is_trusted(const char *root, const KerfOffer *offer, const char *wish, KerfTrust
 }
 
 gboolean
-kerf_trust_decide(const char *folder, const char *wish, KerfTrustFunc ask, gpointer data,
-                  KerfOffer **trusted, GPtrArray *notices, GError **error)
+kerf_trust_decide(const char *folder, KerfWorkspace *remote, const char *wish, KerfTrustFunc ask,
+                  gpointer data, KerfOffer **trusted, GPtrArray *notices, GError **error)
 {
-    g_autofree char *root = realpath(folder, NULL);
+    g_autofree char *root = remote != NULL ? g_strdup(remote->root) : realpath(folder, NULL);
+    g_autofree char *name = remote != NULL ? kerf_workspace_name(remote) : g_strdup(root);
     g_autoptr(GError) fault = NULL;
-    g_autoptr(KerfOffer) offer = root != NULL ? kerf_offer_read(root, &fault) : NULL;
+    g_autoptr(KerfOffer) offer = root != NULL ? kerf_offer_read(root, remote, &fault) : NULL;
     gboolean given = g_str_equal(wish, "yes");
     if (fault != NULL && given) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return FALSE;
     }
+    if (offer != NULL && offer->has_code)
+        g_ptr_array_add(notices,
+                        g_strdup("This workspace's own extensions are not loaded, since it is on "
+                                 "another machine. --remote-session runs them there."));
     if (fault != NULL)
         g_ptr_array_add(notices, g_strconcat(IGNORED ". ", fault->message, NULL));
     else if (offer != NULL && offer->lines->child != NULL)
-        *trusted = given || is_trusted(root, offer, wish, ask, data, notices)
-                       ? g_steal_pointer(&offer)
-                       : NULL;
+        *trusted =
+            given || is_trusted(&(Place){ root, remote, name }, offer, wish, ask, data, notices)
+                ? g_steal_pointer(&offer)
+                : NULL;
     else if (g_str_equal(wish, "again"))
         g_ptr_array_add(notices, g_strdup("This folder has no settings or extensions of its own."));
     return TRUE;

@@ -8,6 +8,8 @@
 typedef cJSON *(*KerfTrustFunc)(cJSON *approval, gpointer data);
 
 /* Sets `*trusted` to the offer, or leaves it NULL and says why in `notices`. `wish` is the option
- * `trust` of docs/session.md. It fails only if that is "yes" and the offer cannot be read. */
-gboolean kerf_trust_decide(const char *folder, const char *wish, KerfTrustFunc ask, gpointer data,
-                           KerfOffer **trusted, GPtrArray *notices, GError **error);
+ * `trust` of docs/session.md. It fails only if that is "yes" and the offer cannot be read.
+ * `remote` is NULL, or the workspace on another machine that stands in place of `folder`. */
+gboolean kerf_trust_decide(const char *folder, KerfWorkspace *remote, const char *wish,
+                           KerfTrustFunc ask, gpointer data, KerfOffer **trusted,
+                           GPtrArray *notices, GError **error);

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/json.h"
 
+enum { GATHERED_AT_ONCE = 2000 };
+
 const cJSON *
 kerf_call_get(KerfCall *call, const char *name)
 {
@@ -34,16 +36,23 @@ print_and_free(cJSON *params)
     return kerf_json_print(owned);
 }
 
-static cJSON *
-unwrap(const char *printed, GError **error)
+/* Returns whether `reply` has an error. */
+static gboolean
+fail_as_told(const cJSON *reply, GError **error)
 {
-    g_autoptr(cJSON) reply = kerf_json_parse(printed, -1, error);
     const cJSON *failure = kerf_json_get(reply, "error");
     if (failure != NULL) {
         kerf_fail(error, kerf_error_code_from_name(kerf_json_get_string(failure, "code", NULL)),
                   "%s", kerf_json_get_string(failure, "message", ""));
     }
-    return kerf_json_steal(reply, "result");
+    return failure != NULL;
+}
+
+static cJSON *
+unwrap(const char *printed, GError **error)
+{
+    g_autoptr(cJSON) reply = kerf_json_parse(printed, -1, error);
+    return fail_as_told(reply, error) ? NULL : kerf_json_steal(reply, "result");
 }
 
 cJSON *
@@ -59,6 +68,55 @@ kerf_call_stream(KerfCall *call, const char *service, cJSON *params, KerfSink si
 {
     g_autofree char *json = print_and_free(params);
     return unwrap(call->host->stream(call->handle, service, json, sink, data), error);
+}
+
+gboolean
+kerf_call_is_remote(KerfCall *call)
+{
+    g_autoptr(cJSON) info = kerf_call_request(call, "session.info", NULL, NULL);
+    return kerf_json_get(info, "server") != NULL;
+}
+
+cJSON *
+kerf_call_gather(KerfCall *call, const char *const *paths, gint64 most_bytes, GError **error)
+{
+    g_autoptr(cJSON) all = cJSON_CreateArray();
+    while (*paths != NULL) {
+        cJSON *some = cJSON_CreateArray();
+        for (int i = 0; i < GATHERED_AT_ONCE && paths[i] != NULL; i++)
+            cJSON_AddItemToArray(some, kerf_json_string(paths[i]));
+        g_autoptr(cJSON) files = kerf_call_request(
+            call, "fs.gather",
+            kerf_json_object("paths", some, "most_bytes", kerf_json_int(most_bytes), NULL), error);
+        if (files == NULL)
+            return NULL;
+        for (; files->child != NULL; paths++)
+            cJSON_AddItemToArray(all, cJSON_DetachItemFromArray(files, 0));
+    }
+    return g_steal_pointer(&all);
+}
+
+GString *
+kerf_gathered_bytes(const cJSON *file, GError **error)
+{
+    if (fail_as_told(file, error))
+        return NULL;
+    if (kerf_json_get(file, "base64") == NULL) {
+        gboolean missing = g_str_equal(kerf_json_get_string(file, "kind", "none"), "none");
+        kerf_fail(error, missing ? KERF_ERROR_NOT_FOUND : KERF_ERROR_INVALID, "It is not a file.");
+        return NULL;
+    }
+    gsize length;
+    g_autofree guchar *bytes = g_base64_decode(kerf_json_get_string(file, "base64", ""), &length);
+    return g_string_new_len((const char *)bytes, (gssize)length);
+}
+
+char *
+kerf_call_find_program(KerfCall *call, const char *name, GError **error)
+{
+    g_autoptr(cJSON) found = kerf_call_request(
+        call, "process.find", kerf_json_object("program", kerf_json_string(name), NULL), error);
+    return g_strdup(kerf_json_get_string(found, "path", NULL));
 }
 
 void

@@ -2,9 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
-#include "sandbox/repository.h"
 #include "workspace/capture.h"
-#include "workspace/git.h"
 #include "workspace/plumbing.h"
 #include "workspace/status.h"
 
@@ -56,43 +54,28 @@ static const char land_script[] =
               "    g reset -q \"$2\" --pathspec-from-file=- --pathspec-file-nul &&\n"
               "git update-ref -m \"$3\" HEAD \"$2\" \"$1\"";
 
-static const struct {
-    const char *file, *name;
-} operations[] = {
-    { "MERGE_HEAD", "A merge" },    { "CHERRY_PICK_HEAD", "A cherry-pick" },
-    { "REVERT_HEAD", "A revert" },  { "rebase-merge", "A rebase" },
-    { "rebase-apply", "A rebase" },
-};
-
-static gboolean
-check_place(const KerfWorkspace *workspace, const KerfRepository *repository, GError **error)
+/* Returns the top of the working tree. */
+static char *
+check_place(KerfWorkspace *workspace, GError **error)
 {
-    if (repository->own == NULL)
-        return kerf_fail(error, KERF_ERROR_NOT_FOUND, "This folder is not in a git repository.");
-    if (kerf_sandbox_is_lost(workspace->sandbox))
-        return kerf_fail(error, KERF_ERROR_DENIED,
-                         "There is no sandbox for the repository's hooks and filters. To run them "
-                         "without one, add --sandbox none.");
-    for (gsize i = 0; i < G_N_ELEMENTS(operations); i++) {
-        g_autofree char *path = g_build_filename(repository->own, operations[i].file, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return kerf_fail(error, KERF_ERROR_CONFLICT,
-                             "%s is in progress. Finish or abort it with git first.",
-                             operations[i].name);
-    }
-    return TRUE;
+    char *top = workspace->ops->find_commit_top(workspace, error);
+    if (top == NULL || !kerf_sandbox_is_lost(workspace->sandbox))
+        return top;
+    g_free(top);
+    kerf_fail(error, KERF_ERROR_DENIED,
+              "There is no sandbox for the repository's hooks and filters. To run them "
+              "without one, add --sandbox none.");
+    return NULL;
 }
 
 KerfCommitting *
 kerf_committing_new(KerfWorkspace *workspace, GCancellable *cancellable, GError **error)
 {
-    g_autoptr(KerfRepository) repository = kerf_repository_find(workspace->root);
     g_autoptr(KerfCommitting) committing = g_new(KerfCommitting, 1);
-    *committing = (KerfCommitting){ workspace, g_strdup(repository->top),
+    *committing = (KerfCommitting){ workspace, check_place(workspace, error),
                                     .uncommitted = kerf_plumbing_new_names() };
-    if (!check_place(workspace, repository, error) ||
-        !kerf_status_names(workspace, committing->uncommitted, &committing->parent, cancellable,
-                           error))
+    if (committing->top == NULL || !kerf_status_names(workspace, committing->uncommitted,
+                                                      &committing->parent, cancellable, error))
         return NULL;
 
     g_auto(KerfPlumbing) git = { workspace, .cancellable = cancellable };
@@ -169,12 +152,10 @@ kerf_committing_stage(KerfCommitting *committing, const GPtrArray *paths, GCance
     for (guint i = 0; i < paths->len; i++)
         g_strv_builder_add(words, name_of(committing, paths->pdata[i]));
     committing->tree = run_script(committing, words, cancellable, error);
-    g_autoptr(KerfCommit) parent =
-        committing->tree != NULL ? kerf_commit_open(committing->top, committing->parent, error)
-                                 : NULL;
-    committing->changes =
-        parent != NULL ? kerf_commit_changes(parent, committing->top, committing->tree, error)
-                       : NULL;
+    KerfWorkspace *workspace = committing->workspace;
+    if (committing->tree != NULL)
+        committing->changes =
+            workspace->ops->compare(workspace, committing->parent, committing->tree, error);
     return committing->changes != NULL;
 }
 
@@ -221,13 +202,12 @@ char *
 kerf_committing_finish(KerfCommitting *committing, const char *message, const KerfHookRunner *hooks,
                        GError **error)
 {
-    g_autoptr(KerfRepository) repository = kerf_repository_find(committing->workspace->root);
+    g_autofree char *top = check_place(committing->workspace, error);
     g_autoptr(GStrvBuilder) create = start_script(committing, create_script);
     g_strv_builder_add_many(create, committing->tree, message, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(create);
-    g_autofree char *id = check_place(committing->workspace, repository, error)
-                              ? run_hooks(committing, (const char *const *)argv, hooks, error)
-                              : NULL;
+    g_autofree char *id =
+        top != NULL ? run_hooks(committing, (const char *const *)argv, hooks, error) : NULL;
     if (id == NULL)
         return NULL;
 

@@ -28,8 +28,8 @@ is_missing(void)
     return errno == ENOENT || errno == ENOTDIR;
 }
 
-static KerfKind
-kind_of(mode_t mode)
+KerfKind
+kerf_disk_kind(guint mode)
 {
     return S_ISREG(mode)   ? KERF_KIND_FILE
            : S_ISDIR(mode) ? KERF_KIND_FOLDER
@@ -44,7 +44,7 @@ new_info(const char *path, const struct stat *status)
     KerfFileInfo *info = g_new0(KerfFileInfo, 1);
     info->path = g_strdup(path);
     if (status != NULL) {
-        info->kind = kind_of(status->st_mode);
+        info->kind = kerf_disk_kind(status->st_mode);
         info->mode = status->st_mode & ALLPERMS;
         info->size = status->st_size;
         info->modified = status->st_mtime;
@@ -155,7 +155,7 @@ kerf_disk_scan(const char *path, KerfEntryFunc visit, gpointer data, GError **er
         if (is_child(entry) &&
             (entry->d_type != DT_UNKNOWN ||
              fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0))
-            visit(entry->d_name, kind_of(status.st_mode), data);
+            visit(entry->d_name, kerf_disk_kind(status.st_mode), data);
     }
     closedir(folder);
     return TRUE;
@@ -231,7 +231,7 @@ kerf_disk_glance(const char *path, KerfImage *image, GError **error)
         return is_missing() || errno == ELOOP || kerf_fail_errno(error, "Cannot reach %s", path);
     }
 
-    image->kind = kind_of(status.st_mode);
+    image->kind = kerf_disk_kind(status.st_mode);
     if (image->kind == KERF_KIND_LINK) {
         char *target = g_file_read_link(path, error);
         image->bytes = target != NULL ? g_bytes_new_take(target, strlen(target)) : NULL;

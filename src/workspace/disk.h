@@ -6,6 +6,7 @@
 /* open(2), refusing every link on the way. `path` is absolute. */
 int kerf_disk_open(const char *path, int flags);
 
+KerfKind kerf_disk_kind(guint mode);
 KerfFileInfo *kerf_disk_stat(const char *root, const char *path, gboolean follow, GError **error);
 GPtrArray *kerf_disk_list(const char *path, GError **error);
 gboolean kerf_disk_scan(const char *path, KerfEntryFunc visit, gpointer data, GError **error);

@@ -1,6 +1,7 @@
 #include "workspace/git.h"
 
 #include "base/error.h"
+#include "sandbox/repository.h"
 
 #include <git2.h>
 #include <string.h>
@@ -235,4 +236,39 @@ kerf_commit_changes(KerfCommit *commit, const char *top, const char *other, GErr
             return NULL;
     }
     return g_steal_pointer(&changes);
+}
+
+static const struct {
+    const char *file, *name;
+} operations[] = {
+    { "MERGE_HEAD", "A merge" },    { "CHERRY_PICK_HEAD", "A cherry-pick" },
+    { "REVERT_HEAD", "A revert" },  { "rebase-merge", "A rebase" },
+    { "rebase-apply", "A rebase" },
+};
+
+char *
+kerf_git_commit_top(const char *root, GError **error)
+{
+    g_autoptr(KerfRepository) repository = kerf_repository_find(root);
+    if (repository->own == NULL) {
+        kerf_fail(error, KERF_ERROR_NOT_FOUND, "This folder is not in a git repository.");
+        return NULL;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(operations); i++) {
+        g_autofree char *path = g_build_filename(repository->own, operations[i].file, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            kerf_fail(error, KERF_ERROR_CONFLICT,
+                      "%s is in progress. Finish or abort it with git first.", operations[i].name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&repository->top);
+}
+
+KerfChangeset *
+kerf_git_compare(const char *root, const char *parent, const char *tree, GError **error)
+{
+    g_autoptr(KerfRepository) repository = kerf_repository_find(root);
+    g_autoptr(KerfCommit) commit = kerf_commit_open(repository->top, parent, error);
+    return commit != NULL ? kerf_commit_changes(commit, repository->top, tree, error) : NULL;
 }

@@ -13,6 +13,11 @@ gboolean kerf_git_committed(const char *path, KerfImage *image, GError **error);
 /* As `versioned` in workspace.h. */
 gboolean kerf_git_versioned(const char *path);
 
+/* As `find_commit_top` and `compare` there. */
+char *kerf_git_commit_top(const char *root, GError **error);
+KerfChangeset *kerf_git_compare(const char *root, const char *parent, const char *tree,
+                                GError **error);
+
 /* The files of one commit. Names are from the top of the working tree, and an id is NULL before the
  * first commit. */
 typedef struct KerfCommit KerfCommit;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/fd.h"
 #include "workspace/disk.h"
+#include "workspace/gather.h"
 #include "workspace/git.h"
 #include "workspace/stage.h"
 #include "workspace/store.h"
@@ -164,6 +165,37 @@ local_save_own(KerfWorkspace *workspace, const char *subpath, const char *name, 
     return NULL;
 }
 
+static int
+open_own_parent(const KerfWorkspace *workspace, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return kerf_fd_open_private(workspace->root, folder, FALSE);
+}
+
+static gboolean
+local_move_own(KerfWorkspace *workspace, const char *from, const char *to, GError **error)
+{
+    g_autofree char *old_name = g_path_get_basename(from), *new_name = g_path_get_basename(to);
+    g_auto(KerfFd) old = open_own_parent(workspace, from),
+                   new = old >= 0 ? open_own_parent(workspace, to) : -1;
+    if (new >= 0 && renameat2(old, old_name, new, new_name, RENAME_NOREPLACE) == 0)
+        return TRUE;
+    return errno == EEXIST ? kerf_fail(error, KERF_ERROR_CONFLICT, ".agents/%s exists already.", to)
+                           : kerf_fail_errno(error, "Cannot move .agents/%s", from);
+}
+
+static char *
+local_find_commit_top(KerfWorkspace *workspace, GError **error)
+{
+    return kerf_git_commit_top(workspace->root, error);
+}
+
+static KerfChangeset *
+local_compare(KerfWorkspace *workspace, const char *parent, const char *tree, GError **error)
+{
+    return kerf_git_compare(workspace->root, parent, tree, error);
+}
+
 static gboolean
 local_run(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
           GCancellable *cancellable, GError **error)
@@ -246,6 +278,10 @@ static const KerfWorkspaceOps local_ops = {
     .stat = local_stat,
     .list = local_list,
     .scan = local_scan,
+    .scan_all = kerf_gather_names,
+    .gather = kerf_gather,
+    .find_commit_top = local_find_commit_top,
+    .compare = local_compare,
     .read = local_read,
     .snapshot = local_snapshot,
     .committed = local_committed,
@@ -261,6 +297,8 @@ static const KerfWorkspaceOps local_ops = {
     .end_trail = kerf_trail_end,
     .save_output = local_save_output,
     .save_own = local_save_own,
+    .move_own = local_move_own,
+    .find_program = kerf_gather_program,
     .run = local_run,
     .hides = local_hides,
     .forward = local_forward,

@@ -34,3 +34,23 @@ kerf_workspace_origin(const KerfWorkspace *workspace)
 {
     return kerf_lineage_origin(workspace->lineage, workspace->root);
 }
+
+char *
+kerf_workspace_name(const KerfWorkspace *workspace)
+{
+    return g_strconcat(workspace->server != NULL ? workspace->server : "",
+                       kerf_workspace_origin(workspace), NULL);
+}
+
+char *
+kerf_workspace_key(const KerfWorkspace *workspace)
+{
+    g_autofree char *name = kerf_workspace_name(workspace);
+    return kerf_path_workspace_key(name);
+}
+
+KerfWorkspace *
+kerf_workspace_desk(KerfWorkspace *workspace)
+{
+    return workspace->desk != NULL ? workspace->desk : workspace;
+}

@@ -21,6 +21,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KerfFileInfo, kerf_file_info_free)
 
 typedef void (*KerfEntryFunc)(const char *name, KerfKind kind, gpointer data);
 
+/* Returns FALSE to stop. */
+typedef gboolean (*KerfFoundFunc)(const char *folder, const char *name, KerfKind kind,
+                                  gpointer data);
+
 typedef struct KerfWorkspace KerfWorkspace;
 typedef struct KerfTrail KerfTrail;
 typedef struct KerfStage KerfStage;
@@ -50,6 +54,14 @@ typedef struct {
     gboolean (*scan)(KerfWorkspace *workspace, const char *path, KerfEntryFunc visit, gpointer data,
                      GError **error);
 
+    /* The same for several folders at once. One that cannot be listed counts as empty. */
+    gboolean (*scan_all)(KerfWorkspace *workspace, const char *const *paths, KerfFoundFunc visit,
+                         gpointer data, GError **error);
+
+    /* As the service fs.gather, in docs/services.md, but for `secret`. At least one of `paths`. */
+    cJSON *(*gather)(KerfWorkspace *workspace, const char *const *paths, gint64 most_bytes,
+                     GCancellable *cancellable, GError **error);
+
     gboolean (*read)(KerfWorkspace *workspace, const char *path, gint64 offset, KerfBytesFunc sink,
                      gpointer data, GCancellable *cancellable, GError **error);
 
@@ -61,6 +73,13 @@ typedef struct {
 
     /* Whether the path is in a repository, and `git add -A` would take it. */
     gboolean (*versioned)(KerfWorkspace *workspace, const char *path);
+
+    /* The top of its working tree. Fails outside a repository, and amid a merge or the like. */
+    char *(*find_commit_top)(KerfWorkspace *workspace, GError **error);
+
+    /* How git's `tree` differs from the commit `parent`, which is NULL before the first. */
+    KerfChangeset *(*compare)(KerfWorkspace *workspace, const char *parent, const char *tree,
+                              GError **error);
 
     /* Writes all of it or none, and keeps an undo record with `label`, which docs/storage.md
      * describes. */
@@ -103,6 +122,14 @@ typedef struct {
     char *(*save_own)(KerfWorkspace *workspace, const char *folder, const char *name,
                       const char *text, KerfSaving how, GError **error);
 
+    /* Renames one of them. Both paths are below .agents, and `to` must be free. */
+    gboolean (*move_own)(KerfWorkspace *workspace, const char *from, const char *to,
+                         GError **error);
+
+    /* `name` is on PATH, or a path as for `stat`. With `resolved`, the result has no links. */
+    char *(*find_program)(KerfWorkspace *workspace, const char *name, gboolean resolved,
+                          GError **error);
+
     /* As in runner.h. */
     gboolean (*run)(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
                     GCancellable *cancellable, GError **error);
@@ -137,7 +164,8 @@ struct KerfWorkspace {
     const KerfLineage *lineage; /* NULL unless it is one of kerf's worktrees */
     const char *server;         /* the address of the kerf serve that has it; NULL if it is here */
     char *home;                 /* the home folder where it is */
-    char *journals; /* the folder on this machine whose .agents has its sessions' files */
+    char *journals;      /* the folder on this machine whose .agents has its sessions' files */
+    KerfWorkspace *desk; /* see kerf_workspace_desk; NULL unless it is remote */
 };
 
 /* Whether the canonical `path` is in one of its folders. */
@@ -148,3 +176,11 @@ const char *kerf_workspace_relative(const KerfWorkspace *workspace, const char *
 
 /* The folder that has its sessions, settings and rules: its root, unless it is a worktree. */
 const char *kerf_workspace_origin(const KerfWorkspace *workspace);
+
+/* That folder, after its server's address if it has one; and a short form, for file names. */
+char *kerf_workspace_name(const KerfWorkspace *workspace);
+char *kerf_workspace_key(const KerfWorkspace *workspace);
+
+/* What reaches the user's own files and programs: `workspace` itself, unless that is remote. Only
+ * commands that are `outside` the sandbox may run in it. */
+KerfWorkspace *kerf_workspace_desk(KerfWorkspace *workspace);

@@ -26,14 +26,16 @@ on_event(cJSON *given, gpointer abort_on)
 int
 main(int argc, char **argv)
 {
-    g_autofree char *path = kerf_path_bundled("libkerf.so");
+    g_autoptr(cJSON) options = argc == 2 ? kerf_json_parse(argv[1], -1, NULL) : NULL;
+    gboolean remote = kerf_json_get(options, "remote_session") != NULL;
+    g_autofree char *path = kerf_path_bundled(remote ? "libkerf-remote.so" : "libkerf.so");
     void *library = dlopen(path, RTLD_NOW);
     const KerfSessionOps *(*find)(void) =
-        library != NULL ? dlsym(library, KERF_ENGINE_SYMBOL) : NULL;
-    if (argc != 2 || find == NULL)
+        library != NULL ? dlsym(library, remote ? KERF_REMOTE_ENGINE_SYMBOL : KERF_ENGINE_SYMBOL)
+                        : NULL;
+    if (options == NULL || find == NULL)
         return EXIT_FAILURE;
     engine = find();
-    g_autoptr(cJSON) options = kerf_json_parse(argv[1], -1, NULL);
     session =
         engine->open(options, on_event, (gpointer)kerf_json_get_string(options, "abort_on", ""));
     g_autofree char *line = NULL;

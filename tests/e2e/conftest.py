@@ -5,6 +5,7 @@ pytest.register_assert_rewrite("support")
 from support.kerf import Kerf  # noqa: E402
 from support.keys import Keyring  # noqa: E402
 from support.model import Model  # noqa: E402
+from support.planes import Planes  # noqa: E402
 from support.screen import Screen  # noqa: E402
 from support.sdk import sdk, sdk_process  # noqa: E402, F401
 from support.vendors import Vendor  # noqa: E402
@@ -66,3 +67,10 @@ def screen(kerf):
     window = Screen(kerf)
     yield window
     window.close()
+
+
+@pytest.fixture
+def planes(kerf, model):
+    spread = Planes(kerf, model)
+    yield spread
+    spread.close()

@@ -83,6 +83,19 @@ cJSON *kerf_call_request(KerfCall *call, const char *service, cJSON *params, GEr
 cJSON *kerf_call_stream(KerfCall *call, const char *service, cJSON *params, KerfSink sink,
                         gpointer data, GError **error);
 
+/* Whether the workspace is on another machine, so that only services reach its files. */
+gboolean kerf_call_is_remote(KerfCall *call);
+
+/* What fs.gather gives for all of `paths`, in as few requests as it allows. */
+cJSON *kerf_call_gather(KerfCall *call, const char *const *paths, gint64 most_bytes,
+                        GError **error);
+
+/* The bytes of one of those files, or why there are none. Errors do not name the file. */
+GString *kerf_gathered_bytes(const cJSON *file, GError **error);
+
+/* The path of a program on the workspace's machine. */
+char *kerf_call_find_program(KerfCall *call, const char *name, GError **error);
+
 /* A sink that appends a file's bytes, or a process's standard output, to a GString. */
 int kerf_sink_append(int channel, const char *bytes, size_t length, void *string);
 

@@ -79,6 +79,84 @@ remote_scan(KerfWorkspace *workspace, const char *path, KerfEntryFunc visit, gpo
     return result != NULL;
 }
 
+static gboolean
+remote_scan_all(KerfWorkspace *workspace, const char *const *paths, KerfFoundFunc visit,
+                gpointer data, GError **error)
+{
+    while (*paths != NULL) {
+        g_autoptr(cJSON) result =
+            ask(workspace, FS "scan_all", kerf_json_object("paths", kerf_codec_strv(paths), NULL),
+                error);
+        if (kerf_json_first(result) == NULL)
+            return result != NULL;
+        for (const cJSON *kinds = result->child; kinds != NULL && *paths != NULL;
+             kinds = kinds->next, paths++) {
+            KERF_JSON_FOREACH(kind, cJSON_IsObject(kinds) ? kinds : NULL) {
+                g_autoptr(GPtrArray) names = kerf_codec_get_names(kinds, kind->string);
+                for (guint i = 0; i < names->len; i++) {
+                    if (!visit(*paths, names->pdata[i], kerf_kind_from_name(kind->string), data))
+                        return TRUE;
+                }
+            }
+        }
+    }
+    return TRUE;
+}
+
+static cJSON *
+remote_gather(KerfWorkspace *workspace, const char *const *paths, gint64 most_bytes,
+              GCancellable *cancellable, GError **error)
+{
+    KerfLinkRequest request = { FS "gather", .body = kerf_json_object(
+                                                 "paths", kerf_codec_strv(paths), "most_bytes",
+                                                 kerf_json_int(most_bytes), NULL) };
+    g_autoptr(cJSON) files = kerf_link_send(link_of(workspace), request, cancellable, error);
+    guint count = 0, wanted = g_strv_length((char **)paths);
+    KERF_JSON_FOREACH(file, cJSON_IsArray(files) ? files : NULL)
+        count += cJSON_IsObject(file) ? 1 : wanted + 1;
+    if (files == NULL || (count <= wanted && count >= MIN(wanted, 1)))
+        return g_steal_pointer(&files);
+    kerf_fail(error, KERF_ERROR_FAILED, "%s did not answer for the files that were named.",
+              workspace->server);
+    return NULL;
+}
+
+/* Takes `body`. */
+static char *
+ask_for_path(KerfWorkspace *workspace, const char *route, cJSON *body, GError **error)
+{
+    g_autoptr(cJSON) result = ask(workspace, route, body, error);
+    char *path = kerf_codec_get_name(result, "path");
+    if (result != NULL && path == NULL)
+        kerf_fail(error, KERF_ERROR_FAILED, "%s answered with no path.", workspace->server);
+    return path;
+}
+
+static char *
+remote_find_program(KerfWorkspace *workspace, const char *name, gboolean resolved, GError **error)
+{
+    return ask_for_path(
+        workspace, FS "find_program",
+        kerf_json_object("name", kerf_codec_name(name), "resolved", kerf_json_bool(resolved), NULL),
+        error);
+}
+
+static char *
+remote_find_commit_top(KerfWorkspace *workspace, GError **error)
+{
+    return ask_for_path(workspace, FS "find_commit_top", cJSON_CreateObject(), error);
+}
+
+static KerfChangeset *
+remote_compare(KerfWorkspace *workspace, const char *parent, const char *tree, GError **error)
+{
+    g_autoptr(cJSON) result = ask(
+        workspace, FS "compare",
+        kerf_json_object("parent", kerf_json_string(parent), "tree", kerf_json_string(tree), NULL),
+        error);
+    return result != NULL ? kerf_codec_read_changeset(result, error) : NULL;
+}
+
 typedef struct {
     KerfBytesFunc sink;
     gpointer data;
@@ -261,6 +339,15 @@ remote_save_own(KerfWorkspace *workspace, const char *folder, const char *name, 
 }
 
 static gboolean
+remote_move_own(KerfWorkspace *workspace, const char *from, const char *to, GError **error)
+{
+    g_autoptr(cJSON) result = kerf_link_write(
+        link_of(workspace), FS "move_own",
+        kerf_json_object("from", kerf_codec_name(from), "to", kerf_codec_name(to), NULL), error);
+    return result != NULL;
+}
+
+static gboolean
 remote_run(KerfWorkspace *workspace, const KerfCommand *command, KerfExit *exit,
            GCancellable *cancellable, GError **error)
 {
@@ -374,6 +461,8 @@ static void
 remote_free(KerfWorkspace *workspace)
 {
     Remote *remote = (Remote *)workspace;
+    if (workspace->desk != NULL)
+        workspace->desk->ops->free(workspace->desk);
     kerf_link_free(remote->link);
     g_free(remote->sandbox.reason);
     g_free(remote->sandbox.advice);
@@ -389,6 +478,10 @@ static const KerfWorkspaceOps remote_ops = {
     .stat = remote_stat,
     .list = remote_list,
     .scan = remote_scan,
+    .scan_all = remote_scan_all,
+    .gather = remote_gather,
+    .find_commit_top = remote_find_commit_top,
+    .compare = remote_compare,
     .read = remote_read,
     .snapshot = remote_snapshot,
     .committed = remote_committed,
@@ -404,6 +497,8 @@ static const KerfWorkspaceOps remote_ops = {
     .end_trail = remote_end_trail,
     .save_output = remote_save_output,
     .save_own = remote_save_own,
+    .move_own = remote_move_own,
+    .find_program = remote_find_program,
     .run = remote_run,
     .hides = remote_hides,
     .forward = remote_forward,
@@ -443,6 +538,17 @@ read_sandbox(const cJSON *told)
                                kerf_codec_get_name(told, "warning") };
 }
 
+/* It runs only the user's own programs, so it sets no sandbox up. */
+static KerfWorkspace *
+open_desk(const char *folder, const cJSON *settings, GError **error)
+{
+    g_autoptr(cJSON) plain = kerf_json_copy(settings);
+    g_autoptr(GPtrArray) unsaid = g_ptr_array_new_with_free_func(g_free);
+    kerf_json_set(plain, "sandbox", kerf_json_string("none"));
+    kerf_json_set(plain, "add_dirs", NULL);
+    return kerf_workspace_new_local(folder, NULL, plain, unsaid, error);
+}
+
 KerfWorkspace *
 kerf_env_open(const char *folder, const cJSON *settings, GPtrArray *notices, GError **error)
 {
@@ -469,7 +575,9 @@ kerf_env_open(const char *folder, const cJSON *settings, GPtrArray *notices, GEr
         .home = home != NULL ? home : g_strdup("/"),
         .journals = journals_for(kerf_link_url(link), root, error),
     };
-    if (remote->base.journals == NULL) {
+    if (remote->base.journals != NULL)
+        remote->base.desk = open_desk(remote->base.journals, settings, error);
+    if (remote->base.desk == NULL) {
         remote_free(&remote->base);
         return NULL;
     }

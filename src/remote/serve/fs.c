@@ -4,6 +4,8 @@
 #include "env/codec.h"
 #include "serve/lease.h"
 
+enum { SCANNED_ENTRIES = 50000 };
+
 static char *
 path_of(const KerfLeased *request, GError **error)
 {
@@ -72,6 +74,105 @@ scan(const KerfLeased *request, GError **error)
                    request->workspace->ops->scan(request->workspace, path, add_entry, kinds, error)
                ? g_steal_pointer(&kinds)
                : NULL;
+}
+
+/* Canonical, and inside. The ops that take them follow no link. */
+static GStrv
+paths_of(const KerfLeased *request, GError **error)
+{
+    g_autoptr(GPtrArray) names = kerf_codec_get_names(request->body, "paths");
+    g_auto(GStrv) paths = g_new0(char *, names->len + 1);
+    for (guint i = 0; i < names->len; i++) {
+        paths[i] = g_canonicalize_filename(names->pdata[i], request->workspace->root);
+        if (!kerf_lease_admit(request->lease, paths[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&paths);
+}
+
+typedef struct {
+    char **path; /* the latest that has its object in `all` */
+    cJSON *all, *kinds;
+    guint entries;
+} Scanning;
+
+static gboolean
+add_found(const char *folder, const char *name, KerfKind kind, gpointer data)
+{
+    Scanning *scanning = data;
+    for (; *scanning->path != folder; scanning->path++) {
+        if (scanning->entries >= SCANNED_ENTRIES)
+            return FALSE;
+        cJSON_AddItemToArray(scanning->all, scanning->kinds = cJSON_CreateObject());
+    }
+    scanning->entries++;
+    add_entry(name, kind, scanning->kinds);
+    return TRUE;
+}
+
+static cJSON *
+scan_all(const KerfLeased *request, GError **error)
+{
+    g_auto(GStrv) paths = paths_of(request, error);
+    if (paths == NULL)
+        return NULL;
+    g_autoptr(cJSON) all = cJSON_CreateArray();
+    Scanning scanning = { paths, all, cJSON_CreateObject(), 0 };
+    cJSON_AddItemToArray(all, scanning.kinds);
+    if (!request->workspace->ops->scan_all(request->workspace, (const char *const *)paths,
+                                           add_found, &scanning, error))
+        return NULL;
+    while (scanning.entries < SCANNED_ENTRIES && *scanning.path != NULL && *++scanning.path != NULL)
+        cJSON_AddItemToArray(all, cJSON_CreateObject());
+    return g_steal_pointer(&all);
+}
+
+static cJSON *
+gather(const KerfLeased *request, GError **error)
+{
+    g_auto(GStrv) paths = paths_of(request, error);
+    if (paths == NULL)
+        return NULL;
+    return request->workspace->ops->gather(request->workspace, (const char *const *)paths,
+                                           kerf_json_get_int(request->body, "most_bytes", 0),
+                                           kerf_exchange_gone(request->exchange), error);
+}
+
+/* Takes `path`. */
+static cJSON *
+tell_path(char *path)
+{
+    g_autofree char *owned = path;
+    return path != NULL ? kerf_json_object("path", kerf_codec_name(path), NULL) : NULL;
+}
+
+static cJSON *
+find_program(const KerfLeased *request, GError **error)
+{
+    g_autofree char *name = kerf_codec_get_name(request->body, "name");
+    return tell_path(request->workspace->ops->find_program(
+        request->workspace, name != NULL ? name : "",
+        kerf_json_get_bool(request->body, "resolved", FALSE), error));
+}
+
+static cJSON *
+find_commit_top(const KerfLeased *request, GError **error)
+{
+    return tell_path(request->workspace->ops->find_commit_top(request->workspace, error));
+}
+
+static cJSON *
+compare(const KerfLeased *request, GError **error)
+{
+    g_autoptr(KerfChangeset) changes = request->workspace->ops->compare(
+        request->workspace, kerf_json_get_string(request->body, "parent", NULL),
+        kerf_json_get_string(request->body, "tree", ""), error);
+    g_autoptr(GPtrArray) all = changes != NULL ? kerf_changeset_list(changes) : NULL;
+    for (guint i = 0; all != NULL && i < all->len; i++) {
+        if (!kerf_lease_admit(request->lease, ((KerfChange *)all->pdata[i])->path, error))
+            return NULL;
+    }
+    return changes != NULL ? kerf_codec_changeset(changes) : NULL;
 }
 
 static gboolean
@@ -375,17 +476,37 @@ save_output(const KerfLeased *request, GError **error)
     return path != NULL ? kerf_json_object("path", kerf_json_string(path), NULL) : NULL;
 }
 
+static gboolean
+is_plain_path(const char *path)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    gboolean plain = *parts != NULL;
+    for (char **part = parts; *part != NULL; part++)
+        plain = plain && is_plain_name(*part);
+    return plain;
+}
+
+static cJSON *
+move_own(const KerfLeased *request, GError **error)
+{
+    const char *from = kerf_json_get_string(request->body, "from", ""),
+               *to = kerf_json_get_string(request->body, "to", "");
+    if (is_plain_path(from) && is_plain_path(to))
+        return request->workspace->ops->move_own(request->workspace, from, to, error)
+                   ? cJSON_CreateObject()
+                   : NULL;
+    kerf_fail(error, KERF_ERROR_DENIED,
+              "\"from\" and \"to\" must name files below .agents, without . or ..");
+    return NULL;
+}
+
 static cJSON *
 save_own(const KerfLeased *request, GError **error)
 {
     const cJSON *body = request->body;
     const char *folder = kerf_json_get_string(body, "folder", "/");
     const char *name = kerf_json_get_string(body, "name", NULL);
-    g_auto(GStrv) parts = g_strsplit(folder, "/", -1);
-    gboolean plain = is_plain_name(name) && *parts != NULL;
-    for (char **part = parts; *part != NULL; part++)
-        plain = plain && is_plain_name(*part);
-    if (!plain) {
+    if (!is_plain_name(name) || !is_plain_path(folder)) {
         kerf_fail(error, KERF_ERROR_DENIED,
                   "\"folder\" and \"name\" must name a file below .agents, without . or ..");
         return NULL;
@@ -404,6 +525,11 @@ const KerfOp kerf_ops_fs[] = {
     { "stat", .run = stat_path },
     { "list", .run = list },
     { "scan", .run = scan },
+    { "scan_all", .run = scan_all },
+    { "gather", .run = gather },
+    { "find_program", .run = find_program },
+    { "find_commit_top", .run = find_commit_top },
+    { "compare", .run = compare },
     { "read", .run = read_file },
     { "snapshot", .run = snapshot },
     { "committed", .run = committed },
@@ -419,5 +545,6 @@ const KerfOp kerf_ops_fs[] = {
     { "end_trail", .run = end_trail },
     { "save_output", save_output, KERF_OP_REPLAYED },
     { "save_own", save_own, KERF_OP_REPLAYED },
+    { "move_own", move_own, KERF_OP_REPLAYED },
     { 0 },
 };

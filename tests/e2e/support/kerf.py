@@ -57,6 +57,7 @@ class Kerf:
             "UBSAN_OPTIONS": f"log_path={self.reports}/ubsan:print_stacktrace=1",
             "TSAN_OPTIONS": f"log_path={self.reports}/tsan:second_deadlock_stack=1",
         }
+        self.prefix = ()  # Comes before every program that it starts.
         self._started = []
 
     def write(self, path, content):
@@ -89,7 +90,7 @@ class Kerf:
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         defaults = {"cwd": self.project, "env": self.env, **pipes}
         process = subprocess.Popen(
-            [*prefix, program or BINARY, *arguments], **{**defaults, **options}
+            [*self.prefix, *prefix, program or BINARY, *arguments], **{**defaults, **options}
         )
         self._started.append(process)
         return process

@@ -10,8 +10,8 @@ from . import npm
 from .session import Session
 
 
-def configure(kerf, **members):
-    file = kerf.home / ".config/kerf/lsp.json"
+def configure(kerf, home=None, **members):
+    file = (home or kerf.home) / ".config/kerf/lsp.json"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(json.dumps(members))
     return file

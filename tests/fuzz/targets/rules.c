@@ -72,7 +72,7 @@ check_path(const KerfRule *rule, const char *text)
     g_auto(GStrv) itself = kerf_glob_compile(path, "");
     g_assert_true(kerf_glob_covers(itself, path, FALSE));
 
-    g_autofree char *folder = kerf_glob_anchor("/root", rule->pattern, &rest);
+    g_autofree char *folder = kerf_glob_anchor("/root", g_get_home_dir(), rule->pattern, &rest);
     g_assert_true(g_path_is_absolute(folder));
     g_auto(GStrv) glob = kerf_glob_compile(folder, rest);
     g_auto(GStrv) names = g_strsplit(path + strspn(path, "/"), "/", -1);

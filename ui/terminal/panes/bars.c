@@ -16,7 +16,9 @@ draw_on_rule(KerfRect area, KerfLine *line)
 static void
 draw_server(KerfRect *area, const KerfChat *chat)
 {
-    const char *url = kerf_chat_server(chat), *host = url != NULL ? strstr(url, "//") : NULL;
+    const char *url = kerf_chat_server(chat);
+    url = url != NULL ? url : kerf_json_get_string(chat->session, "env_server", NULL);
+    const char *host = url != NULL ? strstr(url, "//") : NULL;
     if (host == NULL)
         return;
     g_autoptr(KerfLine) line = kerf_line_of(KERF_STYLE_DETAIL, " on ");
