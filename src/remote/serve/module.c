@@ -54,6 +54,16 @@ choose_address(const KerfServeOptions *options, const cJSON *settings, GError **
     return NULL;
 }
 
+/* GLib would parse all of the system's authorities for each connection, although no client is asked
+ * for a certificate. */
+static void
+trust_only(const char *certificate)
+{
+    g_autofree char *path = g_canonicalize_filename(certificate, NULL);
+    g_autoptr(GTlsDatabase) database = g_tls_file_database_new(path, NULL);
+    g_tls_backend_set_default_database(g_tls_backend_get_default(), database);
+}
+
 static gboolean
 load_certificate(const KerfServeOptions *options, GTlsCertificate **certificate, GError **error)
 {
@@ -62,6 +72,8 @@ load_certificate(const KerfServeOptions *options, GTlsCertificate **certificate,
     *certificate = g_tls_certificate_new_from_files(
         options->certificate, options->key != NULL ? options->key : options->certificate, error);
     g_prefix_error(error, "Cannot use the certificate %s: ", options->certificate);
+    if (*certificate != NULL)
+        trust_only(options->certificate);
     return *certificate != NULL;
 }
 
