@@ -132,6 +132,13 @@ def streamed(events):
     return "".join(event["text"] for event in of_type(events, "delta"))
 
 
+def shared(events):
+    """Without what tells one client of its own link."""
+    kept = [event for event in events if event["type"] not in ("notice", "caught_up")]
+    own = {"server", "nearby", "age_ms"}
+    return [{key: event[key] for key in event.keys() - own} for event in kept]
+
+
 WHOLE = "".join(words(0, 200))
 CUTS = ["reset", pytest.param("blip", marks=slow), pytest.param("outage", marks=slow)]
 
@@ -158,8 +165,7 @@ def test_a_remote_session_loses_and_doubles_no_event(model, planes, kind):
 
     notices = [event["text"] for event in of_type(session.seen, "notice")]
     assert (notices[-1:] == ["The link is back, and nothing was lost."]) == (kind != "blip")
-    del session.latest("session")["server"]
-    assert [event for event in session.seen if event["type"] != "notice"] == witness.seen
+    assert shared(session.seen) == shared(witness.seen)
     assert streamed(session.seen) == WHOLE + "Second."
     assert [event["text"] for event in of_type(session.seen, "user")] == ["Count.", "Again."]
     witness.hang_up()

@@ -193,7 +193,11 @@ def test_the_users_programs_run_here_and_the_workspaces_there(kerf, planes, far)
     put(kerf.home / ".agents/extension/example.c", (ROOT / "examples/c/example.c").read_text())
     kerf.write("a.txt", "real")
     session = far(trust="yes")
-    for server, home in ("mine", kerf.home), ("about", planes.far_home), ("theirs", planes.far_home):
+    for server, home in (
+        ("mine", kerf.home),
+        ("about", planes.far_home),
+        ("theirs", planes.far_home),
+    ):
         cwd, _, variables = json.loads(told(session, f"mcp__{server}_env"))
         roots = json.loads(told(session, f"mcp__{server}_ask", method="roots/list"))["roots"]
         assert variables["HOME"] == str(home)

@@ -94,7 +94,12 @@ class Gateway:
         threading.Thread(target=self._pass_on, args=(client, alarm), daemon=True).start()
 
     def _pass_on(self, client, alarm):
-        with client, alarm, contextlib.suppress(OSError), self._side.connect(self._target) as server:
+        with (
+            client,
+            alarm,
+            contextlib.suppress(OSError),
+            self._side.connect(self._target) as server,
+        ):
             for end in client, server:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while alarm not in (ready := select.select([client, server, alarm], [], [])[0]):

@@ -290,7 +290,7 @@ on_located(const cJSON *located, const char *error, gpointer user_data)
     KerfBrowser *browser = user_data;
     g_autoptr(GError) failure = NULL;
     if (error != NULL ||
-        !kerf_handover_edit(browser->chat, located, kerf_preview_place(browser->preview), &failure))
+        !kerf_handover_edit(located, kerf_preview_place(browser->preview), &failure))
         kerf_app_flash(browser->view.app, "%s", error != NULL ? error : failure->message);
     refresh(browser);
 }

@@ -1,9 +1,7 @@
 #include "terminal/browser/handover.h"
 
-#include "base/error.h"
 #include "base/json.h"
 #include "base/mention.h"
-#include "base/servers.h"
 #include "base/text.h"
 #include "terminal/external.h"
 
@@ -36,14 +34,8 @@ kerf_handover_comment(KerfChat *chat, const char *path, const KerfPreviewLine *l
 }
 
 gboolean
-kerf_handover_edit(const KerfChat *chat, const cJSON *located, int line, GError **error)
+kerf_handover_edit(const cJSON *located, int line, GError **error)
 {
-    /* Only a server that this user runs here has left its token here. */
-    const char *server = kerf_chat_server(chat);
-    g_autofree char *token = server != NULL ? kerf_servers_token(server) : NULL;
-    if (server != NULL && token == NULL)
-        return kerf_fail(error, KERF_ERROR_INVALID,
-                         "This file is on %s, so an editor here cannot open it.", server);
     g_autofree char *path =
         g_filename_from_uri(kerf_json_get_string(located, "uri", ""), NULL, error);
     return path != NULL && kerf_external_open(path, line, error);

@@ -10,4 +10,4 @@ void kerf_handover_comment(KerfChat *chat, const char *path, const KerfPreviewLi
                            const char *comment);
 
 /* `located` is a result of locate_file. Returns when the editor ends. */
-gboolean kerf_handover_edit(const KerfChat *chat, const cJSON *located, int line, GError **error);
+gboolean kerf_handover_edit(const cJSON *located, int line, GError **error);
