@@ -110,7 +110,7 @@ remote_gather(KerfWorkspace *workspace, const char *const *paths, gint64 most_by
     KerfLinkRequest request = { FS "gather", .body = kerf_json_object(
                                                  "paths", kerf_codec_strv(paths), "most_bytes",
                                                  kerf_json_int(most_bytes), NULL) };
-    g_autoptr(cJSON) files = kerf_link_send(link_of(workspace), request, cancellable, error);
+    g_autoptr(cJSON) files = kerf_link_call(link_of(workspace), request, cancellable, error);
     guint count = 0, wanted = g_strv_length((char **)paths);
     KERF_JSON_FOREACH(file, cJSON_IsArray(files) ? files : NULL)
         count += cJSON_IsObject(file) ? 1 : wanted + 1;
