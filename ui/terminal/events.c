@@ -14,9 +14,8 @@ open_chat(KerfChat *chat, const cJSON *event)
 {
     cJSON_Delete(chat->session);
     chat->session = kerf_json_copy(event);
-    chat->replaying = kerf_chat_server(chat) != NULL;
     chat->open = !chat->replaying;
-    if (chat->replaying && chat->tag == NULL)
+    if (kerf_chat_server(chat) != NULL && chat->tag == NULL)
         chat->tag = g_uuid_string_random();
     const char *setup = kerf_json_get_string(event, "setup", NULL);
     if (setup != NULL)
@@ -28,6 +27,7 @@ open_chat(KerfChat *chat, const cJSON *event)
 static void
 on_session(KerfChat *chat, cJSON *event)
 {
+    chat->replaying = kerf_json_get(event, "server") != NULL;
     if (kerf_json_get_bool(event, "resumed", FALSE) && chat->early_session == NULL)
         chat->early_session = kerf_json_copy(event);
     else
@@ -40,7 +40,7 @@ on_caught_up(KerfChat *chat, G_GNUC_UNUSED cJSON *event)
     if (chat->replaying)
         chat->tally.call = NULL;
     chat->replaying = FALSE;
-    chat->open = TRUE;
+    chat->open = chat->early_session == NULL; /* It can come between `session` and `history`. */
 }
 
 static void
