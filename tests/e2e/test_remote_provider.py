@@ -252,6 +252,7 @@ def test_a_server_that_is_stopped_and_started_again_carries_on(kerf, model):
         process.send_signal(signal.SIGCONT)
         assert first.url in read_until(process, "retry")["reason"]
         assert read_until(process, "assistant")["text"] == "Whole."
+        assert kerf.finish(process).status == 0
 
 
 def test_no_secret_that_a_vendor_echoes_gets_out(kerf, model, serve):
