@@ -71,7 +71,6 @@ def send(server, start, more=""):
 
 def test_odd_requests_get_whole_answers(server):
     page = server.request("GET", "/")
-    assert page.headers["Connection"] == "close"
     whole = page.read()
     for ranges in "0-5,7-9,0-99999999", "-99999999", "0-" + ",0-0" * 1000:
         answer = server.request("GET", "/", Authorization=None, Range=f"bytes={ranges}")

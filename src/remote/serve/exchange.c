@@ -111,8 +111,6 @@ send_head(const KerfExchange *exchange, const char *type, guint status, gboolean
     soup_message_headers_replace(headers, "X-Content-Type-Options", "nosniff");
     soup_message_headers_replace(headers, "Referrer-Policy", "no-referrer");
     soup_message_headers_replace(headers, "Content-Security-Policy", POLICY);
-    /* libsoup keeps no connection that it has not accepted itself, and does not say so. */
-    soup_message_headers_replace(headers, "Connection", "close");
     /* It would also cut the answer to these, without checking their bounds or their number. */
     soup_message_headers_remove(soup_server_message_get_request_headers(message), "Range");
     if (whole)
