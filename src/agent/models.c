@@ -20,8 +20,8 @@ struct KerfModels {
 };
 
 static cJSON *
-complete_with_model(KerfModel *model, const KerfRequest *request,
-                    const KerfReplyListener *listener, GCancellable *cancellable, GError **error)
+complete_with_model(KerfModel *model, const KerfRequest *request, const KerfReplyListener *listener,
+                    GCancellable *cancellable, GError **error)
 {
     return model->provider.ops->complete(&model->provider, request, listener, cancellable, error);
 }
@@ -65,16 +65,17 @@ const char *
 kerf_models_name_for_role(KerfModels *models, const char *role)
 {
     g_autofree char *setting = g_strconcat(role, "_model", NULL);
-    return kerf_json_get_string(settings_in_force(models), setting,
-                                NULL);
+    return kerf_json_get_string(settings_in_force(models), setting, NULL);
 }
 
 void
 kerf_models_add_roles(KerfModels *models, cJSON *settings)
 {
     KerfChooser chooser = kerf_models_chooser(models);
-    for (const char *const *role = kerf_model_roles; *role != NULL && kerf_choice_is_relayed(&chooser); role++)
-        kerf_json_set(settings, *role, kerf_json_copy(kerf_json_get(settings_in_force(models), *role)));
+    for (const char *const *role = kerf_model_roles;
+         *role != NULL && kerf_choice_is_relayed(&chooser); role++)
+        kerf_json_set(settings, *role,
+                      kerf_json_copy(kerf_json_get(settings_in_force(models), *role)));
 }
 
 KerfModel *
@@ -111,8 +112,7 @@ complete_with_current(KerfProvider *provider, const KerfRequest *request,
     g_mutex_unlock(&models->lock);
     g_autoptr(GError) fault = NULL;
     if (!overloaded) {
-        cJSON *reply =
-            complete_with_model(model, request, listener, cancellable, &fault);
+        cJSON *reply = complete_with_model(model, request, listener, cancellable, &fault);
         if (!g_error_matches(fault, KERF_ERROR, KERF_ERROR_BUSY) ||
             kerf_models_name_for_role(models, "fallback") == NULL) {
             if (fault != NULL)
@@ -139,8 +139,7 @@ complete_with_current(KerfProvider *provider, const KerfRequest *request,
 static gboolean
 preset_has_effort(KerfModels *models, const char *name)
 {
-    const cJSON *presets =
-        kerf_json_get(settings_in_force(models), "presets");
+    const cJSON *presets = kerf_json_get(settings_in_force(models), "presets");
     return name != NULL &&
            cJSON_GetObjectItem(cJSON_GetObjectItem(presets, name), "effort") != NULL;
 }

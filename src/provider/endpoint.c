@@ -107,9 +107,11 @@ add_secrets_of_url(GStrvBuilder *secrets, const char *address)
         const char *password = g_uri_get_password(url);
         g_autofree char *pair = g_strconcat(g_uri_get_user(url), ":", password, NULL);
         g_autofree char *basic = g_base64_encode((const guchar *)pair, strlen(pair));
-        g_strv_builder_add_many(secrets, basic, password != NULL ? password : g_uri_get_user(url), NULL);
+        g_strv_builder_add_many(secrets, basic, password != NULL ? password : g_uri_get_user(url),
+                                NULL);
     }
-    g_auto(GStrv) pairs = g_strsplit(g_uri_get_query(url) != NULL ? g_uri_get_query(url) : "", "&", -1);
+    g_auto(GStrv) pairs =
+        g_strsplit(g_uri_get_query(url) != NULL ? g_uri_get_query(url) : "", "&", -1);
     for (char **pair = pairs; *pair != NULL; pair++) {
         const char *equals = strchr(*pair, '='), *value = equals != NULL ? equals + 1 : *pair;
         g_autofree char *plain = g_uri_unescape_string(value, NULL);

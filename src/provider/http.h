@@ -27,7 +27,7 @@ typedef struct {
     gboolean unthrottled; /* `receive` gets everything at once */
     /* Gets {status, headers} before the body. Names are in lower case, and repeats are joined. */
     KerfHttpWish (*receive_head)(const cJSON *head, gpointer data);
-    gboolean direct; /* It takes no proxy, whatever the environment says. */
+    gboolean direct;   /* It takes no proxy, whatever the environment says. */
     const int *socket; /* a connection to use, in place of any look-up, proxy or other connection */
     const char *target; /* for the request's first line, in place of the path */
 } KerfHttpRequest;

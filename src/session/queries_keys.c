@@ -8,7 +8,9 @@ store_key(const KerfQuery *query, GError **error)
 {
     KerfChooser chooser = kerf_models_chooser(query->parts->agent.models);
     const char *id = kerf_json_get_string(query->members, "vendor", "");
-    const cJSON *vendor = kerf_choice_check_local(&chooser, error) ? kerf_vendors_find(chooser.vendors, id, error) : NULL;
+    const cJSON *vendor = kerf_choice_check_local(&chooser, error)
+                              ? kerf_vendors_find(chooser.vendors, id, error)
+                              : NULL;
     if (vendor == NULL)
         return NULL;
     const char *place = kerf_key_store_put(vendor, kerf_json_get_string(query->members, "key", ""),

@@ -11,7 +11,9 @@ kerf_switching_describe(const KerfAgent *agent, cJSON *event)
 {
     const KerfModel *model = kerf_models_current(agent->models);
     const char *relay = kerf_relay_address(agent->settings);
-    const cJSON *settings = model != NULL ? model->settings : relay == NULL ? agent->settings : NULL;
+    const cJSON *settings = model != NULL   ? model->settings
+                            : relay == NULL ? agent->settings
+                                            : NULL;
     for (const char *const *name =
              (const char *const[]){ "model", "vendor", "effort", "context_window", NULL };
          *name != NULL; name++)
@@ -22,7 +24,8 @@ kerf_switching_describe(const KerfAgent *agent, cJSON *event)
     g_autofree char *server = relay != NULL ? kerf_url_origin(relay) : NULL;
     kerf_json_set(event, "provider_server", kerf_json_string(server));
     const cJSON *presets = kerf_json_get(settings, "presets");
-    cJSON *names = kerf_json_first(presets) != NULL ? cJSON_AddArrayToObject(event, "presets") : NULL;
+    cJSON *names =
+        kerf_json_first(presets) != NULL ? cJSON_AddArrayToObject(event, "presets") : NULL;
     KERF_JSON_FOREACH(preset, presets)
         cJSON_AddItemToArray(names, kerf_json_string(preset->string));
 }

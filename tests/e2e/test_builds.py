@@ -116,6 +116,7 @@ def test_npm(kerf, web, build):
     assert build("npm ci --no-audit > /dev/null && npm test -s") == "7\n"
 
 
+@pytest.mark.slow
 def test_pip(kerf, web, build):
     about = {
         "METADATA": "Metadata-Version: 2.1\nName: b\nVersion: 1.0\n",

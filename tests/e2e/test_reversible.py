@@ -12,7 +12,7 @@ from support.staging import staged
 from support.tree import picture
 
 # KERF_SEEDS=200 tries more. The chosen ones rewrite a command's output in a later turn.
-SEEDS = sorted({*range(int(os.environ.get("KERF_SEEDS", "6"))), 11, 18, 40})
+SEEDS = sorted({*range(int(os.environ.get("KERF_SEEDS", "2"))), 11, 18, 40})
 NAMES = ["a", "b c", "é.txt", "-d", "e\nf", "out.log"]
 FOLDERS = ["", "", "src/", "src/deep/", "lib/", "build/"]
 

@@ -11,7 +11,8 @@ static cJSON *
 ask_relay(const KerfChooser *chooser, const char *route, cJSON *body, GError **error)
 {
     kerf_json_set(body, "hops", kerf_json_int(chooser->hops));
-    return kerf_relay_ask(kerf_settings_values(chooser->settings), route, body, chooser->cancellable, error);
+    return kerf_relay_ask(kerf_settings_values(chooser->settings), route, body,
+                          chooser->cancellable, error);
 }
 
 cJSON *
@@ -49,7 +50,8 @@ kerf_catalog_models(const KerfChooser *chooser, const cJSON *asked, GError **err
     if (kerf_json_get(asked, "key") != NULL && !kerf_choice_check_local(chooser, error))
         return NULL;
     if (kerf_choice_is_relayed(chooser))
-        return ask_relay(chooser, "models", kerf_json_pick(asked, "vendor", "if_stale", NULL), error);
+        return ask_relay(chooser, "models", kerf_json_pick(asked, "vendor", "if_stale", NULL),
+                         error);
     const char *id = kerf_json_get_string(asked, "vendor", "");
     const cJSON *vendor = *id != '\0' ? kerf_vendors_find(chooser->vendors, id, error) : NULL;
     if (*id != '\0' && vendor == NULL)
@@ -58,8 +60,8 @@ kerf_catalog_models(const KerfChooser *chooser, const cJSON *asked, GError **err
         kerf_facts_are_fresh(vendor))
         return cJSON_CreateObject();
     g_autoptr(GError) fault = NULL;
-    g_autoptr(cJSON) server = kerf_choice_server(
-        chooser, vendor, kerf_json_get_string(asked, "key", NULL), &fault);
+    g_autoptr(cJSON) server =
+        kerf_choice_server(chooser, vendor, kerf_json_get_string(asked, "key", NULL), &fault);
     cJSON *models =
         server != NULL ? kerf_facts_fetch(server, vendor, chooser->cancellable, &fault) : NULL;
     if (models != NULL)

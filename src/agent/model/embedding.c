@@ -94,8 +94,10 @@ kerf_embedding_make(const KerfModel *model, const cJSON *texts, GCancellable *ca
     gboolean relayed = kerf_relay_address(settings) != NULL;
     Exchange exchange = relayed ? exchange_for_relay(model, texts) : exchange_for(settings, texts);
     g_autoptr(cJSON) vectors = cJSON_CreateArray();
-    g_autoptr(cJSON) answer = relayed ? kerf_relay_ask(settings, exchange.path, g_steal_pointer(&exchange.body), cancellable, error)
-                                      : post(settings, &exchange, cancellable, error);
+    g_autoptr(cJSON) answer =
+        relayed ? kerf_relay_ask(settings, exchange.path, g_steal_pointer(&exchange.body),
+                                 cancellable, error)
+                : post(settings, &exchange, cancellable, error);
     g_free(exchange.path);
     cJSON_Delete(exchange.body);
     KERF_JSON_FOREACH(item, kerf_json_get(answer, exchange.list)) {
@@ -114,8 +116,11 @@ serve_embed(const KerfServiceRequest *request, gpointer agent, GError **error)
 {
     g_autoptr(cJSON) texts = kerf_embedding_texts(request->params, error);
     const KerfModel *model =
-        texts != NULL ? kerf_models_for_role(((KerfAgent *)agent)->models, "embedding", error) : NULL;
-    return model != NULL ? kerf_embedding_make(model, texts, request->caller->ticket->cancellable, error) : NULL;
+        texts != NULL ? kerf_models_for_role(((KerfAgent *)agent)->models, "embedding", error)
+                      : NULL;
+    return model != NULL
+               ? kerf_embedding_make(model, texts, request->caller->ticket->cancellable, error)
+               : NULL;
 }
 
 void

@@ -5,7 +5,7 @@
 #include "relay/relay.h"
 
 const char *const kerf_model_roles[] = { "small_model", "vision_model", "embedding_model",
-                                     "fallback_model", NULL };
+                                         "fallback_model", NULL };
 
 /* Each reads as the setting of that name does, and is left out if it does not. */
 static void
@@ -42,11 +42,11 @@ static cJSON *
 resolve_remotely(const KerfChooser *chooser, const char *wanted, GError **error)
 {
     const cJSON *values = kerf_settings_values(chooser->settings);
-    g_autoptr(cJSON) told = kerf_relay_ask(values, "model",
-                                           kerf_json_object("model", kerf_json_string(wanted),
-                                                            "hops", kerf_json_int(chooser->hops),
-                                                            NULL),
-                                           chooser->cancellable, error);
+    g_autoptr(cJSON) told =
+        kerf_relay_ask(values, "model",
+                       kerf_json_object("model", kerf_json_string(wanted), "hops",
+                                        kerf_json_int(chooser->hops), NULL),
+                       chooser->cancellable, error);
     if (told == NULL)
         return NULL;
     g_autoptr(cJSON) settings = kerf_model_describe(told);
@@ -116,9 +116,10 @@ kerf_model_new(cJSON *settings, const char *effort, GError **error)
     if (wire == NULL)
         return NULL;
     KerfModel *model = g_new(KerfModel, 1);
-    *model = (KerfModel){
-        { &ops }, g_strdup(kerf_json_get_string(settings, "name", "")), g_steal_pointer(&taken), wire
-    };
+    *model = (KerfModel){ { &ops },
+                          g_strdup(kerf_json_get_string(settings, "name", "")),
+                          g_steal_pointer(&taken),
+                          wire };
     return model;
 }
 

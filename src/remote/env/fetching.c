@@ -58,8 +58,9 @@ kerf_fetching_await(KerfLink *link, const KerfFetch *fetch, GCancellable *cancel
     kerf_json_set(body, "judge", kerf_json_bool(TRUE));
     Fetching fetching = { link, fetch, id, .cancellable = cancellable };
     g_autoptr(GError) fault = NULL;
-    cJSON *result = kerf_link_call(
-        link, (KerfLinkRequest){ "/api/fetch", body, on_news, .data = &fetching }, cancellable, &fault);
+    cJSON *result =
+        kerf_link_call(link, (KerfLinkRequest){ "/api/fetch", body, on_news, .data = &fetching },
+                       cancellable, &fault);
     if (fetching.enough && result == NULL)
         return kerf_json_object("status", kerf_json_int(fetching.status), "size",
                                 kerf_json_int(fetching.size), "truncated", kerf_json_bool(TRUE),

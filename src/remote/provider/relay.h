@@ -4,7 +4,8 @@
 
 #include "provider/provider.h"
 
-#define KERF_RELAY_KEYS_ARE_THERE "Keys and vendors are set up where kerf serve runs, as with kerf login."
+#define KERF_RELAY_KEYS_ARE_THERE                                                                  \
+    "Keys and vendors are set up where kerf serve runs, as with kerf login."
 
 /* A request's `hops` counts the servers that have passed it on. */
 enum { KERF_RELAY_MOST_HOPS = 4 };

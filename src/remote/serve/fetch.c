@@ -25,18 +25,20 @@ on_body(int channel G_GNUC_UNUSED, const char *bytes, gsize length, gpointer exc
 
 /* A gate with nobody to ask allows only what the rules do. */
 static cJSON *
-fetch_by_rules(const KerfLeased *request, KerfFetch fetch, GCancellable *cancellable, GError **error)
+fetch_by_rules(const KerfLeased *request, KerfFetch fetch, GCancellable *cancellable,
+               GError **error)
 {
     g_autoptr(KerfSettings) settings =
         kerf_settings_load(kerf_json_get(request->serving->options, "flags"), error);
-    KerfRulebook *rules =
-        settings != NULL ? kerf_rulebook_new(request->workspace, kerf_settings_rules(settings), error)
-                         : NULL;
+    KerfRulebook *rules = settings != NULL ? kerf_rulebook_new(request->workspace,
+                                                               kerf_settings_rules(settings), error)
+                                           : NULL;
     if (rules == NULL)
         return NULL;
     KerfGate *gate = kerf_gate_new(request->workspace, rules, kerf_settings_values(settings), NULL,
                                    KERF_MODE_NORMAL, &(KerfGateListener){ 0 });
-    cJSON *result = kerf_gate_fetch(gate, &(KerfTicket){ .cancellable = cancellable }, fetch, error);
+    cJSON *result =
+        kerf_gate_fetch(gate, &(KerfTicket){ .cancellable = cancellable }, fetch, error);
     kerf_gate_free(gate);
     kerf_rulebook_free(rules);
     return result;

@@ -48,9 +48,9 @@ read_setup(const Area *area, KerfExchange *exchange, Setup *setup, GError **erro
         (setup->vendors = kerf_vendors_load(kerf_settings_values(setup->settings), error)) == NULL)
         return FALSE;
     g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-    setup->chooser = (KerfChooser){ setup->settings, setup->vendors,
-                                    .cancellable = kerf_exchange_gone(exchange),
-                                    .hops = next_hop(exchange) };
+    setup->chooser =
+        (KerfChooser){ setup->settings, setup->vendors, .cancellable = kerf_exchange_gone(exchange),
+                       .hops = next_hop(exchange) };
     setup->chooser.first = setup->first = kerf_choice_first(&setup->chooser, notices);
     return TRUE;
 }
@@ -84,8 +84,8 @@ check_member(const cJSON *member, GError **error)
                    kerf_fail(error, KERF_ERROR_INVALID, "\"%s\" must be %s.", members[i].name,
                              members[i].shape);
     }
-    g_autofree char *shown = g_utf8_substring(
-        member->string, 0, MIN(g_utf8_strlen(member->string, -1), LONGEST_KEY));
+    g_autofree char *shown =
+        g_utf8_substring(member->string, 0, MIN(g_utf8_strlen(member->string, -1), LONGEST_KEY));
     return kerf_fail(error, KERF_ERROR_DENIED,
                      "A client cannot choose \"%s\". Set that where kerf serve runs.", shown);
 }
