@@ -3,6 +3,7 @@ const globals = Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((n
 module.exports = [
     require("@eslint/js").configs.recommended,
     { languageOptions: { sourceType: "commonjs", globals } },
+    { files: ["**/*.mjs"], languageOptions: { sourceType: "module" } },
     // tsc knows the browser's names, and reports any other.
     { files: ["ui/web/**"], languageOptions: { sourceType: "module" }, rules: { "no-undef": "off" } },
     {

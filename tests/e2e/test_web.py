@@ -183,6 +183,7 @@ def test_markup_in_a_reply_or_a_file_stays_text(kerf, model, page, site):
 
     page.click("#show-files")
     page.click("#listing .folder", "src/")
+    page.see("#crumbs button", "src")
     page.click("#listing .row", "<b>.html")
     page.see("#listing .same", MARKUP)
     page.click("#listing button", "Diff")
