@@ -405,10 +405,8 @@ def test_the_side_panel_connects_and_attaches_the_page(kerf, model, browser, ser
     panel = Page(browser, wait_until(click_in_toolbar))
 
     def connect(to):
-        panel.see("#address")
-        panel.run("address.value = ''")
-        panel.type("#address", f"{to.url}/#token={TOKEN}")
-        panel.press("Enter")
+        panel.until("!!document.getElementById('sign-in')?.onsubmit")
+        panel.run(f"address.value = '{to.url}/#token={TOKEN}'; address.form.requestSubmit()")
 
     connect(server)
     panel.see("#refusal pre", f"kerf serve --allow-origin {origin}")
@@ -429,6 +427,7 @@ def test_the_side_panel_connects_and_attaches_the_page(kerf, model, browser, ser
         assert "private words" not in json.dumps(model.requests)
 
         tab.go(f"{site.url.replace('site.test', 'other.test')}/next")
+        tab.until("location.hostname == 'other.test' && document.readyState == 'complete'")
         panel.click("#attach-page")
         panel.see("#complaint", "toolbar")
         check(panel, origin, server.url, admitting.url, errors=["403"])
